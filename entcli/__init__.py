@@ -1,0 +1,75 @@
+"""Entropy and long-range correlations of DNA, text and time series.
+
+This module is the whole public API. Its names load on first use, so that `entcli --help` does not
+pay for numpy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from entcli.compute.kernels import kernel as kernel
+    from entcli.compute.kernels import leading_zeros as leading_zeros
+    from entcli.compute.kernels import popcount as popcount
+    from entcli.compute.progress import Task as Task
+    from entcli.compute.progress import note as note
+    from entcli.compute.progress import progress as progress
+    from entcli.compute.threads import parallel as parallel
+    from entcli.compute.threads import spans as spans
+    from entcli.errors import DataError as DataError
+    from entcli.errors import EntcliError as EntcliError
+    from entcli.errors import UsageError as UsageError
+    from entcli.errors import require_memory as require_memory
+    from entcli.formats.input import Input as Input
+    from entcli.formats.streams import is_stream as is_stream
+    from entcli.formats.streams import read_stream as read_stream
+    from entcli.plugin.commands import estimator as estimator
+    from entcli.plugin.commands import mapping as mapping
+    from entcli.plugin.commands import source as source
+    from entcli.plugin.hooks import Guess as Guess
+    from entcli.plugin.options import Option as Option
+    from entcli.records.batch import Batch as Batch
+    from entcli.records.batch import SeriesBatch as SeriesBatch
+    from entcli.records.batch import SymbolBatch as SymbolBatch
+    from entcli.records.record import GAP as GAP
+    from entcli.records.record import Array as Array
+    from entcli.records.record import Series as Series
+    from entcli.records.record import Symbols as Symbols
+    from entcli.records.record import code_type as code_type
+    from entcli.records.record import dictionary_order as dictionary_order
+    from entcli.records.table import Columns as Columns
+    from entcli.records.table import Table as Table
+    from entcli.records.table import Tally as Tally
+    from entcli.records.table import statuses as statuses
+    from entcli.running.api import run as run
+
+_PUBLIC = {
+    "compute.kernels": ("kernel", "leading_zeros", "popcount"),
+    "compute.progress": ("Task", "note", "progress"),
+    "compute.threads": ("parallel", "spans"),
+    "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
+    "formats.input": ("Input",),
+    "formats.streams": ("is_stream", "read_stream"),
+    "plugin.commands": ("estimator", "mapping", "source"),
+    "plugin.hooks": ("Guess",),
+    "plugin.options": ("Option",),
+    "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
+    "records.record": ("GAP", "Array", "Series", "Symbols", "code_type", "dictionary_order"),
+    "records.table": ("Columns", "Table", "Tally", "statuses"),
+    "running.api": ("run",),
+}
+_HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'entcli' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"entcli.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from entcli.cli.main import main
+
+main()

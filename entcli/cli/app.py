@@ -1,0 +1,131 @@
+"""The top of the command line. It lists plugins without importing them, or numpy."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from entcli import __version__
+from entcli.plugin.registry import KINDS, installed, load
+
+THEN = "then"
+_HEADINGS = {
+    "source": "Sources (files or parameters to records)",
+    "mapping": "Mappings (records to records)",
+    "estimator": "Estimators (records to a table)",
+}
+_HELP = """Entropy and long-range correlations of DNA, text and time series.
+
+Join commands with a pipe, or with `then` inside one process. Files go to the first command;
+without files it reads standard input.
+
+\b
+  entcli correlator genome.fa.gz
+  entcli purine genome.fa.gz then correlator then block
+  entcli apen rr.txt -m 2 -r 0.2
+"""
+# Options of the run may stand even before the first command.
+_RUN_FLAGS = {"--format": 2, "-o": 2, "--output": 2, "--threads": 2, "--pool": 1, "--summary": 1}
+
+
+class _Stub(TyperCommand):
+    """Stands for a plugin in the list of commands."""
+
+    def __init__(self, entry: Any) -> None:
+        super().__init__(entry.point.name)
+        self.entry = entry
+
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return self.entry.summary()
+
+
+class _Commands(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for entry in installed():
+            self.commands.setdefault(entry.point.name, _Stub(entry))
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing and THEN in args:
+            # Completion concerns the last command only.
+            args = args[len(args) - args[::-1].index(THEN) :]
+        leading = 0
+        while leading < len(args) and (width := _RUN_FLAGS.get(args[leading].partition("=")[0])):
+            leading += 1 if "=" in args[leading] else width
+        if 0 < leading < len(args):
+            args = [args[leading], *args[:leading], *args[leading + 1 :]]
+        return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name = args[0]
+        if self._is_builtin(name) or (ctx.resilient_parsing and name not in self.commands):
+            return super().resolve_command(ctx, args)
+        plugin = load(name)
+        from entcli.cli.parsing import typer_command
+
+        return name, typer_command(plugin), args[1:]
+
+    def invoke(self, ctx: Any) -> Any:
+        words = [*ctx._protected_args, *ctx.args]
+        if not words or self._is_builtin(words[0]):
+            return super().invoke(ctx)
+        from entcli.cli.parsing import parse_line
+        from entcli.cli.session import run_line
+
+        return run_line(parse_line(words, ctx))
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {_HEADINGS[kind]: [] for kind in KINDS}
+        for name, command in self.commands.items():
+            heading = _HEADINGS[command.entry.kind] if isinstance(command, _Stub) else "Other"
+            sections.setdefault(heading, []).append((name, command.get_short_help_str(80)))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+    def _is_builtin(self, name: str) -> bool:
+        return name in self.commands and not isinstance(self.commands[name], _Stub)
+
+
+def application() -> Any:
+    """The `entcli` command."""
+    app = typer.Typer(
+        cls=_Commands,
+        help=_HELP,
+        subcommand_metavar="COMMAND [FILES] [then COMMAND]...",
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        # Help is full of brackets, which rich would take for markup.
+        rich_markup_mode=None,
+    )
+    app.callback()(_top)
+    app.command()(plugins)
+    return typer.main.get_command(app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"entcli {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def plugins(
+    style: Annotated[
+        Literal["table", "tsv", "csv", "json"] | None,
+        typer.Option("--format", help="By default a table on a terminal, and TSV elsewhere."),
+    ] = None,
+) -> None:
+    """List the installed plugins, and whether each loads.
+
+    Example: entcli plugins
+    """
+    from entcli.cli.listing import list_plugins
+
+    list_plugins(style)

@@ -1,0 +1,42 @@
+"""The entry point, and the one place where errors become a line and an exit status."""
+
+import os
+import sys
+from typing import NoReturn
+
+import typer
+
+from entcli.cli.app import application
+from entcli.cli.messages import report
+from entcli.errors import EntcliError, UsageError
+
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    # Our own threads do the parallel work; those of BLAS would only slow the start and ignore
+    # --threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = execute(sys.argv[1:])
+    if status == INTERRUPTED:
+        # A normal exit would wait for the kernels that are still running.
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
+def execute(arguments: list[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        return application().main(arguments or ["--help"], "entcli", standalone_mode=False) or 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except typer.TyperException as error:
+        report(f"{error.format_message().rstrip('.')}; see --help")
+        return UsageError.exit_status
+    except EntcliError as error:
+        report(str(error))
+        return error.exit_status
+    except MemoryError:
+        report("out of memory; ask for less, or measure the input in parts")
+        return EntcliError.exit_status

@@ -1,0 +1,25 @@
+"""Notes and errors, on standard error."""
+
+import sys
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+@cache
+def console() -> "Console":
+    from rich.console import Console
+
+    # Messages quote the user's own text, which must not be read as markup.
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def report(message: str, style: str = "red") -> None:
+    """Write one line."""
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in f"entcli: {message}")
+    if sys.stderr.isatty():
+        console().print(line, style=style)
+    else:
+        print(line, file=sys.stderr)

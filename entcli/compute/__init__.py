@@ -1,0 +1,1 @@
+"""Kernels, the threads that run them, and the progress they make."""

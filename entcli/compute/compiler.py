@@ -1,0 +1,76 @@
+"""Turning a kernel into machine code. This is the only module that imports numba."""
+
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from entcli.compute.kernels import Kernel, Signature, leading_zeros, popcount
+
+_SCALARS = {int: numba.int64, float: numba.float64, None: numba.void}
+# No check for division by zero, since a kernel raises nothing.
+_OPTIONS = {"error_model": "numpy"}
+
+
+def _bit_count(instruction: Callable[[Any, Any], Any]) -> Any:
+    def typed(_context: Any, word: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return instruction(builder, arguments[0])
+
+        return numba.int64(numba.uint64), emit
+
+    return intrinsic(typed)
+
+
+_INTRINSICS: dict[object, Any] = {
+    popcount: _bit_count(lambda builder, word: builder.ctpop(word)),
+    leading_zeros: _bit_count(
+        lambda builder, word: builder.ctlz(word, numba.core.cgutils.false_bit)
+    ),
+}
+
+
+@cache
+def jitted(kernel: Kernel[..., Any]) -> Any:
+    """The kernel as a numba function, whose calls to other kernels are numba calls."""
+    function = kernel.function
+    namespace = dict(function.__globals__)
+    for name in set(function.__code__.co_names) & set(namespace):
+        value = namespace[name]
+        if isinstance(value, Kernel):
+            namespace[name] = jitted(value)
+        elif isinstance(value, FunctionType):
+            namespace[name] = _INTRINSICS.get(value, value)
+    twin = FunctionType(function.__code__, namespace, closure=function.__closure__)
+    return numba.njit(nogil=True, forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(twin)
+
+
+def object_code(kernel: Kernel[..., Any], signature: Signature, machine: Any, entry: str) -> bytes:
+    """An object file whose `entry` takes each array as its address and then its shape."""
+    parameters: dict[str, Any] = {}
+    arguments = []
+    for index, kind in enumerate(signature):
+        name = f"argument{index}"
+        if isinstance(kind, tuple):
+            shape = [f"{name}_size{axis}" for axis in range(kind[1])]
+            parameters[name] = numba.types.CPointer(numba.from_dtype(np.dtype(kind[0])))
+            parameters.update(dict.fromkeys(shape, numba.int64))
+            arguments.append(f"carray({name}, ({', '.join(shape)},))")
+        else:
+            parameters[name] = _SCALARS[kind]
+            arguments.append(name)
+    # numba reads a function's parameters from its bytecode, so the wrapper has to be written out.
+    wrapper = eval(
+        f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})",
+        {"kernel": jitted(kernel), "carray": numba.carray},
+    )
+    c_signature = _SCALARS[kernel.returns](*parameters.values())
+    compiled = numba.cfunc(c_signature, **_OPTIONS)(wrapper)
+    module = llvm.parse_assembly(compiled.inspect_llvm())
+    module.get_function(compiled.native_name).name = entry
+    return machine.emit_object(module)

@@ -1,0 +1,127 @@
+"""Kernels as cached object code, linked with llvmlite and called through ctypes.
+
+Importing numba takes longer than most jobs do. So each kernel is compiled once, for this CPU, and
+later processes link the saved object file. A cache that is damaged or cannot be written costs
+only another compilation.
+"""
+
+import ctypes
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+from platformdirs import user_cache_path
+
+from entcli import __version__
+from entcli.compute.kernels import Kernel, Signature
+from entcli.compute.progress import progress
+
+_ENTRY = "entcli_entry"
+_C_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
+# numba's wrapper names these on its path for exceptions, which a kernel never takes.
+_UNREACHABLE = ("numba_gil_ensure", "numba_gil_release", "NRT_MemInfo_call_dtor")
+_DIGEST_SIZE = hashlib.sha256().digest_size
+
+
+def load(kernel: Kernel[..., Any], signature: Signature) -> Callable[..., Any] | None:
+    """The kernel as a callable, or None if its object code needs more than we can link."""
+    key = repr((list(kernel.fingerprint()), signature, _toolchain()))
+    name = f"{kernel.function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
+    path = Path(os.environ.get("ENTCLI_CACHE") or user_cache_path("entcli")) / f"{name}.o"
+    code = _read(path)
+    if code is None:
+        with progress("compiling kernels (first run only)", None):
+            from entcli.compute.compiler import object_code
+
+            code = object_code(kernel, signature, _machine(), _ENTRY)
+        _write(path, code)
+    try:
+        library = _link(code, f"{name}-{id(kernel)}")
+    except RuntimeError:
+        return None
+    return _caller(library, signature, kernel.returns)
+
+
+def _read(path: Path) -> bytes | None:
+    with suppress(OSError):
+        saved = path.read_bytes()
+        if hashlib.sha256(code := saved[_DIGEST_SIZE:]).digest() == saved[:_DIGEST_SIZE]:
+            return code
+    return None
+
+
+def _write(path: Path, code: bytes) -> None:
+    # Renaming is atomic, so processes that compile at the same time need no lock.
+    draft = path.with_suffix(f".{os.getpid()}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(hashlib.sha256(code).digest() + code)
+        draft.replace(path)
+
+
+def _link(code: bytes, name: str) -> Any:
+    builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
+    trap = ctypes.cast(ctypes.pythonapi.Py_FatalError, ctypes.c_void_p).value
+    for symbol in _UNREACHABLE:
+        builder.import_symbol(symbol, trap)
+    return builder.export_symbol(_ENTRY).link(_jit(), name)
+
+
+def _caller(library: Any, signature: Signature, returns: type | None) -> Callable[..., Any]:
+    c_types: list[Any] = []
+    for kind in signature:
+        if isinstance(kind, tuple):
+            c_types += [ctypes.c_void_p] + [ctypes.c_int64] * kind[1]
+        else:
+            c_types.append(_C_TYPES[kind])
+    entry = ctypes.CFUNCTYPE(_C_TYPES[returns], *c_types)(library[_ENTRY])
+    entry.library = library  # type: ignore[attr-defined]  # The code lives as long as this does.
+
+    def call(*arguments: Any) -> Any:
+        flat: list[Any] = []
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                flat.append(argument.ctypes.data)
+                flat += argument.shape
+            else:
+                flat.append(argument)
+        return entry(*flat)
+
+    return call
+
+
+@cache
+def _toolchain() -> tuple[object, ...]:
+    # numba's version is read from its file: importing it is what we are here to avoid.
+    spec = PathFinder.find_spec("numba")
+    numba_version = spec and spec.origin and Path(spec.origin).with_name("_version.py").read_text()
+    return __version__, sys.version, numba_version, llvmlite.__version__, *_cpu()
+
+
+@cache
+def _cpu() -> tuple[str, str]:
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+@cache
+def _machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    name, features = _cpu()
+    return llvm.Target.from_default_triple().create_target_machine(
+        cpu=name, features=features, opt=3, reloc="pic", codemodel="large"
+    )
+
+
+@cache
+def _jit() -> Any:
+    return llvm.create_lljit_compiler(_machine(), suppress_errors=True)

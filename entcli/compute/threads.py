@@ -1,0 +1,85 @@
+"""The thread pool. Kernels are serial and release the GIL; this runs them side by side."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+from entcli.compute.progress import progress
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_requested: ContextVar[int | None] = ContextVar("threads", default=None)
+_in_worker: ContextVar[bool] = ContextVar("in_worker", default=False)
+
+
+@contextmanager
+def use_threads(count: int | None) -> Iterator[None]:
+    """Run the enclosed work on `count` threads; None is one for each core."""
+    token = _requested.set(count)
+    try:
+        yield
+    finally:
+        _requested.reset(token)
+
+
+def parallel(
+    work: Callable[[Piece], Result], pieces: Sequence[Piece], description: str = "working"
+) -> Iterator[Result]:
+    """Yield `work(piece)` for each piece, in order, computed on the pool and shown as progress.
+
+    Cut the work by its size, never by the number of threads, so that results do not depend on
+    them. A piece should last a fraction of a second.
+    """
+    # A worker that waited on its own pool could starve it, so nested work runs in place.
+    if len(pieces) == 1 or _in_worker.get():
+        return map(work, pieces)
+    return _pooled(work, pieces, description)
+
+
+def spans(length: int, size: int) -> list[slice]:
+    """Cut `range(length)` into slices of `size`; the last may be shorter."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def _pooled(
+    work: Callable[[Piece], Result], pieces: Sequence[Piece], description: str
+) -> Iterator[Result]:
+    threads = _requested.get() or _cores()
+    pool = _pool(threads)
+    submitted = (pool.submit(work, piece) for piece in pieces)
+    # Only a few pieces run ahead of the reader, which bounds the memory held by results.
+    waiting: deque[Future[Result]] = deque(islice(submitted, 3 * threads))
+    try:
+        with progress(description, len(pieces)) as task:
+            while waiting:
+                result = waiting.popleft().result()
+                waiting.extend(islice(submitted, 1))
+                task.done += 1
+                yield result
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, "entcli", initializer=_in_worker.set, initargs=(True,))
+
+
+if hasattr(os, "register_at_fork"):
+    # A forked child inherits the pool but none of its threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)

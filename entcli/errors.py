@@ -1,0 +1,41 @@
+"""The errors a user can cause. Each is one line, and says what to do."""
+
+import os
+from functools import cache
+
+
+class EntcliError(ValueError):
+    """Base of every error that is reported without a traceback."""
+
+    exit_status = 1
+
+
+class DataError(EntcliError):
+    """The input is missing, malformed or of the wrong kind."""
+
+
+class UsageError(EntcliError):
+    """The command or its options are wrong, whatever the input."""
+
+    exit_status = 2
+
+
+def require_memory(size: float, purpose: str, remedy: str) -> None:
+    """Refuse work that needs `size` bytes, if this process cannot have them."""
+    limit = _memory_limit()
+    if size > limit:
+        raise UsageError(
+            f"{purpose} would need {size / 1e9:,.1f} GB of memory, "
+            f"and there are {limit / 1e9:,.1f}; {remedy}"
+        )
+
+
+@cache
+def _memory_limit() -> float:
+    if os.name != "posix":
+        return float("inf")
+    import resource
+
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return installed if cap == resource.RLIM_INFINITY else min(cap, installed)

@@ -1,0 +1,1 @@
+"""Bytes in and out: input files, record streams and tables."""

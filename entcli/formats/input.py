@@ -1,0 +1,157 @@
+"""An input file: opened once, decompressed, and open to a look at its start even if a pipe."""
+
+import codecs
+import io
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from entcli.compute.progress import Task, progress
+from entcli.errors import DataError, UsageError
+
+STANDARD_INPUT = "-"
+_HEAD_SIZE = 1 << 16
+_BLOCK_SIZE = 1 << 22
+_EXTENSIONS = re.compile(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bgz|bz2|xz|zst))?$")
+
+
+class Input:
+    """What a source reads.
+
+    `name` is what to call it in a record, `head` its first 64 kB, and `literal` says that it is
+    a string from Python rather than a file.
+    """
+
+    def __init__(
+        self, stream: BinaryIO, name: str, literal: bool = False, reading: "_Reading | None" = None
+    ) -> None:
+        self.name, self.literal = name, literal
+        self._stream, self._reading = stream, reading
+        self.head = self._unread = self._read(_HEAD_SIZE)
+        if not self.head:
+            raise DataError("it is empty; check the file, or the command that made it")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines of `head`, as far as they are ASCII: enough to tell a format by."""
+        text = self.head.decode("utf-16" if self._is_wide else "utf-8-sig", "replace")
+        lines = re.split(r"\r\n|\r|\n", text)
+        cut_short = len(self.head) == _HEAD_SIZE and len(lines) > 1 and len(lines[-1]) < 1000
+        return lines[:-1] if cut_short else lines
+
+    def read(self) -> bytes:
+        """All of its bytes."""
+        return b"".join(self._chunks())
+
+    def text(self, encoding: str | None = None) -> str:
+        """All of it as text, in the encoding given or else the one detected."""
+        raw = self.read()
+        if encoding or self.literal:
+            try:
+                return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
+            except LookupError:
+                raise UsageError(f"there is no encoding {encoding!r}; try utf-8") from None
+            except UnicodeError as error:
+                raise DataError(
+                    f"it is not {encoding} ({error}); name another --encoding"
+                ) from None
+        from charset_normalizer import from_bytes
+
+        if (match := from_bytes(raw).best()) is None:
+            raise DataError("it is not text; the source `bytes` reads any file")
+        return str(match)
+
+    def blocks(self, boundary: bytes = b"\n") -> Iterator[bytes]:
+        """Its text as bytes with `\\n` line ends, in large blocks cut where `boundary` occurs.
+
+        A block ends after the boundary's first byte: `b"\\n>"` keeps FASTA records whole.
+        """
+        held: list[bytes] = []
+        for chunk in self._text_chunks():
+            cut = chunk.rfind(boundary) + 1
+            if cut:
+                block = b"".join([*held, memoryview(chunk)[:cut]])
+                held = []
+                yield _with_newlines(block)
+            held.append(chunk[cut:])
+        last = b"".join(held)
+        del held
+        if last:
+            yield _with_newlines(last)
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+    def _text_chunks(self) -> Iterator[bytes]:
+        if self._is_wide:
+            return iter([self.text().encode()])
+        self._unread = self._unread.removeprefix(codecs.BOM_UTF8)
+        return self._chunks()
+
+    def _chunks(self) -> Iterator[bytes]:
+        chunk, self._unread = self._unread + self._read(_BLOCK_SIZE), b""
+        while chunk:
+            yield chunk
+            chunk = self._read(_BLOCK_SIZE)
+
+    def _read(self, size: int) -> bytes:
+        try:
+            chunk = self._stream.read(size)
+        except MemoryError:
+            raise
+        except Exception as error:  # Each decompressor has error classes of its own.
+            raise DataError(f"it is damaged or cut short ({error}); get a new copy") from error
+        if self._reading:
+            self._reading.update()
+        return chunk
+
+
+class _Reading:
+    """Shows how much of a file on disk has been worked through, compressed or not."""
+
+    def __init__(self, descriptor: int, task: Task) -> None:
+        self._descriptor, self._task, self._read = descriptor, task, 0
+
+    def update(self) -> None:
+        # What was read just now has yet to be measured, so the bar stays one read behind.
+        self._task.done, self._read = self._read, os.lseek(self._descriptor, 0, os.SEEK_CUR)
+
+
+@contextmanager
+def open_input(path: str) -> Iterator[Input]:
+    """Open a file, or standard input for `-`."""
+    from xopen import xopen
+
+    name = "stdin" if path == STANDARD_INPUT else _EXTENSIONS.sub("", Path(path).name, count=1)
+    with ExitStack() as stack:
+        try:
+            descriptor = sys.stdin.fileno() if path == STANDARD_INPUT else None
+            if descriptor is None:
+                descriptor = stack.enter_context(Path(path).open("rb", buffering=0)).fileno()
+            # Opened by descriptor it has no name, so its content alone tells its compression.
+            raw = stack.enter_context(open(descriptor, "rb", closefd=False))
+            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+        except OSError as error:
+            raise DataError(f"{(error.strerror or str(error)).lower()}; check the path") from error
+        status = os.fstat(descriptor)
+        reading = None
+        if stat.S_ISREG(status.st_mode):
+            reading = _Reading(descriptor, stack.enter_context(progress(name, status.st_size)))
+        yield Input(cast(BinaryIO, stream), name, reading=reading)
+
+
+@contextmanager
+def open_literal(text: str) -> Iterator[Input]:
+    """A string from Python, as an input."""
+    yield Input(io.BytesIO(text.encode()), "data", literal=True)
+
+
+def _with_newlines(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block

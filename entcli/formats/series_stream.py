@@ -1,0 +1,131 @@
+"""Series as TSV, with a row for each value: the record's labels, `index`, perhaps `time`, `value`.
+
+`index` counts from 0 in each record. It parts two records of one name, and a row that a filter has
+removed comes back as a gap. A record with no values is one row whose index is `NA`.
+"""
+
+import io
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from entcli.compute.threads import spans
+from entcli.errors import DataError, require_memory
+from entcli.formats.cells import NO_VALUE, label_cells, number_cells, read_label
+from entcli.formats.input import Input
+from entcli.records.batch import SeriesBatch
+from entcli.records.record import Array, Series
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ENDINGS = ("\tindex\tvalue", "\tindex\ttime\tvalue")
+_ROWS_A_PIECE = 1 << 16
+
+
+def is_header(line: str) -> bool:
+    return line.endswith(_ENDINGS) and "record" in line.split("\t")
+
+
+def header(batch: SeriesBatch) -> str:
+    return "\t".join(batch.labels) + _ENDINGS[batch.time is not None] + "\n"
+
+
+def text(batch: SeriesBatch) -> Iterator[str]:
+    labels = map(label_cells, batch.labels.values())
+    prefixes = np.array(list(map("\t".join, zip(*labels, strict=True))), object)
+    lengths = batch.lengths
+    heights = np.maximum(lengths, 1)
+    last_rows = heights.cumsum()
+    for span in spans(int(last_rows[-1]), _ROWS_A_PIECE):
+        rows = np.arange(span.start, span.stop)
+        owners = last_rows.searchsorted(rows, "right")
+        indices = rows - (last_rows - heights)[owners]
+        filled = lengths[owners] > 0
+        places = (batch.starts[owners] + indices)[filled]
+        columns = [prefixes[owners].tolist(), _cells(indices[filled], filled)]
+        if batch.time is not None:
+            columns.append(_cells(batch.time[places], filled))
+        columns.append(_cells(batch.values[places], filled))
+        yield "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
+
+
+def _cells(numbers: Array, filled: Array) -> list[str]:
+    if filled.all():
+        return number_cells(numbers)
+    cells = np.full(len(filled), NO_VALUE, object)
+    cells[filled] = number_cells(numbers)
+    return cells.tolist()
+
+
+def read(file: Input) -> Iterator[SeriesBatch]:
+    import polars as pl
+
+    names = file.lines[0].split("\t")
+    labels = names[: names.index("index")]
+    index = pl.col("index")
+    opens_record = pl.any_horizontal(
+        (index <= index.shift()).fill_null(True),
+        *(pl.col(name).ne_missing(pl.col(name).shift()) for name in labels),
+    )
+    # The last record of a block may go on in the next, so it is held back.
+    held: list[pl.DataFrame] = []
+    for block in file.blocks():
+        rows = _rows(block.replace(f"{file.lines[0]}\n".encode(), b""), names, labels)
+        if rows.is_empty():
+            continue
+        context = [held[-1].tail(1).drop("opens")] if held else []
+        rows = pl.concat([*context, rows]).with_columns(opens=opens_record)[len(context) :]
+        openings = rows["opens"].arg_true()
+        if len(openings) and (held or openings[-1]):
+            yield _batch(pl.concat([*held, rows[: openings[-1]]]), labels)
+            held, rows = [], rows[openings[-1] :]
+        held.append(rows)
+    if not held:
+        raise DataError("it has a header but no values; check the command that made it")
+    yield _batch(pl.concat(held), labels)
+
+
+def _rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
+    import polars as pl
+
+    schema = dict.fromkeys(names, pl.Float64) | dict.fromkeys(labels, pl.String)
+    try:
+        rows = pl.read_csv(
+            io.BytesIO(block),
+            has_header=False,
+            separator="\t",
+            quote_char=None,
+            schema=schema | {"index": pl.Int64},
+            null_values=dict.fromkeys(names[len(labels) :], NO_VALUE),
+            raise_if_empty=False,
+        )
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"a row no longer fits its header ({cause}); undo the edit") from error
+    return rows.filter(~pl.all_horizontal(pl.all().is_null()))
+
+
+def _batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
+    opens = rows["opens"].to_numpy()
+    firsts = np.flatnonzero(opens)
+    filled = rows["index"].is_not_null().to_numpy()
+    indices = rows["index"].fill_null(0).to_numpy()
+    extents = indices[np.r_[firsts[1:], len(opens)] - 1].astype(float) - indices[firsts] + 1
+    require_memory(16 * extents.sum(), "the gaps between these indices", "undo the edit")
+    lengths = (extents * filled[firsts]).astype(np.int64)
+
+    def placed(name: str) -> Array:
+        column = rows[name].to_numpy()
+        if filled.all() and lengths.sum() == len(column):
+            return column
+        shifts = lengths.cumsum() - lengths - indices[firsts]
+        values = np.full(lengths.sum(), np.nan)
+        values[(indices + shifts[opens.cumsum() - 1])[filled]] = column[filled]
+        return values
+
+    series = Series(placed("value"), placed("time") if "time" in rows.columns else None)
+    cells = {name: rows[name].gather(firsts).fill_null("").to_list() for name in labels}
+    columns = {name: read_label(name, cells[name]) for name in labels}
+    return SeriesBatch.packed(series.values, lengths, labels=columns, time=series.time)

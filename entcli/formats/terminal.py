@@ -1,0 +1,88 @@
+"""Tables for the eye: aligned, rounded, with units."""
+
+import io
+import math
+import time
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from entcli.compute.threads import spans
+from entcli.formats.cells import NO_VALUE, printable
+from entcli.formats.tables import uniform
+from entcli.records.record import Array
+from entcli.records.table import Table, concatenate
+
+_PATIENCE = 1.0
+_ROWS_A_PAGE = 2000
+
+
+def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
+    """The table in pages. The header is repeated only where a column has had to grow."""
+    widths: list[int] = []
+    for table in _gathered(uniform(tables)):
+        headers = [
+            printable(name) + (f"\n({table.units[name]})" if name in table.units else "")
+            for name in table
+        ]
+        for span in spans(table.height, _ROWS_A_PAGE):
+            columns = [_cells(table[name][span], name in table.whole) for name in table]
+            needed = [
+                max(map(cell_len, [*cells, *header.split("\n")]))
+                for header, cells in zip(headers, columns, strict=True)
+            ]
+            before, widths = widths, list(map(max, needed, widths or needed))
+            page = RichTable(box=box.SIMPLE_HEAD, show_edge=False, show_header=widths != before)
+            page.pad_edge, page.collapse_padding = False, True
+            for header, width, column in zip(headers, widths, table.values(), strict=True):
+                page.add_column(
+                    Text(header), width=width, justify="left" if column.dtype == object else "right"
+                )
+            # One tall cell a column: rich would take a millisecond for each separate row.
+            page.add_row(*(Text("\n".join(cells)) for cells in columns))
+            yield _rendered(page, sum(widths) + 3 * len(widths), styled)
+
+
+def _gathered(tables: Iterable[Table]) -> Iterator[Table]:
+    """Parts that come in quick succession, joined so that their columns line up."""
+    waiting: list[Table] = []
+    due = time.monotonic() + _PATIENCE
+    try:
+        for table in tables:
+            waiting.append(table)
+            if time.monotonic() > due:
+                ready, waiting, due = concatenate(waiting), [], time.monotonic() + _PATIENCE
+                yield ready
+    except Exception:
+        if waiting:
+            yield concatenate(waiting)
+        raise
+    if waiting:
+        yield concatenate(waiting)
+
+
+def _cells(column: Array, whole: bool) -> list[str]:
+    if column.dtype == object:
+        return [NO_VALUE if value is None else printable(str(value)) for value in column]
+    if column.dtype.kind != "f":
+        return list(map(str, column.tolist()))
+    return [_rounded(value, whole) for value in column.tolist()]
+
+
+def _rounded(value: float, whole: bool) -> str:
+    if math.isnan(value):
+        return NO_VALUE
+    if whole:
+        return f"{value:.0f}"
+    return f"{value:.6f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.2e}"
+
+
+def _rendered(page: RichTable, width: int, styled: bool) -> str:
+    # As wide as the table needs: a terminal may wrap a line, but rich would cut digits off.
+    text = io.StringIO()
+    Console(file=text, width=width, force_terminal=styled).print(page)
+    return "".join(line.rstrip(" ") + "\n" for line in text.getvalue().splitlines())

@@ -1,0 +1,1 @@
+"""The plugin contract: how a command is declared, found and given its options."""

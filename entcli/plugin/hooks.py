@@ -1,0 +1,52 @@
+"""The contract between the core and a plugin, as pluggy hook specifications.
+
+The `source`, `mapping` and `estimator` decorators implement these for an ordinary function.
+"""
+
+# mypy: disable-error-code="empty-body"
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    from entcli.formats.input import Input
+    from entcli.plugin.commands import Command
+    from entcli.records.batch import Batch
+    from entcli.records.table import Columns, Tally
+
+specification = pluggy.HookspecMarker("entcli")
+implementation = pluggy.HookimplMarker("entcli")
+
+
+class Guess(IntEnum):
+    """How sure a source is that an input is its own. The surest reads it; a tie is refused."""
+
+    NO = 0
+    POSSIBLE = 1  # Only ever suggested to the user.
+    LIKELY = 2
+    CERTAIN = 3
+
+
+class Hooks:
+    @specification(firstresult=True)
+    def entcli_command(self) -> "Command[..., Any]":
+        """Describe the command: its kind, its help, its options and what it takes."""
+
+    @specification(firstresult=True)
+    def entcli_recognise(self, file: "Input", wants_symbols: bool) -> Guess:
+        """Judge, from `file.head` alone, whether this source should read the file."""
+
+    @specification(firstresult=True)
+    def entcli_read(self, file: "Input | None", options: dict[str, Any]) -> "Iterator[Batch]":
+        """Give a source's records."""
+
+    @specification(firstresult=True)
+    def entcli_map(self, batch: "Batch", options: dict[str, Any]) -> "Iterator[Batch]":
+        """Give a mapping's records."""
+
+    @specification(firstresult=True)
+    def entcli_measure(self, batch: "Batch", options: dict[str, Any]) -> "Columns | Tally[Any]":
+        """Give an estimator's rows or, for a pooled batch, its counts."""

@@ -1,0 +1,146 @@
+"""A plugin's options, read from its signature and checked alike for the shell and for Python."""
+
+import inspect
+import math
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from numbers import Real
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from entcli.errors import UsageError
+
+REQUIRED = inspect.Parameter.empty
+MAX_LIST = 1_000_000
+
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)([kKMG]?)", re.ASCII)
+_MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6, "G": 10**9}
+
+
+@dataclass(frozen=True)
+class Option:
+    """Describes a parameter, as in `m: Annotated[int, Option("Template length.", min=1)] = 2`.
+
+    A `positional` option may also be written bare, before the files. `excludes` names options
+    that cannot be given together with this one.
+    """
+
+    help: str = ""
+    min: float | None = None
+    max: float | None = None
+    positional: bool = False
+    excludes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One option of one command."""
+
+    name: str
+    type: type
+    many: bool
+    choices: tuple[str, ...]
+    default: Any
+    option: Option
+
+    @classmethod
+    def of(cls, name: str, annotation: Any, default: Any) -> "Parameter":
+        option = Option()
+        if get_origin(annotation) is Annotated:
+            annotation, *extras = get_args(annotation)
+            option = next((extra for extra in extras if isinstance(extra, Option)), option)
+        if get_origin(annotation) in (Union, UnionType):
+            annotation = next(kind for kind in get_args(annotation) if kind is not NoneType)
+        if many := get_origin(annotation) is list:
+            (annotation,) = get_args(annotation)
+        choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+        kind = str if choices else annotation
+        if kind not in (bool, int, float, str):
+            raise TypeError(
+                f"option {name} must be annotated as bool, int, float, str, a Literal or a list"
+            )
+        return cls(name, kind, many, choices, default, option)
+
+    @property
+    def flag(self) -> str:
+        return f"-{self.name}" if len(self.name) == 1 else f"--{self.name.replace('_', '-')}"
+
+    def convert(self, given: Any) -> Any:
+        """The value that the plugin gets, for text from the shell or an object from Python."""
+        if not self.many:
+            return self._one(given)
+        if isinstance(given, str):
+            given = given.split(",")
+        items = list(given) if isinstance(given, Iterable) else [given]
+        if not items:
+            raise UsageError(f"{self.flag} needs at least one value")
+        return [self._one(value) for item in items for value in self._spread(item)]
+
+    def _spread(self, item: Any) -> list[Any]:
+        """The values of `first:last` or `first:last:step`, in decimal arithmetic, ends included."""
+        if self.type is str or not isinstance(item, str) or ":" not in item:
+            return [item]
+        first, last, step, *rest = [*map(self._decimal, item.split(":")), Decimal(1)]
+        if len(rest) > 1 or step <= 0 or last < first:
+            raise UsageError(f"{self.flag}: write a rising range as first:last:step, not {item!r}")
+        if (last - first) / step >= MAX_LIST:
+            raise UsageError(f"{self.flag} takes {MAX_LIST:,} values at most; use a longer step")
+        return [first + step * index for index in range(int((last - first) / step) + 1)]
+
+    def _one(self, given: Any) -> Any:
+        if self.type is bool:
+            if given not in (True, False):
+                raise UsageError(f"{self.flag} is True or False, not {given!r}")
+            return bool(given)
+        if self.type is str:
+            text = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
+            if self.choices and text not in self.choices:
+                raise UsageError(f"{self.flag} is one of {', '.join(self.choices)}, not {text!r}")
+            return text
+        number = self._decimal(given) if isinstance(given, str) else given
+        if not isinstance(number, Real | Decimal) or not math.isfinite(number):
+            raise UsageError(f"{self.flag} takes a finite number, not {given!r}")
+        value = self.type(number)
+        if self.type is int and (value != number or abs(value) >= 2**63):
+            raise UsageError(f"{self.flag} takes a whole number below 2^63, not {given}")
+        if self.option.min is not None and value < self.option.min:
+            raise UsageError(f"{self.flag} must be at least {self.option.min:,}, not {given}")
+        if self.option.max is not None and value > self.option.max:
+            raise UsageError(f"{self.flag} must be at most {self.option.max:,}, not {given}")
+        return value
+
+    def _decimal(self, text: str) -> Decimal:
+        if match := _NUMBER.fullmatch(text.strip()):
+            return Decimal(match[1]) * _MULTIPLES[match[2]]
+        example = "1000, 1e3 or 1k" if self.type is int else "0.2"
+        raise UsageError(f"{self.flag} takes a number such as {example}, not {text!r}")
+
+
+def parameters_of(settings: Any) -> dict[str, Parameter]:
+    """The options that the annotated fields of a dataclass stand for."""
+    return {
+        each.name: Parameter.of(each.name, each.type, each.default) for each in fields(settings)
+    }
+
+
+def resolve(
+    command: str, parameters: dict[str, Parameter], given: dict[str, Any]
+) -> dict[str, Any]:
+    """Check and convert the options that were given. None stands for an option not given."""
+    options = {}
+    for name, value in given.items():
+        if name not in parameters:
+            known = ", ".join(parameters) or "none"
+            raise UsageError(f"{command} has no option {name}; it has {known}")
+        if value is not None:
+            options[name] = parameters[name].convert(value)
+    for name, parameter in parameters.items():
+        if name not in options:
+            if parameter.default is REQUIRED:
+                raise UsageError(f"{command} needs {parameter.flag}: {parameter.option.help}")
+        elif clash := next((other for other in parameter.option.excludes if other in options), ""):
+            raise UsageError(f"give {parameter.flag} or {parameters[clash].flag}, not both")
+    return options

@@ -1,0 +1,111 @@
+"""Finding plugins by their entry points, and loading only those that are named."""
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache, cached_property
+from importlib.machinery import PathFinder
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from entcli.errors import EntcliError, UsageError
+from entcli.plugin.hooks import Hooks
+
+if TYPE_CHECKING:
+    from entcli.plugin.commands import Command
+
+KINDS = ("source", "mapping", "estimator")
+
+
+@dataclass(frozen=True, eq=False)
+class Plugin:
+    """A loaded plugin: its name, its description, and the hooks that run it."""
+
+    name: str
+    command: "Command[..., Any]"
+    hook: pluggy.HookRelay
+
+    @classmethod
+    def register(cls, name: str, implementation: object) -> "Plugin":
+        # One manager each, since a hook is only ever meant for the plugin that the user named.
+        manager = pluggy.PluginManager("entcli")
+        manager.add_hookspecs(Hooks)
+        manager.register(implementation, name)
+        manager.check_pending()
+        command = manager.hook.entcli_command()
+        if command is None:
+            raise TypeError("it is not declared with entcli.source, mapping or estimator")
+        return cls(name, command, manager.hook)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An installed plugin, of which nothing has been imported yet."""
+
+    kind: str
+    point: EntryPoint
+
+    @property
+    def package(self) -> str:
+        return self.point.dist.name if self.point.dist else self.point.module
+
+    @property
+    def version(self) -> str:
+        return self.point.dist.version if self.point.dist else ""
+
+    @cached_property
+    def plugin(self) -> Plugin:
+        try:
+            plugin = Plugin.register(self.point.name, self.point.load())
+            if plugin.command.kind != self.kind:
+                raise TypeError(f"it is listed as a {self.kind} but is a {plugin.command.kind}")
+        except Exception as error:
+            raise EntcliError(
+                f"the plugin {self.point.name} of {self.package} failed to load "
+                f"({type(error).__name__}: {error}); update or remove that package"
+            ) from error
+        return plugin
+
+    def summary(self) -> str:
+        """The first line of the plugin's docstring, read from its source without running it."""
+        with suppress(AttributeError, ImportError, OSError, SyntaxError, TypeError, ValueError):
+            top, *inner = self.point.module.split(".")
+            spec: Any = find_spec(top)
+            for part in inner:
+                spec = PathFinder.find_spec(part, spec.submodule_search_locations)
+            for node in ast.parse(Path(spec.origin).read_bytes()).body:
+                if isinstance(node, ast.FunctionDef) and node.name == self.point.attr:
+                    return (ast.get_docstring(node) or "").partition("\n")[0]
+        return ""
+
+
+@cache
+def installed() -> list[Entry]:
+    """Every plugin, by kind and then by name."""
+    points = entry_points()
+    return [
+        Entry(kind, point)
+        for kind in KINDS
+        for point in sorted(points.select(group=f"entcli.{kind}s"), key=lambda point: point.name)
+    ]
+
+
+@cache
+def load(name: str) -> Plugin:
+    """The plugin of this name."""
+    entries = [entry for entry in installed() if entry.point.name == name]
+    if not entries:
+        close = get_close_matches(name, [entry.point.name for entry in installed()], n=1)
+        advice = f"did you mean {close[0]}?" if close else "`entcli --help` lists them"
+        raise UsageError(f"there is no command {name!r}; {advice}")
+    # A stranger's package must not take a built-in command away.
+    entries = [entry for entry in entries if entry.package == "entcli"] or entries
+    if len(entries) > 1:
+        packages = " and ".join(entry.package for entry in entries)
+        raise EntcliError(f"{packages} both have a command {name}; remove one of them")
+    return entries[0].plugin

@@ -1,0 +1,1 @@
+"""What flows between commands: records, batches of them, and tables."""

@@ -1,0 +1,187 @@
+"""Many records in one array, so that a million reads cost no more trips than one genome."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, Self, cast
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from entcli.records.record import GAP, Array, Label, Record, Series, Symbols
+
+_GATHERED_VALUES = 1 << 22
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Batch(ABC):
+    """Record i is `values[starts[i]:stops[i]]`. Records may overlap, as windows do.
+
+    `labels` holds one array a label, with an entry for each record. `pooled` tells an estimator
+    to count all the records together.
+    """
+
+    values: Array
+    starts: Array
+    stops: Array
+    labels: dict[str, Array]
+    pooled: bool = False
+
+    @classmethod
+    def packed(cls, values: Array, lengths: Any, **fields: Any) -> Self:
+        """A batch whose records follow one another in `values`."""
+        lengths = np.asarray(lengths, np.int64)
+        stops = lengths.cumsum()
+        fields.setdefault("labels", {})
+        return cls(values=values, starts=stops - lengths, stops=stops, **fields)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.record, range(len(self)))
+
+    @abstractmethod
+    def record(self, index: int) -> Record:
+        """One record, as a view."""
+
+    @abstractmethod
+    def is_gap(self, values: Array) -> Array:
+        """Which of these values are gaps."""
+
+    @property
+    def lengths(self) -> Array:
+        return self.stops - self.starts
+
+    def gaps(self) -> Array:
+        """The number of gaps in each record."""
+        first = self.starts.min()
+        covered = self.values[first : self.stops.max()]
+        if not covered.size or not self.is_gap(covered.min()):
+            return np.zeros(len(self), np.int64)
+        places = np.flatnonzero(self.is_gap(covered)) + first
+        return places.searchsorted(self.stops) - places.searchsorted(self.starts)
+
+    def select(self, which: slice | Array) -> Self:
+        """Some of the records, sharing this batch's values."""
+        return replace(
+            self,
+            starts=np.ascontiguousarray(self.starts[which]),
+            stops=np.ascontiguousarray(self.stops[which]),
+            labels={name: column[which] for name, column in self.labels.items()},
+        )
+
+    def labelled(self, **labels: Label | Array) -> Self:
+        """The batch with further labels, each one value for all records or an array of them."""
+        columns = {name: label_column(value, len(self)) for name, value in labels.items()}
+        return replace(self, labels=self.labels | columns)
+
+    def joined(self, array: Array) -> Array:
+        """Each record's part of an array that is aligned with `values`, end to end."""
+        if (self.starts[1:] == self.stops[:-1]).all():
+            return array[self.starts[0] : self.stops[-1]]
+        lengths = self.lengths
+        shifts = np.repeat(self.stops - lengths.cumsum(), lengths)
+        return array[np.arange(len(shifts)) + shifts]
+
+    def matrices(self) -> Iterator[tuple[Array, Array]]:
+        """The records of each length: their indices, and their values as the rows of a matrix."""
+        if len(self) == 1:
+            yield np.zeros(1, np.intp), self.values[np.newaxis, self.starts[0] : self.stops[0]]
+            return
+        lengths = self.lengths
+        order = lengths.argsort(kind="stable")
+        for equal in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+            yield equal, sliding_window_view(self.values, lengths[equal[0]])[self.starts[equal]]
+
+    def pieces(self, cost: Array, budget: float) -> list[slice]:
+        """Runs of records whose costs add up to about `budget`; a dearer record stands alone."""
+        spent = np.cumsum(cost) // budget
+        alone = np.flatnonzero(cost >= budget)
+        edges = np.unique(np.r_[0, np.flatnonzero(np.diff(spent)) + 1, alone + 1, len(self)])
+        return list(map(slice, edges[:-1].tolist(), edges[1:].tolist()))
+
+    def labels_of(self, index: int) -> dict[str, Label]:
+        return {name: column.item(index) for name, column in self.labels.items()}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SymbolBatch(Batch):
+    """Records over one alphabet, coded in its `code_type`."""
+
+    alphabet: tuple[str, ...]
+
+    def record(self, index: int) -> Symbols:
+        values = self.values[self.starts[index] : self.stops[index]]
+        return Symbols(values, self.alphabet, self.labels_of(index))
+
+    def is_gap(self, values: Array) -> Array:
+        return values == GAP
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SeriesBatch(Batch):
+    """Series of float64. `time`, if there is one, is aligned with `values`."""
+
+    time: Array | None = None
+
+    def record(self, index: int) -> Series:
+        span = slice(self.starts[index], self.stops[index])
+        time = None if self.time is None else self.time[span]
+        return Series(self.values[span], time, self.labels_of(index))
+
+    def is_gap(self, values: Array) -> Array:
+        return np.isnan(values)
+
+
+def label_column(value: Any, size: int) -> Array:
+    """A label as an array. Text is held as objects, which keep any string whole."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return value.astype(object) if value.dtype.kind == "U" else value
+    if isinstance(value, str | int | float | np.generic | np.ndarray):
+        return np.full(size, value, object if isinstance(value, str) else None)
+    return np.array(value, object if any(isinstance(item, str) for item in value) else None)
+
+
+def batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:
+    """Pass batches on, and gather neighbouring records that can share one."""
+    for layout, alike in groupby(items, _layout):
+        if layout is None:
+            yield from (batch for batch in cast(Iterable[Batch], alike) if len(batch))
+            continue
+        gathered: list[Any] = []
+        size = 0
+        for record in alike:
+            gathered.append(record)
+            size += len(record) + 1
+            if size >= _GATHERED_VALUES:
+                yield _gather(gathered)
+                gathered, size = [], 0
+        if gathered:
+            yield _gather(gathered)
+
+
+def _layout(item: Record | Batch) -> object:
+    if isinstance(item, Symbols):
+        return item.alphabet, tuple(item.labels)
+    if isinstance(item, Series):
+        return item.time is None, tuple(item.labels)
+    return None
+
+
+def _gather(records: list[Any]) -> Batch:
+    def joined(arrays: list[Array]) -> Array:
+        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+    first = records[0]
+    values = joined([record.values for record in records])
+    lengths = list(map(len, records))
+    labels = {
+        name: label_column([record.labels[name] for record in records], len(records))
+        for name in first.labels
+    }
+    if isinstance(first, Symbols):
+        return SymbolBatch.packed(values, lengths, labels=labels, alphabet=first.alphabet)
+    time = None if first.time is None else joined([record.time for record in records])
+    return SeriesBatch.packed(values, lengths, labels=labels, time=time)

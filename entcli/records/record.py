@@ -1,0 +1,88 @@
+"""One record: symbols or a series, with its labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entcli.errors import DataError
+
+Array = NDArray[Any]
+Label = str | int | float
+
+GAP = -1
+
+
+def code_type(alphabet_size: int) -> np.dtype[Any]:
+    """The narrowest integer type that holds `GAP` and the codes of an alphabet."""
+    return np.dtype(np.int8 if alphabet_size <= 2**7 else np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Symbols:
+    """A sequence over an alphabet. `values[i]` indexes `alphabet`, or is `GAP`."""
+
+    values: Array
+    alphabet: tuple[str, ...]
+    labels: dict[str, Label] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        codes, size = np.asarray(self.values), len(self.alphabet)
+        if codes.ndim != 1 or (codes.size and codes.dtype.kind not in "biu"):
+            raise DataError("the values of symbols are one row of integer codes")
+        # Kernels index by code without looking.
+        if codes.size and not GAP <= codes.min() <= codes.max() < size:
+            raise DataError(f"the codes of {size} symbols lie between {GAP}, a gap, and {size - 1}")
+        object.__setattr__(self, "values", np.ascontiguousarray(codes, code_type(size)))
+        object.__setattr__(self, "alphabet", tuple(self.alphabet))
+
+    @classmethod
+    def from_tokens(cls, tokens: Sequence[str]) -> Self:
+        """Code the characters of a string, or a list of words, by those that occur."""
+        alphabet = tuple(sorted(set(tokens), key=dictionary_order))
+        if isinstance(tokens, str):
+            code_points = [ord(symbol) for symbol in alphabet]
+            table = np.zeros(max(code_points, default=0) + 1, code_type(len(alphabet)))
+            table[code_points] = range(len(alphabet))
+            return cls(table[np.frombuffer(tokens.encode("utf-32-le"), np.uint32)], alphabet)
+        codes = {symbol: code for code, symbol in enumerate(alphabet)}
+        return cls(np.fromiter(map(codes.__getitem__, tokens), np.int32, len(tokens)), alphabet)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A sequence of float64, with NaN for a gap, and perhaps the time of each value."""
+
+    values: Array
+    time: Array | None = None
+    labels: dict[str, Label] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        values = np.ascontiguousarray(self.values, np.float64)
+        if values.ndim != 1:
+            raise DataError("the values of a series are one row of numbers")
+        if np.isinf(values).any():
+            position = int(np.isinf(values).argmax())
+            raise DataError(f"value {position + 1} is infinite; make it NaN to have a gap there")
+        object.__setattr__(self, "values", values)
+        if self.time is not None:
+            object.__setattr__(self, "time", np.ascontiguousarray(self.time, np.float64))
+            if self.time.shape != values.shape:
+                raise DataError("a series needs one time for each value")
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+Record = Symbols | Series
+
+
+def dictionary_order(symbol: str) -> tuple[int, int, str, str]:
+    """A sort key that puts numerals in order of size, then words regardless of case."""
+    numeral = symbol.isascii() and symbol.isdigit()
+    return not numeral, len(symbol) if numeral else 0, symbol.casefold(), symbol

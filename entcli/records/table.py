@@ -1,0 +1,85 @@
+"""What estimators give."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from entcli.records.record import Array
+
+# An estimator's result: for each column, one value, or one value a row.
+Columns = dict[str, Any]
+Counts = TypeVar("Counts")
+
+
+class Table(dict[str, Array]):
+    """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
+
+    `units` gives the unit of a column. The columns in `whole` hold whole numbers, though they are
+    floats wherever a value may be missing.
+    """
+
+    def __init__(
+        self,
+        columns: Mapping[str, Array],
+        units: Mapping[str, str] | None = None,
+        whole: frozenset[str] = frozenset(),
+    ) -> None:
+        super().__init__(columns)
+        self.units = dict(units or {})
+        self.whole = whole
+
+    @property
+    def height(self) -> int:
+        """The number of rows."""
+        return len(next(iter(self.values()), ()))
+
+
+@dataclass(frozen=True)
+class Tally(Generic[Counts]):
+    """An estimator's result in two steps, which lets `--pool` add up counts with `+` between."""
+
+    counts: Counts
+    finish: Callable[[Counts], Columns]
+
+    def __add__(self, other: "Tally[Any]") -> "Tally[Counts]":
+        return Tally(self.counts + other.counts, self.finish)
+
+
+def owners_of(columns: Columns, records: int) -> Array:
+    """For each row that an estimator gave, the index of its record."""
+    if "record" in columns:
+        return columns["record"]
+    if records > 1:
+        return np.arange(records)
+    return np.zeros(max(map(np.size, columns.values())), np.intp)
+
+
+def statuses(*causes: tuple[Array, str]) -> Array:
+    """A `status` column: for each row, the first of the (rows, word) that holds, or else `ok`."""
+    words = np.array([word for _, word in causes] + ["ok"], object)
+    chosen = np.full(np.broadcast(*(rows for rows, _ in causes)).shape, len(causes), np.uint8)
+    for index in reversed(range(len(causes))):
+        np.copyto(chosen, index, where=causes[index][0])
+    return words[chosen]
+
+
+def missing(like: Array, size: int) -> Array:
+    """A column that has no values."""
+    return np.full(size, None, object) if like.dtype == object else np.full(size, np.nan)
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    """The rows of all tables. A column that some lack has no value there."""
+    if len(tables) == 1:
+        return tables[0]
+    examples = {name: column for table in tables for name, column in table.items()}
+    columns = {
+        name: np.concatenate(
+            [table[name] if name in table else missing(like, table.height) for table in tables]
+        )
+        for name, like in examples.items()
+    }
+    units = {name: unit for table in tables for name, unit in table.units.items()}
+    return Table(columns, units, frozenset().union(*(table.whole for table in tables)))

@@ -1,0 +1,66 @@
+"""Running a plugin from Python."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from entcli.compute.threads import use_threads
+from entcli.errors import UsageError
+from entcli.formats.input import open_literal
+from entcli.plugin.registry import Plugin, load
+from entcli.records.batch import SeriesBatch
+from entcli.records.table import concatenate
+from entcli.running.arrays import as_batches
+from entcli.running.pipeline import Pipeline
+from entcli.running.settings import RUN_OPTIONS, Settings
+from entcli.running.steps import Step
+
+_FILE_NAME = re.compile(r"[^\s]{0,250}(/[^\s/]+|\w\.[A-Za-z]\w{0,5})")
+
+
+def run(command: str, data: Any = None, /, **options: Any) -> Any:
+    """Run an installed command, with the options it has in the shell (`max_lag` for `--max-lag`).
+
+    `data` is an array, a string of symbols, a path or several, or records. An estimator returns a
+    `Table`; a source or a mapping returns a list of records.
+
+    >>> run("block", "ABABABAB", lengths=[1])["block_entropy"]
+    array([1.])
+    """
+    return run_plugin(load(command), data, options)
+
+
+def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
+    own = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
+    settings = Settings.of({name: options[name] for name in options.keys() - own.keys()})
+    pipeline = Pipeline.of([Step.of(plugin, own)], settings)
+    with use_threads(settings.threads):
+        results = list(_results(pipeline, data))
+    if pipeline.measurement:
+        return concatenate(results)
+    return [record for batch in results for record in batch]
+
+
+def _results(pipeline: Pipeline, data: Any) -> Iterator[Any]:
+    command, name = pipeline.first.plugin.command, pipeline.first.name
+    if (data is None) == command.takes_data:
+        raise UsageError(f"{name} {'needs' if data is None else 'takes no'} data")
+    if data is None:
+        return pipeline.generated()
+    if _is_path(data):
+        return pipeline.on_files([os.fspath(data)])
+    if isinstance(data, list | tuple) and data and all(map(_is_path, data)):
+        return pipeline.on_files(list(map(os.fspath, data)))
+    if isinstance(data, str):
+        return pipeline.on_files(["the string"], opener=lambda _: open_literal(data))
+    if pipeline.source:
+        raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
+    return pipeline.on_records(as_batches(data, SeriesBatch not in command.takes))
+
+
+def _is_path(data: Any) -> bool:
+    """A string that looks like a path is one, so that a misspelt name is not measured as text."""
+    if isinstance(data, str):
+        return len(data) < 4096 and bool(os.path.isfile(data) or _FILE_NAME.fullmatch(data))  # noqa: PTH113
+    return isinstance(data, os.PathLike)

@@ -1,0 +1,63 @@
+"""Records from what a Python caller has at hand."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from entcli.errors import DataError
+from entcli.records.batch import Batch, SymbolBatch, batches
+from entcli.records.conversion import code_integers
+from entcli.records.record import Record, Series, Symbols
+
+
+def as_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
+    """Batches for records, an array, the columns of a matrix or data frame, or a list of these."""
+    return batches(_items(data, integers_are_symbols))
+
+
+def _items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
+    if isinstance(data, Symbols | Series | Batch):
+        yield data
+    elif hasattr(data, "columns"):
+        for name in data.columns:
+            yield _named(_record(data[name], integers_are_symbols), str(name))
+    elif isinstance(data, list | tuple) and data and _is_sequence(data[0]):
+        for number, item in enumerate(data, 1):
+            for record in _items(item, integers_are_symbols):
+                yield _named(record, str(number))
+    elif np.ndim(data) == 2 and 1 not in np.shape(data):
+        for number, column in enumerate(np.transpose(data), 1):
+            yield _named(_record(column, integers_are_symbols), str(number))
+    else:
+        yield _record(data, integers_are_symbols)
+
+
+def _is_sequence(item: Any) -> bool:
+    return hasattr(item, "__len__") and not isinstance(item, str)
+
+
+def _record(data: Any, integers_are_symbols: bool) -> Record | Batch:
+    array = np.asarray(data)
+    if array.ndim not in (1, 2) or not array.size:
+        raise DataError(f"expected a row or columns of values, not the shape {array.shape}")
+    if hasattr(data, "filled") and hasattr(data, "mask"):
+        array = np.where(data.mask, np.nan, array)
+    array = array.reshape(-1)
+    if array.dtype.kind in "US" or isinstance(array[0], str):
+        return Symbols.from_tokens(array.astype(str).tolist())
+    if array.dtype.kind in "biu" and integers_are_symbols:
+        codes, alphabet = code_integers(array)
+        return SymbolBatch.packed(codes, [len(codes)], alphabet=alphabet)
+    if array.dtype.kind not in "biufO":
+        raise DataError(f"expected real numbers or symbols, not {array.dtype}")
+    return Series(array)
+
+
+def _named(item: Record | Batch, name: str) -> Record | Batch:
+    if "record" in item.labels:
+        return item
+    if isinstance(item, Batch):
+        return item.labelled(record=name)
+    return replace(item, labels={"record": name} | item.labels)

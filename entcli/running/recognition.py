@@ -1,0 +1,37 @@
+"""Choosing a source for an input when the user has named none."""
+
+import shlex
+from contextlib import suppress
+
+from entcli.errors import DataError, EntcliError
+from entcli.formats.input import STANDARD_INPUT, Input
+from entcli.plugin.hooks import Guess
+from entcli.plugin.registry import Plugin, installed
+from entcli.records.batch import SeriesBatch
+from entcli.running.steps import Step
+
+
+def recognise(file: Input, path: str, following: Step) -> Step:
+    """The source that is surest of this input, given the step that will take its records."""
+    wants_symbols = SeriesBatch not in following.plugin.command.takes
+    guesses = {
+        source: source.hook.entcli_recognise(file=file, wants_symbols=wants_symbols)
+        for source in _sources()
+    }
+    best = max(guesses.values(), default=Guess.NO)
+    surest = [source for source, guess in guesses.items() if guess == best]
+    if best > Guess.POSSIBLE and len(surest) == 1:
+        return Step.of(surest[0], {})
+    argument = "" if path == STANDARD_INPUT else f" {shlex.quote(path)}"
+    commands = [f"`entcli {source.name}{argument} then {following.name}`" for source in surest]
+    raise DataError(f"cannot tell what it holds; type {' or '.join(commands)}")
+
+
+def _sources() -> list[Plugin]:
+    sources = []
+    for entry in installed():
+        if entry.kind == "source":
+            # A broken plugin is reported when it is named, and stops nothing else.
+            with suppress(EntcliError):
+                sources.append(entry.plugin)
+    return [source for source in sources if source.command.reads_files]

@@ -1,0 +1,22 @@
+"""The options that belong to a whole run, in the shell and in Python."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from entcli.plugin.options import Option, parameters_of, resolve
+
+
+@dataclass(frozen=True)
+class Settings:
+    pool: Annotated[bool, Option("Add up the counts of each file's records.")] = False
+    summary: Annotated[bool, Option("One row a record, with the numbers people quote.")] = False
+    threads: Annotated[
+        int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)
+    ] = None
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> Self:
+        return cls(**resolve("a run", RUN_OPTIONS, given)) if given else cls()
+
+
+RUN_OPTIONS = parameters_of(Settings)
