@@ -1,0 +1,1 @@
+"""The built-in plugins. They use nothing of entcli that a third party may not."""

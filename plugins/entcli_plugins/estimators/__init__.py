@@ -1,0 +1,1 @@
+"""Commands that measure records and give a table."""

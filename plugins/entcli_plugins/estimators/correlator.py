@@ -1,0 +1,123 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli_plugins.numerics import axes
+from entcli_plugins.numerics.correlator_entropy import Curves, entropy_curves
+from entcli_plugins.numerics.frequencies import symbol_counts
+from entcli_plugins.numerics.memory_equation import most_carried
+from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, count_pairs
+
+DEFAULT_LAGS = 1000
+MAX_SYMBOLS = 1024
+# Noise may lift an estimate this far above log₂ m before it counts as impossible.
+_CEILING = 1.01
+
+
+@estimator(
+    axis="L",
+    units=dict.fromkeys(["h0", "h", "h_weak", "fluctuation"], "bits"),
+    whole=["correlation_length", "stationarity_length"],
+)
+def correlator(
+    records: SymbolBatch,
+    max_lag: Annotated[
+        int | None,
+        Option(
+            "Log-spaced rows up to this L; by default as far as the sample carries, up to 1,000.",
+            min=1,
+            max=MAX_LAG,
+        ),
+    ] = None,
+    lags: Annotated[
+        list[int] | None,
+        Option("The rows, as 1,10,1e3 or 1:20.", min=0, max=MAX_LAG, excludes=("max_lag",)),
+    ] = None,
+    weak: Annotated[bool, Option("Only the weak-correlation formula, which is faster.")] = False,
+    summary: bool = False,
+) -> Tally[PairCounts]:
+    """Entropy of a symbol given the L before it, from pair correlations.
+
+    `h` solves the memory equation of an additive Markov chain of order L. `h_weak` is the formula
+    of "Entropy and long-range correlations in random symbolic sequences", which holds only while
+    the correlations add up to little; `fluctuation` is its correction for the finite sample.
+
+    Example: entcli correlator examples/lambda_phage.fa --max-lag 100
+    """
+    asked = np.unique(lags) if lags else axes.log_spaced(max_lag) if max_lag else None
+    singles = symbol_counts(records)
+    sizes = (singles > 0).sum(axis=1)
+    if asked is not None:
+        reach = int(asked[-1])
+    elif records.pooled:
+        reach = int(_default_reach(sizes)[0])
+    else:
+        reach = int(np.clip(most_carried(singles), 1, _default_reach(sizes)).max())
+    too_many = len(records.alphabet) > MAX_SYMBOLS
+
+    def finish(counts: PairCounts) -> Columns:
+        curves = entropy_curves(counts, weak)
+        if asked is None:
+            lasts = np.clip(curves.carried, 1, _default_reach(curves.size))
+            rows = axes.rows_up_to(lasts, axes.log_spaced(DEFAULT_LAGS))
+        else:
+            lasts = np.full(len(curves.size), asked[-1])
+            rows = axes.same_rows(len(lasts), asked)
+        columns = _summary(curves, lasts, weak) if summary else _rows(curves, *rows, weak)
+        if too_many:
+            columns["status"][columns["status"] != "ok"] = "too many symbols"
+        return columns
+
+    return Tally(count_pairs(records, singles, 0 if too_many else reach), finish)
+
+
+def _default_reach(sizes: Array) -> Array:
+    """The work grows as m³ L, so past 64 symbols the default table gets shorter."""
+    return np.clip(DEFAULT_LAGS * 64**3 // np.maximum(sizes, 1) ** 3, 1, DEFAULT_LAGS)
+
+
+def _rows(curves: Curves, samples: Array, lags: Array, weak: bool) -> Columns:
+    h, h_weak, fluctuation = (
+        axes.looked_up(curve, samples, lags)
+        for curve in (curves.h, curves.h_weak, curves.fluctuation)
+    )
+    size = curves.size[samples]
+    causes = [
+        (np.isnan(h_weak), "too short"),
+        ((lags > curves.carried[samples]) & (size > 1), "undersampled"),
+    ]
+    columns = {"record": samples, "L": lags}
+    if not weak:
+        causes.append((np.isnan(h), "singular"))
+    for name, values in [("h", h), ("h_weak", h_weak)][weak:]:
+        columns[name] = _possible(values, size)
+        causes.append((np.isnan(columns[name]) & (values < 0), f"{name} negative"))
+        causes.append((np.isnan(columns[name]), f"{name} too high"))
+    return columns | {"fluctuation": fluctuation, "status": statuses(*causes)}
+
+
+def _summary(curves: Curves, lasts: Array, weak: bool) -> Columns:
+    """The numbers at the last L that was asked for and that the sample carries."""
+    name = "h_weak" if weak else "h"
+    stationarity = curves.stationarity_length()
+    stationarity[stationarity > lasts] = np.nan
+    lasts = np.minimum(lasts, curves.carried)
+    row = _rows(curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak)
+    sound = np.isfinite(row[name])
+    row["status"][sound & (lasts > 0)] = "ok"
+    length = curves.correlation_length(getattr(curves, name), lasts)
+    return {
+        "L": row["L"],
+        "h0": curves.h[:, 0],
+        name: row[name],
+        "correlation_length": np.where(sound, length, np.nan),
+        "stationarity_length": stationarity,
+        "status": row["status"],
+    }
+
+
+def _possible(entropies: Array, size: Array) -> Array:
+    """NaN in place of what no entropy can be."""
+    ceiling = _CEILING * np.log2(np.maximum(size, 1))
+    return np.where((entropies > -1e-12) & (entropies <= ceiling), abs(entropies), np.nan)

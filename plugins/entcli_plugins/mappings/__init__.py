@@ -1,0 +1,1 @@
+"""Commands that turn records into other records."""

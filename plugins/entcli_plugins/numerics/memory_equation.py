@@ -1,0 +1,75 @@
+"""The memory equation of an additive Markov chain, C_ab(r) = Σ_r' Σ_c C_ac(r − r') F_bc(r').
+
+As it stands it is singular, since the m indicators of a symbol add up to 1. Here it is posed in
+k = m − 1 coordinates in which a symbol has unit covariance, and that is linear prediction.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from entcli import Array
+from entcli_plugins.numerics.pairs import PairCounts
+
+# A sample carries an order while the noise of its fitted parameters stays below this share of a
+# symbol's variance, and it has this many pairs for each cell of a table.
+MAX_NOISE = 0.1
+PAIRS_A_CELL = 10
+
+
+@dataclass(frozen=True)
+class MemoryEquation:
+    """The equation of samples in which the same number of symbols occurs."""
+
+    counts: PairCounts
+
+    @property
+    def k(self) -> int:
+        return self.counts.singles.shape[1] - 1
+
+    @cached_property
+    def taper(self) -> Array:
+        """The share of places that have a partner at each lag. It keeps the system definite."""
+        return self.counts.places[:, 1:] / self.counts.places[:, :1]
+
+    @cached_property
+    def noise(self) -> Array:
+        """kν at each order: the share of variance that a fit explains by chance."""
+        totals = self.counts.totals
+        terms = np.divide(
+            self.taper**2, totals, out=np.full(totals.shape, np.inf), where=totals > 0
+        )
+        return max(self.k, 1) * terms.cumsum(axis=1)
+
+    @cached_property
+    def carried(self) -> Array:
+        """The highest order that each sample carries, among the lags counted."""
+        enough = self.counts.totals[:, :1] >= PAIRS_A_CELL * (self.k + 1) ** 2
+        return (enough & (self.noise <= MAX_NOISE)).sum(axis=1)
+
+    @cached_property
+    def scales(self) -> Array:
+        """√(p_a p_b), shaped to divide a table for each sample and lag."""
+        roots = np.sqrt(self.counts.frequencies)[:, np.newaxis]
+        return roots[..., :, np.newaxis] * roots[..., np.newaxis, :]
+
+    @cached_property
+    def basis(self) -> Array:
+        """Orthonormal columns at right angles to √p, from the reflection that makes it an axis."""
+        mirror = np.sqrt(self.counts.frequencies)
+        mirror[:, -1] += 1
+        outer = mirror[:, :, np.newaxis] * mirror[:, np.newaxis, :-1]
+        return np.eye(self.k + 1, self.k) - outer / mirror[:, -1:, np.newaxis]
+
+    def reduced(self, scaled: Array) -> Array:
+        """Tables over (earlier, later) symbol, already scaled, as (later, earlier) coordinates."""
+        basis = self.basis[:, np.newaxis]
+        return (scaled @ basis).swapaxes(2, 3) @ basis
+
+
+def most_carried(singles: Array) -> Array:
+    """An upper bound of `MemoryEquation.carried`, from the counts of single symbols alone."""
+    size, total = (singles > 0).sum(axis=1), singles.sum(axis=1)
+    bound = 1.1 * MAX_NOISE * total / np.maximum(size - 1, 1)
+    return np.where(total >= PAIRS_A_CELL * size**2, bound, 0).astype(np.int64)

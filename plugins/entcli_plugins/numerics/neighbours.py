@@ -1,0 +1,120 @@
+"""Template matches, on which approximate entropy and its relatives stand.
+
+A template is m values, `delay` apart. Two match if they differ by at most the tolerance in every
+coordinate. One that touches a gap has no matches, not even itself.
+"""
+
+import numpy as np
+
+from entcli import Array, kernel, parallel, require_memory, spans
+from entcli_plugins.numerics import neighbour_kernels as kernels
+from entcli_plugins.numerics.neighbour_kernels import BLOCK, HIGH, LOW
+
+MAX_M = 1000
+_LONG_SERIES = 4 * BLOCK
+
+
+def count_matches(rows: Array, tolerances: Array, m: int, delay: int, circular: bool) -> Array:
+    """The matches of every template of each row, itself included: by row, m or m + 1, and template.
+
+    The templates come in no particular order, and those that do not exist have 0.
+    """
+    count, length = rows.shape
+    if (m - 1) * delay >= length:
+        return np.zeros((count, 2, length), np.int32)
+    require_memory(50 * rows.size + 32 * m * length // 64, "these templates", "use windows")
+    # NaN would take numpy's sort off its fast path.
+    rows = np.fmin(rows, np.inf)
+    orders = rows.argsort(axis=1)
+    ranges = np.empty((length + m * delay, 3), np.uint32)
+    counts = np.zeros((count, 2, length), np.int32)
+    if length <= _LONG_SERIES:
+        scratch = kernels.scratch(length, m)
+        kernels.count_rows(rows, orders, tolerances, delay, circular, ranges, *scratch, counts)
+        return counts
+    for values, order, tolerance, own in zip(rows, orders, tolerances, counts, strict=True):
+        ranked = order[: kernels.rank(values, order, tolerance, circular, ranges)]
+        if _only_equals_match(ranked, ranges):
+            _count_copies(ranked, ranges, m, delay, own)
+        else:
+            _count_in_pieces(ranked, ranges, m, delay, own)
+    return counts
+
+
+def _count_in_pieces(order: Array, ranges: Array, m: int, delay: int, counts: Array) -> None:
+    def count(span: slice) -> tuple[slice, Array]:
+        low, high = int(ranges[order[span.start], LOW]), int(ranges[order[span.stop - 1], HIGH])
+        found = np.zeros((2, high - low), np.int32)
+        scratch = kernels.scratch(counts.shape[1], m)
+        kernels.count_blocks(order, ranges, delay, span.start, span.stop, *scratch, low, found)
+        return slice(low, high), found
+
+    piece = BLOCK * (1 if len(order) < 16 * BLOCK else 4)
+    for reach, found in parallel(count, spans(len(order), piece), "matching templates"):
+        counts[:, reach] += found
+
+
+@kernel
+def _only_equals_match(order: Array, ranges: Array) -> int:
+    """Whether the values fall into classes that match within and never across, as symbols do."""
+    place = 0
+    while place < len(order):
+        high = ranges[order[place], HIGH]
+        if ranges[order[high - 1], HIGH] != high:
+            return 0
+        place = high
+    return 1
+
+
+def _count_copies(order: Array, ranges: Array, m: int, delay: int, counts: Array) -> None:
+    """Then templates are words, and a sort counts them."""
+    classes = np.r_[0, np.unique(ranges[order, HIGH])]
+    letters = classes.searchsorted(ranges[:, HIGH])
+    places, words, kinds = np.sort(order), np.zeros(len(order), np.int64), 1
+    for axis in range(m + 1):
+        following = letters[places + axis * delay]
+        kept = following > 0
+        places, words = places[kept], (words * len(classes) + following)[kept]
+        kinds *= len(classes)
+        if axis >= m - 1 or kinds * len(classes) >= 2**63:
+            _, words, copies = np.unique(words, return_inverse=True, return_counts=True)
+            kinds = len(copies)
+            if axis >= m - 1:
+                counts[axis - m + 1, ranges[places, kernels.RANK]] = copies[words]
+
+
+def deviations(rows: Array, ddof: int) -> Array:
+    """The standard deviation of each row, without its gaps; NaN if it has too few values."""
+    found = np.empty(len(rows))
+    _deviations(rows, ddof, found)
+    return found
+
+
+@kernel
+def _deviations(rows: Array, ddof: int, found: Array) -> None:
+    for row in range(len(rows)):
+        values = rows[row]
+        count, origin, scale = 0, 0.0, 0.0
+        for value in values:
+            if value == value:
+                count, origin, scale = count + 1, value, max(scale, abs(value))
+        # A power of two rounds nothing and keeps squares in range. Measuring from one of the
+        # values makes the deviation of a constant exactly 0.
+        unit = 2.0 ** -min(max(np.floor(np.log2(scale)), -1000.0), 1000.0)
+        mean = _power_sum(values, unit, origin * unit, 0.0, False) / count
+        squares = _power_sum(values, unit, origin * unit, mean, True)
+        found[row] = np.sqrt(squares / (count - ddof)) / unit if count > ddof else np.nan
+
+
+@kernel
+def _power_sum(values: Array, unit: float, origin: float, mean: float, squared: bool) -> float:
+    total = 0.0
+    # Short partial sums keep the rounding error small.
+    for start in range(0, len(values), 128):
+        partial = 0.0
+        for value in values[start : start + 128]:
+            if value == value:
+                term = value * unit - origin - mean
+                partial += term * term if squared else term
+        total += partial
+    return total

@@ -1,0 +1,53 @@
+"""Estimates of Shannon's entropy from a spectrum of word counts."""
+
+from typing import Literal
+
+import numpy as np
+
+from entcli import Array
+from entcli_plugins.numerics.words import Spectrum
+
+Correction = Literal["none", "miller-madow", "grassberger", "chao-shen"]
+
+
+def word_entropy(spectrum: Spectrum, correction: Correction) -> Array:
+    """In bits, by sample and length; NaN where there is no word."""
+    totals = spectrum.spread(spectrum.totals)
+    shares = spectrum.copies / totals
+    terms = _TERMS[correction](spectrum, shares, totals)
+    return np.where(spectrum.totals > 0, np.maximum(spectrum.sum(terms), 0), np.nan)
+
+
+def _plain(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+    return -shares * np.log2(shares)
+
+
+def _miller_madow(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+    """Adds (K − 1) / 2N nats, for K different words among N."""
+    return _plain(spectrum, shares, totals) + (1 - shares) / (2 * totals * np.log(2))
+
+
+def _grassberger(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+    """G(n) in place of ln n, as in "Entropy estimates from insufficient samplings"."""
+    from scipy.special import digamma
+
+    # G is the same for an even count and the next, and has this closed form there.
+    g = digamma(spectrum.copies // 2 + 0.5) + np.log(2)
+    return shares * (np.log(totals) - g) / np.log(2)
+
+
+def _chao_shen(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+    """Shares shrunk to the sample's coverage, each term over the chance of its word being seen."""
+    singles = np.minimum(spectrum.spread(spectrum.sum(spectrum.copies == 1)), totals - 1)
+    covered = shares * (1 - singles / totals)
+    with np.errstate(divide="ignore"):
+        seen = -np.expm1(totals * np.log1p(-covered))
+    return -covered * np.log2(covered) / seen
+
+
+_TERMS = {
+    "none": _plain,
+    "miller-madow": _miller_madow,
+    "grassberger": _grassberger,
+    "chao-shen": _chao_shen,
+}

@@ -1,0 +1,138 @@
+"""The words of every length at once, from one sort.
+
+Each position gets a 64-bit key: the word that starts there, first symbol highest, and in the low
+bits how many of its symbols come before a gap or the end. Once the keys are sorted, the copies of
+any word of any length are neighbours, and one pass finds the size of every such run.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from entcli import Array, kernel, leading_zeros, parallel, spans
+
+_LENGTH_BITS = 6
+_LENGTH_MASK = np.uint64(2**_LENGTH_BITS - 1)
+_BUCKET_BITS = 10
+_PIECE = 1 << 20
+# Words with fewer copies than this are tallied in a table; the few others are listed.
+_TABLED = 32
+
+
+def deepest(bits: int) -> int:
+    """The longest word that fits a key, at so many bits a symbol."""
+    return (64 - _LENGTH_BITS) // bits
+
+
+def word_keys(rows: Array, bits: int, depth: int) -> Array:
+    """The key of each position of each row."""
+    keys = np.empty(rows.shape, np.uint64)
+    _fill_keys(rows, bits, depth, keys)
+    return keys
+
+
+def is_whole(keys: Array, depth: int) -> Array:
+    return keys & _LENGTH_MASK == depth
+
+
+def repeats_in_rows(rows: Array, bits: int, depth: int) -> Array:
+    """Columns of row, length, copies, and the number of words that have so many, from two up."""
+    keys = word_keys(rows, bits, depth)
+    keys.sort(axis=1)
+    return _repeats(keys, bits, depth)
+
+
+def repeats_in_long(codes: Array, bits: int, depth: int) -> Array:
+    """The same for one long row, dealt into buckets that can be sorted in cache, side by side."""
+    top = max(_BUCKET_BITS, bits)
+    pieces = spans(len(codes), _PIECE)
+    sizes = np.zeros((len(pieces), 2**top), np.int64)
+    keys = np.empty(len(codes), np.uint64)
+
+    def deal(index: int, places: Array, out: Array) -> None:
+        span = pieces[index]
+        own = codes[span.start : span.stop + depth]
+        _deal(own, span.stop - span.start, bits, depth, top, places[index], out)
+
+    list(parallel(lambda index: deal(index, sizes, keys[:0]), range(len(pieces)), "sizing words"))
+    ends = sizes.T.cumsum().reshape(-1, len(pieces)).T
+    places = np.ascontiguousarray(ends - sizes)
+    list(parallel(lambda index: deal(index, places, keys), range(len(pieces)), "dealing words"))
+    edges = np.r_[0, ends[-1]]
+
+    def count(symbol: int) -> Array:
+        own = edges[symbol << (top - bits) : ((symbol + 1) << (top - bits)) + 1].tolist()
+        for start, stop in pairwise(own):
+            keys[start:stop].sort()
+        return _repeats(keys[np.newaxis, own[0] : own[-1]], bits, depth)
+
+    # Words that differ in their first symbol have nothing to do with each other.
+    occurring = np.flatnonzero(np.diff(edges[:: 1 << (top - bits)])).tolist()
+    return np.concatenate(list(parallel(count, occurring, "counting words")), axis=1)
+
+
+def _repeats(keys: Array, bits: int, depth: int) -> Array:
+    tabled = np.zeros((len(keys), depth + 1, _TABLED), np.int64)
+    listed = np.empty((depth * (keys.size // _TABLED), 3), np.int64)
+    shared = np.arange(65) // bits
+    found = _find_runs(keys, shared, np.zeros(depth + 1, np.int64), tabled, listed)
+    cells = np.nonzero(tabled)
+    return np.hstack([[*cells, tabled[cells]], [*listed[:found].T, np.ones(found, np.int64)]])
+
+
+@kernel
+def _prepend(code: int, word: int, length: int, bits: int, depth: int) -> tuple[int, int, int]:
+    """From the word and length at one position to the word, length and key at the one before."""
+    shifted = np.uint64(word) >> np.uint64(bits) | np.uint64(code) << np.uint64(64 - bits)
+    word = shifted if code >= 0 else np.uint64(0)
+    length = min(length + 1, depth) if code >= 0 else 0
+    unused = np.uint64(64 - bits * depth)
+    return word, length, word >> unused << unused | np.uint64(length)
+
+
+@kernel
+def _fill_keys(rows: Array, bits: int, depth: int, keys: Array) -> None:
+    for row in range(len(rows)):
+        word, length = np.uint64(0), 0
+        for index in range(rows.shape[1] - 1, -1, -1):
+            word, length, keys[row, index] = _prepend(rows[row, index], word, length, bits, depth)
+
+
+@kernel
+def _deal(
+    codes: Array, count: int, bits: int, depth: int, top: int, places: Array, keys: Array
+) -> None:
+    """Put the keys of the first `count` positions in their buckets; with no `keys`, just count."""
+    word, length = np.uint64(0), 0
+    for index in range(len(codes) - 1, count - 1, -1):
+        word, length, _ = _prepend(codes[index], word, length, bits, depth)
+    for index in range(count - 1, -1, -1):
+        word, length, key = _prepend(codes[np.uint64(index)], word, length, bits, depth)
+        bucket = key >> np.uint64(64 - top)
+        if len(keys):
+            keys[np.uint64(places[bucket])] = key
+        places[bucket] += 1
+
+
+@kernel
+def _find_runs(keys: Array, shared: Array, opened: Array, tabled: Array, listed: Array) -> int:
+    """`opened[length]` is where the run of the present word of that length began."""
+    found = 0
+    for row in range(len(keys)):
+        own, before = keys[row], 0
+        for index in range(len(own)):
+            common = 0
+            if index + 1 < len(own):
+                common = shared[leading_zeros(own[index] ^ own[index + 1])]
+                common = min(common, np.int64(own[index] & _LENGTH_MASK))
+            for length in range(before + 1, common + 1):
+                opened[length] = index
+            for length in range(common + 1, before + 1):
+                copies = index + 1 - opened[length]
+                if copies < _TABLED:
+                    tabled[row, length, copies] += 1
+                else:
+                    listed[found, 0], listed[found, 1], listed[found, 2] = row, length, copies
+                    found += 1
+            before = common
+    return found

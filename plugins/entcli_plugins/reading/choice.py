@@ -1,0 +1,112 @@
+"""Which columns of a table become records, and which one their time axis."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, DataError, Series
+from entcli_plugins.reading import times
+from entcli_plugins.reading.columns import EmptyRows, Sheet
+
+_NO_TIME = "none"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user chose, if anything. A lone column with no header is called `name`."""
+
+    name: str
+    columns: list[str] | None
+    time: str | None
+
+    def from_array(self, array: Array) -> Iterator[Series]:
+        columns = array.reshape(1, -1) if array.ndim == 1 or len(array) == 1 else array.T
+        names = self._names(None, len(columns))
+        axis = None if self.time in (None, _NO_TIME) else _find(str(self.time), names)
+        for index in self._chosen(names, [i for i in range(len(names)) if i != axis]):
+            time = None if axis is None else columns[axis]
+            yield Series(columns[index], time, {"record": names[index]})
+
+    def from_sheet(self, sheet: Sheet, empty_rows: EmptyRows | None) -> Iterator[Series]:
+        names = self._names(sheet.dialect.header, sheet.dialect.width)
+        if sheet.is_one_row() and not self.columns:
+            yield Series(sheet.row(), labels={"record": self.name})
+            return
+        numeric = [index for index in range(len(names)) if _has_numbers(sheet, index)]
+        axis = self._axis(sheet, names, numeric)
+        chosen = self._chosen(
+            names, [i for i in numeric if i != axis and not _counts_rows(sheet, i, numeric)]
+        )
+        if not chosen:
+            raise DataError("it has no column of numbers; check the file, or name a --column")
+        if axis is None:
+            columns, time = sheet.read(chosen, [], empty_rows), None
+        elif _has_dates(sheet, axis, names[axis]):
+            *columns, dates = sheet.read(chosen, [axis], empty_rows)
+            time = np.array(list(map(times.moment, dates)))
+        else:
+            *columns, time = sheet.read([*chosen, axis], [], empty_rows)
+            time = times.in_seconds(names[axis], time)
+        for index, values in zip(chosen, columns, strict=True):
+            yield Series(values, time, {"record": names[index]})
+
+    def _names(self, header: list[str] | None, width: int) -> list[str]:
+        numbers = [self.name] if width == 1 else list(map(str, range(1, width + 1)))
+        return [name or number for name, number in zip(header or numbers, numbers, strict=True)]
+
+    def _chosen(self, names: list[str], usual: list[int]) -> list[int]:
+        return [_find(column, names) for column in self.columns] if self.columns else usual
+
+    def _axis(self, sheet: Sheet, names: list[str], numeric: list[int]) -> int | None:
+        if self.time:
+            return None if self.time == _NO_TIME else _find(self.time, names)
+        chosen = self._chosen(names, [])
+        for index, name in enumerate(names):
+            is_time = _has_dates(sheet, index, name) or (
+                index in numeric and times.is_time_name(name) and _rises(sheet, index)
+            )
+            if is_time and index not in chosen and set(numeric) - {index}:
+                return index
+        return None
+
+
+def _find(column: str, names: list[str]) -> int:
+    for spellings in (names, [name.lower() for name in names]):
+        if (wanted := column if spellings is names else column.lower()) in spellings:
+            return spellings.index(wanted)
+    if column in map(str, range(1, len(names) + 1)):
+        return int(column) - 1
+    raise DataError(f"it has no column {column!r}; choose among {', '.join(names[:20])}")
+
+
+def _has_numbers(sheet: Sheet, column: int) -> bool:
+    """A separator at the end of each line makes a column with no name and no values."""
+    header = sheet.dialect.header
+    is_there = sheet.examples(column) or (header and header[column])
+    return bool(is_there) and sheet.is_numeric(column)
+
+
+def _has_dates(sheet: Sheet, column: int, name: str) -> bool:
+    # 19580329 is a date only if its column says so.
+    if sheet.is_numeric(column) and not name.lower().startswith("dat"):
+        return False
+    examples = sheet.examples(column)[:100]
+    return bool(examples) and not np.isnan(list(map(times.moment, examples))).any()
+
+
+def _rises(sheet: Sheet, column: int) -> bool:
+    values = sheet.example_numbers(column)
+    return bool((np.diff(values) >= 0).all())
+
+
+def _counts_rows(sheet: Sheet, column: int, numeric: list[int]) -> bool:
+    """Whether this is the row number that pandas and R write, or a second column of times."""
+    header = sheet.dialect.header
+    if (
+        not header
+        or len(numeric) == 1
+        or not (header[column] == "" or times.is_time_name(header[column]))
+    ):
+        return False
+    return bool((np.diff(sheet.example_numbers(column)) == 1).all())

@@ -1,0 +1,171 @@
+"""The columns of a table of numbers."""
+
+import io
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from entcli import Array, DataError, note
+from entcli_plugins.reading.dialect import (
+    WHITE_SPACE,
+    Dialect,
+    is_comment,
+    is_missing,
+    is_number,
+    sniff,
+    split_rows,
+)
+
+EmptyRows = Literal["skip", "gap"]
+_SAMPLE = 1 << 16
+# Below this many characters, importing polars takes longer than reading without it.
+_LARGE = 1 << 21
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table whose cells have yet to be read. `sample` holds its first rows of values."""
+
+    text: str
+    dialect: Dialect
+    sample: list[list[str]]
+
+    @classmethod
+    def of(cls, text: str, decimal: str | None) -> "Sheet":
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        cut = text.find("\n", _SAMPLE)
+        lines = text[: cut if cut > 0 else None].split("\n")
+        dialect = sniff(lines, decimal)
+        values = [
+            line for line in lines[dialect.first_row :] if line.strip() and not is_comment(line)
+        ]
+        return cls(text, dialect, list(split_rows(values, dialect.separator)))
+
+    def examples(self, column: int) -> list[str]:
+        cells = (row[column].strip() for row in self.sample if column < len(row))
+        return [cell for cell in cells if not is_missing(cell)]
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether it holds numbers, perhaps with mistakes, rather than labels or dates."""
+        examples = self.examples(column)
+        return 2 * sum(map(is_number, examples)) >= len(examples)
+
+    def example_numbers(self, column: int) -> Array:
+        numbers = []
+        for cell in self.examples(column):
+            with suppress(ValueError):
+                numbers.append(self.dialect.number(cell))
+        return np.array(numbers)
+
+    def is_one_row(self) -> bool:
+        """Whether the series runs along a line rather than down a column."""
+        if len(self.sample) > 1 or self.dialect.header:
+            return False
+        lines = self.text.split("\n")[self.dialect.first_row + 1 :]
+        return all(is_comment(line) or not line.strip() for line in lines)
+
+    def row(self) -> Array:
+        cells = self.sample[0] if self.sample[0][-1].strip() else self.sample[0][:-1]
+        return self._numbers(cells, [self.dialect.first_row + 1] * len(cells))
+
+    def read(
+        self, numeric: list[int], textual: list[int], empty_rows: EmptyRows | None
+    ) -> list[Array]:
+        """Some columns as float64, and then others as they are written."""
+        if len(self.text) > _LARGE and (columns := self._read_regular(numeric, textual)):
+            return columns
+        line_numbers, rows = self._rows(empty_rows)
+        return [
+            self._numbers([row[column] for row in rows], line_numbers) for column in numeric
+        ] + [np.array([row[column].strip() for row in rows], object) for column in textual]
+
+    def _read_regular(self, numeric: list[int], textual: list[int]) -> list[Array] | None:
+        """The fast way. It gives up on anything irregular, which the other explains or mends."""
+        import polars as pl
+
+        dialect = self.dialect
+        if dialect.separator == WHITE_SPACE:
+            return None
+        kinds = [pl.Float64 if column in numeric else pl.String for column in range(dialect.width)]
+        try:
+            frame = pl.read_csv(
+                io.BytesIO(self.text.encode()),
+                has_header=False,
+                skip_lines=dialect.first_row,
+                separator=dialect.separator,
+                decimal_comma=dialect.decimal == ",",
+                schema={str(column): kind for column, kind in enumerate(kinds)},
+                null_values=["NA"],
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        numbers = [frame[:, column].to_numpy() for column in numeric]
+        has_empty_rows = frame.select(pl.all_horizontal(pl.nth(numeric).is_null()).any()).item()
+        if has_empty_rows or any(np.isinf(column).any() for column in numbers):
+            return None
+        return numbers + [frame[:, column].fill_null("").to_numpy() for column in textual]
+
+    def _rows(self, empty_rows: EmptyRows | None) -> tuple[list[int], list[list[str]]]:
+        """The rows of values, all of full width, and the number of each one's line."""
+        first, width = self.dialect.first_row, self.dialect.width
+        lines = dict(enumerate(self.text.rstrip().split("\n")[first:], first + 1))
+        if re.search("[#%]|//", self.text):
+            lines = {number: line for number, line in lines.items() if not is_comment(line)}
+        padding = f" \t{self.dialect.separator}"
+        empty = [number for number, line in lines.items() if not line.strip(padding)]
+        for number in self._skipped(empty, lines, empty_rows):
+            del lines[number]
+        rows = list(split_rows(lines.values(), self.dialect.separator))
+        for number, row in zip(lines, rows, strict=True):
+            if len(row) != width:
+                row[:] = self._fitted(row, number)
+        return list(lines), rows
+
+    def _skipped(
+        self, empty: list[int], lines: dict[int, str], rule: EmptyRows | None
+    ) -> list[int]:
+        if rule or not empty:
+            return empty if rule == "skip" else []
+        last = max(lines.keys() - empty, default=0)
+        inner = [number for number in empty if number < last]
+        double_spaced = len(inner) >= len(lines) - len(empty) - 1 > 1
+        if inner and not double_spaced:
+            if self.dialect.width == 1:
+                raise DataError(
+                    f"line {inner[0]} is empty, which may be a missing value or mere spacing; "
+                    "say which with `numbers --empty-rows gap` or `numbers --empty-rows skip`"
+                )
+            note(f"empty rows are left out, from line {inner[0]}; --empty-rows gap keeps them")
+        return empty
+
+    def _fitted(self, row: list[str], number: int) -> list[str]:
+        width = self.dialect.width
+        # With blanks for separators, nothing tells which cell of a short row is missing.
+        if any(map(str.strip, row[width:])) or (row and self.dialect.separator == WHITE_SPACE):
+            raise DataError(
+                f"line {number} has {len(row)} cells, where others have {width}; mend it"
+            )
+        return (row + [""] * width)[:width]
+
+    def _numbers(self, cells: list[str], line_numbers: list[int]) -> Array:
+        if self.dialect.decimal == "." and "_" not in "".join(cells):
+            with suppress(ValueError):
+                if not np.isinf(values := np.array(list(map(float, cells)))).any():
+                    return values
+        values = np.empty(len(cells))
+        for index, cell in enumerate(cells):
+            try:
+                values[index] = self.dialect.number(cell)
+            except ValueError:
+                values[index] = np.inf
+            if math.isinf(values[index]):
+                raise DataError(
+                    f"line {line_numbers[index]}: {cell.strip()[:40]!r} is not a finite number; "
+                    "mend it, or write NA for a gap"
+                )
+        return values

@@ -1,0 +1,201 @@
+"""How a table of numbers is written: its separator, its decimal mark and where it starts.
+
+`csv.Sniffer` knows nothing of numbers, and takes a decimal comma for a separator.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from entcli import DataError
+
+COMMENT_MARKS = ("#", "%", "//")
+MISSING = frozenset(
+    ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", ".", "<na>", "-nan"]
+)
+WHITE_SPACE = " "
+_SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
+_NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)
+_COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
+_DAMAGED = re.compile(r"\s*[-+]?([\d.,]+[^\s\d]?[\d.,]*|inf)\s*", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`first_row` is the index of the first line of values; `header` is None if there is none."""
+
+    separator: str
+    decimal: str
+    header: list[str] | None
+    first_row: int
+    width: int
+
+    def number(self, cell: str) -> float:
+        """The value of a cell, NaN if it is missing. Raises ValueError if it is neither."""
+        cell = cell.strip()
+        if cell.lower() in MISSING:
+            return float("nan")
+        if not is_number(cell) or ("," if self.decimal == "." else ".") in cell:
+            raise ValueError(cell)
+        return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in MISSING
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(COMMENT_MARKS) and not line.lstrip().startswith("#N/A")
+
+
+def is_table(lines: list[str]) -> bool:
+    """Whether most lines, past those that may be a heading, are rows with numbers."""
+    lines = [line[:1000].strip() for line in lines if line.strip() and not is_comment(line)][:200]
+    lines = lines[len(lines) // 4 :]
+    return 2 * sum(map(_is_row, lines)) >= len(lines) > 0
+
+
+def _is_row(line: str) -> bool:
+    cells = [cell.strip('" ') for cell in re.split("[\t;|,]", line)]
+    # Numbered verses have a number too, but many more words than cells.
+    if any(map(is_number, cells)) and len(line.split()) <= 3 * len(cells):
+        return True
+    words = line.split()
+    return 2 * sum(is_number(word) or is_missing(word) for word in words) >= len(words)
+
+
+def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """The cells of each line."""
+    for line in lines:
+        if '"' not in line:
+            yield line.split(None if separator == WHITE_SPACE else separator)
+            continue
+        try:
+            yield next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            yield [line]
+
+
+def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
+    """The dialect of a table, from its first lines."""
+    content = {
+        index: line for index, line in enumerate(lines) if line.strip() and not is_comment(line)
+    }
+    separator = _separator(list(content.values()), decimal)
+    rows = {
+        index: cells
+        for index, cells in zip(content, split_rows(content.values(), separator), strict=True)
+        if any(cell.strip() for cell in cells) or '""' in content[index]
+    }
+    widths = Counter(len(cells) for cells in rows.values() if any(map(is_number, cells)))
+    if not widths:
+        raise DataError("it holds no numbers; read it with `text`, `fasta` or `symbols`")
+    width = max(widths, key=lambda each: (widths[each], each))
+    first_row, header = _start(rows, width)
+    cells = [cell.strip() for index, row in rows.items() if index >= first_row for cell in row]
+    return Dialect(separator, decimal or _decimal(cells), header, first_row, width)
+
+
+def _separator(lines: list[str], decimal: str | None) -> str:
+    """The first candidate that most lines with numbers have."""
+    numeric = [line for line in lines[-200:] if re.search(r"\d", line)]
+    for separator in _SEPARATORS:
+        rows = list(split_rows(numeric, separator))
+        split = sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows)
+        if 2 * split > len(rows) and (separator != "," or _commas_separate(lines, decimal)):
+            return separator
+    # One column: any separator that it lacks will do, and a title may have blanks.
+    return ";"
+
+
+def _commas_separate(lines: list[str], decimal: str | None) -> bool:
+    if decimal:
+        return decimal == "." or any('"' in line for line in lines[-200:])
+    words = [line.split() for line in lines]
+    first = next((i for i, each in enumerate(words) if all(map(_COMMA_PAIR.fullmatch, each))), None)
+    if first is None:
+        return True
+    values = [word for each in words[first:] for word in each if not is_missing(word)]
+    pairs = [match for match in map(_COMMA_PAIR.fullmatch, values) if match]
+    if len(pairs) < 0.9 * len(values):
+        return True
+    if first:
+        # A header settles it: one name, or two.
+        header = lines[first - 1]
+        return "," in header and not (", " in header and _has_fractions(pairs))
+    if len(words[0]) > 1 or _has_fractions(pairs):
+        return False
+    raise DataError(
+        f"in {lines[0].strip()!r} the comma could be a decimal mark or a separator; "
+        "say which with `numbers --decimal ,` or `numbers --decimal .`"
+    )
+
+
+def _has_fractions(pairs: list[re.Match[str]]) -> bool:
+    """Whether lines such as 0,812 cannot well be two columns of whole numbers."""
+    if any(pair[2] is None or pair[1] == "-0" or re.match(r"0\d", pair[2]) for pair in pairs):
+        return True
+    wholes = Counter(pair[1] for pair in pairs)
+    return 2 * wholes["0"] > len(pairs) and any(len(pair[2]) > 1 for pair in pairs)
+
+
+def _start(rows: dict[int, list[str]], width: int) -> tuple[int, list[str] | None]:
+    """The first row of values and the header above it. Anything further up is a title."""
+    full = [cells for cells in rows.values() if len(cells) == width]
+    numeric = [
+        column
+        for column in range(width)
+        if 2 * sum(is_number(cells[column]) or is_missing(cells[column]) for cells in full)
+        >= len(full)
+    ]
+    above: list[list[str]] = []
+    for index, cells in rows.items():
+        own = [cells[column] for column in numeric if column < len(cells)]
+        if (own or any(map(is_number, cells))) and not _is_heading(cells, own):
+            return index, _header(above, width)
+        above.append(cells)
+    raise DataError("it has a header but no numbers; check the file")
+
+
+def _is_heading(cells: list[str], numeric_cells: list[str]) -> bool:
+    """Whether a line above the values is a title or a header."""
+    words = [cell for cell in numeric_cells if not (is_number(cell) or is_missing(cell))]
+    if not words:
+        return cells[0].strip()[:1].isalpha() and not is_missing(cells[0]) and not any(cells[1:])
+    # A damaged number must not pass for a header, and be lost without a word.
+    numbers = sum(map(is_number, numeric_cells))
+    return numbers < len(words) and not all(map(_DAMAGED.fullmatch, words))
+
+
+def _header(above: list[list[str]], width: int) -> list[str] | None:
+    """The fullest line of names. A row of units may follow it, and R leaves out the first name."""
+    fitting = [
+        [""] * (width - len(cells)) + cells
+        for cells in above
+        if len(cells) == width or len(cells) == width - 1 > 1
+    ]
+    named = [[cell.strip() for cell in cells] for cells in fitting]
+    if width == 1:
+        return named[-1] if named else None
+    best = max(named, key=lambda cells: len(set(cells) - {""}), default=None)
+    return best if best and len(set(best) - {""}) >= width - 1 else None
+
+
+def _decimal(cells: list[str]) -> str:
+    numbers = list(filter(is_number, cells))
+    commas = [cell for cell in numbers if "," in cell]
+    if len(commas) <= sum("." in cell for cell in numbers):
+        return "."
+    if all(map(_THOUSANDS.fullmatch, commas)):
+        raise DataError(
+            f"in {commas[0]!r} the comma could be a decimal mark or part thousands; "
+            "use `numbers --decimal ,` for the first, and remove the commas for the second"
+        )
+    return ","

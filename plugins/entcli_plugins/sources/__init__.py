@@ -1,0 +1,1 @@
+"""Commands that give records, from files or from parameters."""

@@ -1,0 +1,76 @@
+import re
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from entcli import Batch, DataError, Guess, Input, Option, is_stream, read_stream, source
+from entcli_plugins.reading.residues import ALPHABETS, Residues, kind_of
+from entcli_plugins.reading.sequences import Entries, fasta_entries, fastq_entries
+
+_SAMPLE = 1 << 16
+_SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+")
+_IUPAC_TEXT = re.compile(r"[ACGTUNRYSWKMBDHV\s-]+", re.IGNORECASE)
+
+
+def _layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
+    lines = [line.strip() for line in file.lines if line.strip() and line[0] not in ";#!"]
+    if not lines:
+        return None
+    if lines[0].startswith("@") and (len(lines) < 3 or any(line[0] == "+" for line in lines)):
+        return "fastq"
+    if any(line.startswith(">") for line in lines):
+        return "fasta"
+    text = "".join(lines).upper()
+    bases = sum(map(text.count, "ACGTUN"))
+    return (
+        "bare"
+        if _IUPAC_TEXT.fullmatch(text) and bases >= 0.9 * len("".join(text.split()))
+        else None
+    )
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    layout = _layout(file)
+    if layout != "fasta":
+        return Guess.CERTAIN if layout else Guess.NO
+    # Prose quotes with > too, but has blanks between its words.
+    lines = [line.strip() for line in file.lines if line.strip() and line[0] not in ";#!"]
+    first = next(index for index, line in enumerate(lines) if line.startswith(">"))
+    rest = [line for line in lines[first:] if not line.startswith(">")]
+    plain = sum(bool(_SEQUENCE_LINE.fullmatch(x) or _IUPAC_TEXT.fullmatch(x)) for x in rest)
+    if first <= 5 and 2 * plain >= len(rest):
+        return Guess.CERTAIN
+    return Guess.LIKELY if first == 0 else Guess.NO
+
+
+@source(recognise=_recognise)
+def fasta(
+    file: Input,
+    alphabet: Annotated[
+        Literal["dna", "rna", "protein"] | None,
+        Option("By default, told from the first residues of the file."),
+    ] = None,
+) -> Iterator[Batch]:
+    """DNA, RNA or protein from FASTA or FASTQ, a record for each sequence.
+
+    Case is folded. N, the other codes for an uncertain residue, and the dashes of an alignment
+    are gaps, which keep their place.
+
+    Example: entcli fasta examples/lambda_phage.fa then block
+    """
+    if is_stream(file):
+        yield from read_stream(file)
+        return
+    residues: Residues | None = ALPHABETS.get(alphabet or "")
+    for entries in _entries(file, bare=bool(alphabet)):
+        sample = b"".join(body[:_SAMPLE] for body in entries.bodies[:1000])[:_SAMPLE]
+        residues = residues or ALPHABETS[kind_of(sample)]
+        if not sample.strip(b"0123456789 \n") and sample.strip():
+            raise DataError("its records hold digits, not residues; read them with `symbols`")
+        yield residues.code(entries)
+
+
+def _entries(file: Input, bare: bool) -> Iterator[Entries]:
+    layout = _layout(file)
+    if layout == "bare" or (layout is None and bare):
+        return iter([Entries([b"_".join(file.name.encode().split())], [b"".join(file.blocks())])])
+    return fastq_entries(file) if layout == "fastq" else fasta_entries(file)

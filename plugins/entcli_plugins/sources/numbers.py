@@ -1,0 +1,78 @@
+import io
+from collections.abc import Iterator
+from tokenize import TokenError
+from typing import Annotated, Literal
+
+import numpy as np
+
+from entcli import (
+    Array,
+    Batch,
+    DataError,
+    Guess,
+    Input,
+    Option,
+    Series,
+    is_stream,
+    read_stream,
+    source,
+)
+from entcli_plugins.reading.choice import Choice
+from entcli_plugins.reading.columns import EmptyRows, Sheet
+from entcli_plugins.reading.dialect import is_table
+
+_NPY = b"\x93NUMPY"
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    if file.head.startswith(_NPY):
+        return Guess.CERTAIN
+    return Guess.LIKELY if not file.literal and is_table(file.lines) else Guess.NO
+
+
+@source(recognise=_recognise)
+def numbers(
+    file: Input,
+    column: Annotated[
+        list[str] | None, Option("The columns to read, by name or number; by default all.")
+    ] = None,
+    time: Annotated[
+        str | None, Option("The time column, or `none`; by default told by its name or its dates.")
+    ] = None,
+    decimal: Annotated[
+        Literal[".", ","] | None, Option("The decimal mark, where the file leaves it open.")
+    ] = None,
+    empty_rows: Annotated[
+        EmptyRows | None, Option("What an empty row is, where the file leaves it open.")
+    ] = None,
+    encoding: Annotated[str | None, Option("Such as cp1252; by default detected.")] = None,
+) -> Iterator[Series | Batch]:
+    """Series from a column or a row of numbers, CSV, TSV or .npy.
+
+    Each numeric column is a record, and a column of times or dates is their axis. An empty cell,
+    NA or NaN is a gap, which keeps its place.
+
+    Example: printf 'time,x\\n0,1.5\\n1,2.5\\n2,NA\\n3,0.5\\n' | entcli numbers --column x
+    """
+    if is_stream(file):
+        for batch in read_stream(file):
+            yield batch.select(np.isin(batch.labels["record"], column)) if column else batch
+        return
+    choice = Choice(file.name, column, time)
+    if file.head.startswith(_NPY):
+        yield from choice.from_array(_load(file))
+    else:
+        yield from choice.from_sheet(Sheet.of(file.text(encoding), decimal), empty_rows)
+
+
+def _load(file: Input) -> Array:
+    content = io.BytesIO(file.read())
+    try:
+        array = np.load(content, allow_pickle=False)
+    except (ValueError, EOFError, SyntaxError, TokenError) as error:
+        raise DataError(f"numpy cannot load it ({error}); save it again") from error
+    if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
+        raise DataError(
+            f"it holds {array.dtype} in the shape {array.shape}; save a row or columns of numbers"
+        )
+    return array

@@ -1,0 +1,51 @@
+import re
+from typing import Annotated
+
+from entcli import DataError, Guess, Input, Option, Symbols, source
+
+# More digits than a float64 holds are no measurement.
+_LONGEST_NUMBER = 15
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    lines = [line.strip() for line in file.lines if line.strip()]
+    if lines and all(line.isascii() and line.isdigit() for line in lines):
+        widths = list(map(len, lines))
+        is_binary = not "".join(lines).strip("01")
+        in_rows = is_binary and len(set(widths[:-1])) == 1 and widths[0] > 3
+        if len(lines) == 1 or max(widths) > _LONGEST_NUMBER or in_rows:
+            return Guess.CERTAIN
+    words = " ".join(lines).split()
+    if words and all(re.fullmatch("[01]{4,}", word) for word in words[:-1] or words):
+        return Guess.CERTAIN
+    if file.literal:
+        return Guess.LIKELY
+    return Guess.POSSIBLE if all(map(str.isprintable, words)) else Guess.NO
+
+
+@source(recognise=_recognise)
+def symbols(
+    file: Input,
+    tokens: Annotated[bool, Option("Take the words between white space as the symbols.")] = False,
+    whitespace: Annotated[
+        bool, Option("Count line ends too, and the blanks in a file of digits.")
+    ] = False,
+    encoding: Annotated[str | None, Option("Such as cp1251; by default detected.")] = None,
+) -> Symbols:
+    """Each character, or each token, as it stands.
+
+    Line ends are layout and not symbols, and so are the blanks in a file of nothing but digits.
+
+    Example: echo 0110100110010110 | entcli symbols then block --max-length 3
+    """
+    content = file.text(encoding)
+    if tokens:
+        record = Symbols.from_tokens(content.split())
+    elif whitespace or (file.literal and "\n" not in content):
+        record = Symbols.from_tokens(content)
+    else:
+        digits = "".join(content.split())
+        record = Symbols.from_tokens(digits if digits.isdigit() else re.sub("[\r\n]", "", content))
+    if not len(record):
+        raise DataError("it holds nothing but white space; check the file")
+    return record

@@ -1,0 +1,64 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Guess, Input, Option, Symbols, UsageError, note, source
+from entcli_plugins.reading.dialect import is_table
+from entcli_plugins.reading.prose import ALPHABETS, simplified, without_gutenberg
+
+# Names that might be typed for an alphabet, and that would pass for a list of letters.
+_LANGUAGES = ("latin", "french", "german", "polish", "dutch", "turkish")
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    sample = "\n".join(file.lines)[:8192]
+    visible = "".join(sample.split())
+    # In an 8-bit encoding, the letters beyond ASCII are not yet decoded.
+    letters = sum(character.isalpha() or not character.isascii() for character in visible)
+    controls = sum(character < " " for character in visible)
+    if file.literal or not visible or letters < 0.6 * len(visible) or controls > len(visible) / 100:
+        return Guess.NO
+    if is_table(file.lines):
+        return Guess.NO
+    has_words = sample.strip().count(" ") > len(sample) / 40 or not visible.isascii()
+    return Guess.LIKELY if has_words else Guess.POSSIBLE
+
+
+@source(recognise=_recognise)
+def text(
+    file: Input,
+    alphabet: Annotated[
+        str | None,
+        Option("english, russian, greek, or the letters in order; by default the main script's."),
+    ] = None,
+    blanks: Annotated[bool, Option("Keep a blank between words, as by default, or none.")] = True,
+    words: Annotated[bool, Option("Take whole words as the symbols.")] = False,
+    keep_gutenberg: Annotated[bool, Option("Keep Project Gutenberg's header and licence.")] = False,
+    encoding: Annotated[str | None, Option("Such as cp1251; by default detected.")] = None,
+) -> Symbols:
+    """Prose, simplified to lower-case letters and blanks.
+
+    Punctuation, digits and the letters of other scripts are dropped, and each run of white space
+    becomes one blank. Accents are folded: English and French have 27 symbols, and Russian 33.
+
+    Example: echo 'To be, or not to be' | entcli text
+    """
+    letters = _letters(alphabet) if alphabet else None
+    prose = file.text(encoding)
+    if not keep_gutenberg and len(book := without_gutenberg(prose)) < len(prose):
+        note(f"{file.name}: Project Gutenberg's licence is left out; --keep-gutenberg keeps it")
+        prose = book
+    record = simplified(prose, letters, blanks or words)
+    if not words:
+        return record
+    spelled = np.array(record.alphabet, "<U1")[record.values].tobytes().decode("utf-32-le")
+    return Symbols.from_tokens(spelled.split(" "))
+
+
+def _letters(alphabet: str) -> str:
+    letters = ALPHABETS.get(alphabet.lower()) or "".join(alphabet.lower().split())
+    if len(set(letters)) < len(letters) or letters in _LANGUAGES:
+        raise UsageError(
+            f"--alphabet is {', '.join(ALPHABETS)}, or all the letters once each, not {alphabet!r}"
+        )
+    return letters
