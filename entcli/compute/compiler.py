@@ -7,7 +7,6 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-import numpy as np
 from numba.extending import intrinsic
 
 from entcli.compute.kernels import Kernel, Signature, leading_zeros, popcount
@@ -58,7 +57,7 @@ def object_code(kernel: Kernel[..., Any], signature: Signature, machine: Any, en
         name = f"argument{index}"
         if isinstance(kind, tuple):
             shape = [f"{name}_size{axis}" for axis in range(kind[1])]
-            parameters[name] = numba.types.CPointer(numba.from_dtype(np.dtype(kind[0])))
+            parameters[name] = numba.types.CPointer(numba.from_dtype(kind[0]))
             parameters.update(dict.fromkeys(shape, numba.int64))
             arguments.append(f"carray({name}, ({', '.join(shape)},))")
         else:

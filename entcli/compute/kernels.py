@@ -20,10 +20,14 @@ import numpy as np
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
 
-# For each argument, an array's type code and dimensions, or the Python type of a scalar.
-Signature = tuple[tuple[str, int] | type, ...]
+# For each argument, an array's type and dimensions, or the Python type of a scalar.
+Signature = tuple[tuple[np.dtype[Any], int] | type, ...]
 
 _loading = threading.Lock()
+
+# Until glibc has seen a large block freed, it returns every work array to the system, and faulting
+# the pages in again doubles the time of an FFT. This block is never touched, so it costs nothing.
+np.empty(31 << 20, np.uint8)
 
 
 class Kernel(Generic[Params, Result]):
@@ -88,9 +92,9 @@ def leading_zeros(word: Any) -> int:
     return 64 - (int(word) % 2**64).bit_length()
 
 
-def _type_of(argument: object) -> tuple[str, int] | type:
+def _type_of(argument: object) -> tuple[np.dtype[Any], int] | type:
     if isinstance(argument, np.ndarray):
         if not argument.flags.c_contiguous:
             raise TypeError("a kernel takes contiguous arrays; use numpy.ascontiguousarray")
-        return argument.dtype.str, argument.ndim
+        return argument.dtype, argument.ndim
     return float if isinstance(argument, float | np.floating) else int

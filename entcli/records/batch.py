@@ -54,10 +54,16 @@ class Batch(ABC):
     def lengths(self) -> Array:
         return self.stops - self.starts
 
+    def extent(self) -> tuple[int, int]:
+        """The part of `values` that the records lie in."""
+        if len(self) == 1:
+            return int(self.starts[0]), int(self.stops[0])
+        return int(self.starts.min()), int(self.stops.max())
+
     def gaps(self) -> Array:
         """The number of gaps in each record."""
-        first = self.starts.min()
-        covered = self.values[first : self.stops.max()]
+        first, last = self.extent()
+        covered = self.values[first:last]
         if not covered.size or not self.is_gap(covered.min()):
             return np.zeros(len(self), np.int64)
         places = np.flatnonzero(self.is_gap(covered)) + first

@@ -58,11 +58,11 @@ def owners_of(columns: Columns, records: int) -> Array:
 
 def statuses(*causes: tuple[Array, str]) -> Array:
     """A `status` column: for each row, the first of the (rows, word) that holds, or else `ok`."""
-    words = np.array([word for _, word in causes] + ["ok"], object)
-    chosen = np.full(np.broadcast(*(rows for rows, _ in causes)).shape, len(causes), np.uint8)
-    for index in reversed(range(len(causes))):
-        np.copyto(chosen, index, where=causes[index][0])
-    return words[chosen]
+    status = np.empty(len(causes[0][0]), object)
+    status.fill("ok")
+    for rows, word in reversed(causes):
+        status[rows] = word
+    return status
 
 
 def missing(like: Array, size: int) -> Array:

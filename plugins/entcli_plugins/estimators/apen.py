@@ -3,7 +3,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.neighbours import MAX_M, count_matches, deviations
+from entcli_plugins.numerics.neighbours import MAX_M, count_matches, deviations, mean_log_shares
 
 
 @estimator(units={"apen": "nats"})
@@ -30,11 +30,7 @@ def apen(
     for indices, rows in records.matrices():
         used = r * deviations(rows, ddof) if tolerance is None else np.full(len(rows), tolerance)
         matches = count_matches(rows, used, m, delay, circular)
-        exists = matches > 0
-        templates = exists.sum(axis=2)
-        with np.errstate(invalid="ignore"):
-            shares = np.where(exists, matches / templates[..., np.newaxis], 1)
-            phi = np.log(shares).sum(axis=2) / templates
+        phi = mean_log_shares(matches)
         values[indices], tolerances[indices] = phi[:, 0] - phi[:, 1], used
     return {
         "apen": values,

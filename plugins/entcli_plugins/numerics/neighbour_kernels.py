@@ -14,21 +14,19 @@ import numpy as np
 
 from entcli import Array, kernel, popcount
 
+from entcli_plugins.numerics.alignment import aligned_words
+
 BLOCK = 2048
 RANK, LOW, HIGH = range(3)
-_ONE = np.uint64(1)
+# Unsigned indices spare numba its test for negative ones, which here would double the work.
+U = np.uint64
 
 
-def scratch(length: int, m: int) -> tuple[Array, Array, Array, Array]:
+def scratch(length: int, m: int) -> tuple[Array, Array, Array]:
     """The working arrays of `count_blocks`."""
-    block = min(BLOCK, length)
-    words = -(-block // 64)
-    size = (m + 1) * (block + 1) * words
-    spare = np.empty(size + 8, np.uint64)
-    # Rows that start on cache lines are read twice as fast.
-    tables = spare[-spare.ctypes.data % 64 // 8 :][:size].reshape(m + 1, block + 1, words)
-    marks = np.empty((m + 1, length // 64 + 1, 2), np.uint64)
-    return tables, marks, np.empty(words, np.uint64), np.empty(block, np.int64)
+    words = min(BLOCK // 64, -(-length // 256) * 4)
+    tables = aligned_words((m + 1) * (64 * words + 1) + 1, words)
+    return tables, np.empty((m + 1, length // 64 + 1, 2), U), np.empty(BLOCK, U)
 
 
 @kernel
@@ -38,124 +36,154 @@ def count_rows(
     tolerances: Array,
     delay: int,
     circular: bool,
+    ordered: Array,
     ranges: Array,
+    templates: Array,
     tables: Array,
     marks: Array,
-    matching: Array,
     arrivals: Array,
     counts: Array,
 ) -> None:
     """Everything, for each row of a matrix of short series."""
     for row in range(len(rows)):
-        ranked = rank(rows[row], orders[row], tolerances[row], circular, ranges)
-        order = orders[row, :ranked]
-        count_blocks(
-            order, ranges, delay, 0, ranked, tables, marks, matching, arrivals, 0, counts[row]
-        )
+        order, ranked = orders[row], 0
+        for place in range(len(order)):
+            ordered[place] = rows[row, order[place]]
+            ranked += ordered[place] < np.inf
+        rank(ordered[:ranked], order, 0, len(order), tolerances[row], ranges)
+        extend(ranges, len(order), circular)
+        gather(order[:ranked], ranges, delay, templates)
+        count_blocks(templates, 0, ranked, tables, marks, arrivals, 0, counts[row])
 
 
 @kernel
-def rank(values: Array, order: Array, tolerance: float, circular: bool, ranges: Array) -> int:
-    """Give each position its rank and the range of ranks that it matches. Returns their number.
+def rank(
+    ordered: Array, order: Array, start: int, stop: int, tolerance: float, ranges: Array
+) -> None:
+    """Give the positions `order[start:stop]` their rank and the range of ranks that they match.
 
-    `ranges` runs on past the end of the series: round to its start, or else as gaps. The ends of
-    a range are found with the test |x − y| ≤ r itself, since x + r would round differently.
+    `ordered` holds the sorted values without the gaps. The ends of a range are found with the test
+    |x − y| ≤ r itself, since x + r would round differently.
     """
-    ranked = len(values)
-    while ranked and values[order[ranked - 1]] == np.inf:
-        ranked -= 1
-        ranges[order[ranked]] = 0
     low = high = 0
-    for place in range(ranked):
-        value = values[order[place]]
-        while value - values[order[low]] > tolerance:
-            low += 1
-        while high < ranked and values[order[high]] - value <= tolerance:
-            high += 1
-        own = ranges[order[place]]
+    for place in range(start, min(stop, len(ordered))):
+        value, last = ordered[U(place)], len(ordered) - 1
+        # Four tests at a time seldom need a second round, so the branch is easy to predict.
+        passed = 4
+        while passed == 4:
+            passed = 0
+            for ahead in range(4):
+                passed += value - ordered[U(min(low + ahead, last))] > tolerance
+            low += passed
+        passed = 4
+        while passed == 4 and high <= last:
+            passed = 0
+            for ahead in range(4):
+                passed += ordered[U(min(high + ahead, last))] - value <= tolerance
+            high = min(high + passed, last + 1)
+        own = ranges[U(order[U(place)])]
         own[RANK], own[LOW], own[HIGH] = place, low, high
-    for position in range(len(values), len(ranges)):
+    for position in order[max(start, len(ordered)) : stop]:
+        ranges[position, LOW] = ranges[position, HIGH] = 0
+
+
+@kernel
+def extend(ranges: Array, length: int, circular: bool) -> None:
+    """Past the end of the series come its start again, or else gaps."""
+    for position in range(length, len(ranges)):
         for field in range(3):
-            ranges[position, field] = ranges[position - len(values), field] if circular else 0
-    return ranked
+            ranges[position, field] = ranges[position - length, field] if circular else 0
+
+
+@kernel
+def gather(order: Array, ranges: Array, delay: int, templates: Array) -> None:
+    """`templates[place, axis]` becomes the ranges of the template at that place in the order."""
+    for place in range(len(order)):
+        for axis in range(templates.shape[1]):
+            own, out = ranges[U(order[place] + axis * delay)], templates[place, axis]
+            out[RANK], out[LOW], out[HIGH] = own[RANK], own[LOW], own[HIGH]
 
 
 @kernel
 def count_blocks(
-    order: Array,
-    ranges: Array,
-    delay: int,
+    templates: Array,
     start: int,
     stop: int,
     tables: Array,
     marks: Array,
-    matching: Array,
     arrivals: Array,
     first_counted: int,
     counts: Array,
 ) -> None:
-    """Add each template's matches among those whose first value ranks from `start` to `stop`.
+    """Add each template's matches among those from `start` to `stop`.
 
-    `counts[:, rank - first_counted]` is for m and m + 1 coordinates.
+    `counts[:, place - first_counted]` is for m and m + 1 coordinates.
     """
-    m, words = len(tables) - 1, len(matching)
+    m, words, spare = len(marks) - 1, tables.shape[1], U(len(tables) - 1)
+    height = 64 * words + 1
     for first in range(start, stop, BLOCK):
-        candidates = order[first : min(first + BLOCK, stop)]
+        candidates = templates[first : min(first + BLOCK, stop)]
         for axis in range(m + 1):
-            _tabulate(candidates, ranges[axis * delay :], arrivals, marks[axis], tables[axis])
+            _tabulate(candidates, axis, arrivals, marks[axis], tables[axis * height :])
         # Matching is mutual, so those that can match the block are those that its ends match.
-        for place in range(ranges[candidates[0], LOW], ranges[candidates[-1], HIGH]):
-            position = order[place]
-            below, upto = _rows(ranges[position], marks[0], tables[0])
-            for word in range(words):
-                matching[word] = below[word] ^ upto[word]
-            for axis in range(1, m):
-                below, upto = _rows(ranges[position + axis * delay], marks[axis], tables[axis])
+        for place in range(candidates[0, 0, LOW], candidates[-1, 0, HIGH]):
+            query = templates[U(place)]
+            below = U(max(np.int64(query[0, LOW]) - first, 0))
+            upto = U(min(np.int64(query[0, HIGH]) - first, len(candidates)))
+            for axis in range(1, m - 1):
+                lower, upper = _rows(query, marks, U(axis), U(height))
                 for word in range(words):
-                    matching[word] &= below[word] ^ upto[word]
-            below, upto = _rows(ranges[position + m * delay], marks[m], tables[m])
+                    so_far = tables[below, word] ^ tables[upto, word]
+                    tables[spare, word] = so_far & (tables[lower, word] ^ tables[upper, word])
+                below, upto = U(0), spare
+            lower, upper = _rows(query, marks, U(m - 1), U(height))
+            under, over = _rows(query, marks, U(m), U(height))
             both = 0
             for word in range(words):
-                longer = matching[word] & (below[word] ^ upto[word])
-                both += popcount(matching[word]) + (popcount(longer) << 32)
-            counts[0, place - first_counted] += both & 0xFFFFFFFF
-            counts[1, place - first_counted] += both >> 32
+                so_far = tables[below, word] ^ tables[upto, word]
+                shorter = so_far & (tables[lower, word] ^ tables[upper, word])
+                longer = shorter & (tables[under, word] ^ tables[over, word])
+                both += popcount(shorter) + (popcount(longer) << 32)
+            counts[0, U(place - first_counted)] += both & 0xFFFFFFFF
+            counts[1, U(place - first_counted)] += both >> 32
 
 
 @kernel
-def _tabulate(
-    candidates: Array, ranges: Array, arrivals: Array, marks: Array, table: Array
-) -> None:
+def _tabulate(candidates: Array, axis: int, arrivals: Array, marks: Array, table: Array) -> None:
     """Row j of the table becomes the set of the j candidates that rank lowest on this axis.
 
     `marks` has a bit for each rank that a candidate holds, and the number of bits before each word.
     """
     marks[:] = 0
-    for position in candidates:
-        if ranges[position, HIGH]:
-            held = np.uint64(ranges[position, RANK])
-            marks[held >> np.uint64(6), 0] |= _ONE << (held & np.uint64(63))
+    for index in range(len(candidates)):
+        if candidates[index, axis, HIGH]:
+            held = U(candidates[index, axis, RANK])
+            marks[held >> U(6), 0] |= U(1) << (held & U(63))
     marked = 0
     for word in range(len(marks)):
         marks[word, 1] = marked
         marked += popcount(marks[word, 0])
     for index in range(len(candidates)):
-        if ranges[candidates[index], HIGH]:
-            arrivals[_marked_below(marks, ranges[candidates[index], RANK])] = index
+        if candidates[index, axis, HIGH]:
+            arrivals[_marked_below(marks, candidates[index, axis, RANK])] = index
     table[0] = 0
     for row in range(marked):
-        before, after, index = table[row], table[row + 1], arrivals[row]
-        bit = _ONE << np.uint64(index & 63)
-        for word in range(len(after)):
-            after[word] = before[word] | (bit if word == index >> 6 else np.uint64(0))
+        own_word, bit = arrivals[row] >> U(6), U(1) << (arrivals[row] & U(63))
+        for word in range(table.shape[1]):
+            table[row + 1, word] = table[row, word] | (bit if U(word) == own_word else U(0))
 
 
 @kernel
-def _marked_below(marks: Array, bound: int) -> np.uint64:
-    word, bit = np.uint64(bound) >> np.uint64(6), np.uint64(bound) & np.uint64(63)
-    return marks[word, 1] + np.uint64(popcount(marks[word, 0] & ((_ONE << bit) - _ONE)))
+def _marked_below(marks: Array, bound: int) -> U:
+    word, bit = U(bound) >> U(6), U(bound) & U(63)
+    return marks[word, 1] + U(popcount(marks[word, 0] & ((U(1) << bit) - U(1))))
 
 
 @kernel
-def _rows(bounds: Array, marks: Array, table: Array) -> tuple[Array, Array]:
-    return table[_marked_below(marks, bounds[LOW])], table[_marked_below(marks, bounds[HIGH])]
+def _rows(query: Array, marks: Array, axis: U, height: U) -> tuple[U, U]:
+    """The two rows of the tables that differ by the candidates that match on this axis."""
+    first = axis * height
+    own = marks[axis]
+    return first + _marked_below(own, query[axis, LOW]), first + _marked_below(
+        own, query[axis, HIGH]
+    )

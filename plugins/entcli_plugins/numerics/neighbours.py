@@ -22,36 +22,61 @@ def count_matches(rows: Array, tolerances: Array, m: int, delay: int, circular: 
     count, length = rows.shape
     if (m - 1) * delay >= length:
         return np.zeros((count, 2, length), np.int32)
-    require_memory(50 * rows.size + 32 * m * length // 64, "these templates", "use windows")
+    require_memory(50 * rows.size + 13 * m * length, "these templates", "use windows")
     # NaN would take numpy's sort off its fast path.
     rows = np.fmin(rows, np.inf)
     orders = rows.argsort(axis=1)
     ranges = np.empty((length + m * delay, 3), np.uint32)
+    templates = np.empty((length, m + 1, 3), np.uint32)
     counts = np.zeros((count, 2, length), np.int32)
     if length <= _LONG_SERIES:
-        scratch = kernels.scratch(length, m)
-        kernels.count_rows(rows, orders, tolerances, delay, circular, ranges, *scratch, counts)
+        scratch = np.empty(length), ranges, templates, *kernels.scratch(length, m)
+        kernels.count_rows(rows, orders, tolerances, delay, circular, *scratch, counts)
         return counts
     for values, order, tolerance, own in zip(rows, orders, tolerances, counts, strict=True):
-        ranked = order[: kernels.rank(values, order, tolerance, circular, ranges)]
+        ranked = _rank_in_pieces(values, order, tolerance, ranges)
+        kernels.extend(ranges, length, circular)
         if _only_equals_match(ranked, ranges):
             _count_copies(ranked, ranges, m, delay, own)
         else:
-            _count_in_pieces(ranked, ranges, m, delay, own)
+            _count_in_pieces(ranked, ranges, delay, templates, own)
     return counts
 
 
-def _count_in_pieces(order: Array, ranges: Array, m: int, delay: int, counts: Array) -> None:
+def _rank_in_pieces(values: Array, order: Array, tolerance: float, ranges: Array) -> Array:
+    """Fill `ranges`, and return the order without the gaps."""
+    ordered = values[order]
+    ordered = ordered[: ordered.searchsorted(np.inf)]
+
+    def rank(span: slice) -> None:
+        kernels.rank(ordered, order, span.start, span.stop, tolerance, ranges)
+
+    list(parallel(rank, _halves(len(order)), "ranking"))
+    return order[: len(ordered)]
+
+
+def _count_in_pieces(
+    order: Array, ranges: Array, delay: int, templates: Array, counts: Array
+) -> None:
+    def gather(span: slice) -> None:
+        kernels.gather(order[span], ranges, delay, templates[span])
+
     def count(span: slice) -> tuple[slice, Array]:
-        low, high = int(ranges[order[span.start], LOW]), int(ranges[order[span.stop - 1], HIGH])
+        low, high = int(templates[span.start, 0, LOW]), int(templates[span.stop - 1, 0, HIGH])
         found = np.zeros((2, high - low), np.int32)
-        scratch = kernels.scratch(counts.shape[1], m)
-        kernels.count_blocks(order, ranges, delay, span.start, span.stop, *scratch, low, found)
+        scratch = kernels.scratch(len(order), templates.shape[1] - 1)
+        kernels.count_blocks(templates, span.start, span.stop, *scratch, low, found)
         return slice(low, high), found
 
-    piece = BLOCK * (1 if len(order) < 16 * BLOCK else 4)
+    list(parallel(gather, _halves(len(order)), "ranking"))
+    piece = BLOCK * min(len(order) // (16 * BLOCK) + 1, 8)
     for reach, found in parallel(count, spans(len(order), piece), "matching templates"):
         counts[:, reach] += found
+
+
+def _halves(length: int) -> list[slice]:
+    """Pieces for a quick pass, too short to be worth cutting finer."""
+    return spans(length, min(length // 2 + 1, 1 << 20))
 
 
 @kernel
@@ -81,6 +106,30 @@ def _count_copies(order: Array, ranges: Array, m: int, delay: int, counts: Array
             kinds = len(copies)
             if axis >= m - 1:
                 counts[axis - m + 1, ranges[places, kernels.RANK]] = copies[words]
+
+
+def mean_log_shares(matches: Array) -> Array:
+    """Φ: over the templates that exist, the mean logarithm of the share of them that each matches."""
+    phi = np.empty(matches.shape[:2])
+    _mean_log_shares(matches.reshape(phi.size, matches.shape[2]), phi.reshape(-1))
+    return phi
+
+
+@kernel
+def _mean_log_shares(matches: Array, phi: Array) -> None:
+    for row in range(len(matches)):
+        templates = 0
+        for count in matches[row]:
+            templates += count > 0
+        # One logarithm serves 16 shares, whose product cannot underflow; `lost` keeps the sum exact.
+        total = lost = 0.0
+        for start in range(0, matches.shape[1], 16):
+            product = 1.0
+            for count in matches[row, start : start + 16]:
+                product *= count / templates if count else 1.0
+            term = np.log(product) - lost
+            total, lost = total + term, (total + term - total) - term
+        phi[row] = total / templates
 
 
 def deviations(rows: Array, ddof: int) -> Array:

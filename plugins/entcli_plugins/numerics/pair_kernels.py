@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from entcli import GAP, Array, kernel, parallel, popcount, spans
+from entcli_plugins.numerics.alignment import aligned_words
 from entcli_plugins.numerics.fourier import fast_length
 
 _TILE = 512  # Words of a plane that are worked on at once: five rows of it fit the nearest cache.
@@ -59,7 +60,7 @@ def count_by_bit_planes(codes: Array, size: int, lags: int) -> Array:
         before = min(span.start // 64, reach)
         _pack(codes[span.start - 64 * before : span.stop + 64], reach - before, planes)
         counts = np.zeros((64 * reach, size, size), np.int64)
-        _count_bits(planes, _aligned_words(4, _TILE), counts)
+        _count_bits(planes, aligned_words(4, _TILE), counts)
         return counts[1 : lags + 1]
 
     tiles = min(max(_STEPS_A_PIECE // (_TILE * lags * size**2), 1), 32)
@@ -117,13 +118,6 @@ def _overlaps(plane: Array, rows: Array) -> tuple[int, int, int, int]:
     return found0, found1, found2, found3
 
 
-def _aligned_words(rows: int, columns: int) -> Array:
-    """Rows that start on cache lines, so that no vector load straddles two."""
-    spare = np.empty(rows * columns + 8, np.uint64)
-    first = -spare.ctypes.data % 64 // 8
-    return spare[first : first + rows * columns].reshape(rows, columns)
-
-
 def count_by_transforms(codes: Array, size: int, lags: int) -> Array:
     block = fast_length(max(lags, 512))
     symbols = np.arange(size, dtype=codes.dtype)[:, np.newaxis]
@@ -131,7 +125,8 @@ def count_by_transforms(codes: Array, size: int, lags: int) -> Array:
     def cross_spectra(span: slice) -> Array:
         spectra = np.zeros((size, size, block + 1), np.complex128)
         blocks = -((span.start - span.stop) // block)
-        at_once = min(max((1 << 14) // block, 1), blocks)
+        # numpy transforms two rows for little more than the price of one.
+        at_once = min(max((1 << 14) // block, 2), blocks)
         # Row 0 carries the last block of one round over to the next.
         transforms = np.zeros((at_once + 1, size, block + 1), np.complex128)
         indicators = np.zeros((at_once, size, 2 * block))
@@ -149,7 +144,7 @@ def count_by_transforms(codes: Array, size: int, lags: int) -> Array:
             transforms[0] = transforms[-1]
         return spectra
 
-    piece = block * max((1 << 19) // block, 8)
+    piece = block * max((1 << 20) // block, 12)
     spectra = _total(cross_spectra, spans(len(codes), piece))
     counts = np.empty((lags, size, size), np.int64)
 

@@ -5,18 +5,18 @@ bits how many of its symbols come before a gap or the end. Once the keys are sor
 any word of any length are neighbours, and one pass finds the size of every such run.
 """
 
+import math
 from itertools import pairwise
 
 import numpy as np
 
-from entcli import Array, kernel, leading_zeros, parallel, spans
+from entcli import Array, kernel, leading_zeros, parallel, popcount, spans
 
 _LENGTH_BITS = 6
 _LENGTH_MASK = np.uint64(2**_LENGTH_BITS - 1)
-_BUCKET_BITS = 10
+_BUCKET_BITS = 9
 _PIECE = 1 << 20
-# Words with fewer copies than this are tallied in a table; the few others are listed.
-_TABLED = 32
+_ONE = np.uint64(1)
 
 
 def deepest(bits: int) -> int:
@@ -72,10 +72,12 @@ def repeats_in_long(codes: Array, bits: int, depth: int) -> Array:
 
 
 def _repeats(keys: Array, bits: int, depth: int) -> Array:
-    tabled = np.zeros((len(keys), depth + 1, _TABLED), np.int64)
-    listed = np.empty((depth * (keys.size // _TABLED), 3), np.int64)
-    shared = np.arange(65) // bits
-    found = _find_runs(keys, shared, np.zeros(depth + 1, np.int64), tabled, listed)
+    # Words with few copies are tallied in a table; the few others are listed one by one.
+    few = max(math.isqrt(keys.shape[1]), 2)
+    tabled = np.zeros((len(keys), depth + 1, few), np.int64)
+    listed = np.empty((depth * (keys.size // few), 3), np.int64)
+    scratch = np.empty(64, np.int64), np.zeros(depth + 1, np.int64)
+    found = _find_runs(keys, bits, *scratch, tabled, listed)
     cells = np.nonzero(tabled)
     return np.hstack([[*cells, tabled[cells]], [*listed[:found].T, np.ones(found, np.int64)]])
 
@@ -115,24 +117,56 @@ def _deal(
 
 
 @kernel
-def _find_runs(keys: Array, shared: Array, opened: Array, tabled: Array, listed: Array) -> int:
-    """`opened[length]` is where the run of the present word of that length began."""
+def _find_runs(
+    keys: Array, bits: int, shared: Array, opened: Array, tabled: Array, listed: Array
+) -> int:
+    """Take the keys 64 at a time, as a mask for each length of those that match their next.
+
+    A run of ones is then a repeated word, and `opened[length]` is where an unfinished one began.
+    """
     found = 0
     for row in range(len(keys)):
-        own, before = keys[row], 0
-        for index in range(len(own)):
-            common = 0
-            if index + 1 < len(own):
-                common = shared[leading_zeros(own[index] ^ own[index + 1])]
-                common = min(common, np.int64(own[index] & _LENGTH_MASK))
-            for length in range(before + 1, common + 1):
-                opened[length] = index
-            for length in range(common + 1, before + 1):
-                copies = index + 1 - opened[length]
-                if copies < _TABLED:
-                    tabled[row, length, copies] += 1
-                else:
-                    listed[found, 0], listed[found, 1], listed[found, 2] = row, length, copies
-                    found += 1
-            before = common
+        before = 0
+        for base in range(0, keys.shape[1], 64):
+            least, most = _shared_bits(keys[row, base : base + 65], bits, shared)
+            for length in range(min(least, before) // bits + 1, max(most, before) // bits + 1):
+                mask = np.uint64(0)
+                for index in range(len(shared)):
+                    mask |= np.uint64(shared[index] >= length * bits) << np.uint64(index)
+                is_open = before >= length * bits
+                edges = mask ^ (mask << _ONE | np.uint64(is_open))
+                starts, stops = edges & mask, edges & ~mask
+                start = opened[length] - base
+                if not is_open:
+                    start, starts = _lowest(starts), starts & (starts - _ONE)
+                while stops:
+                    copies = _lowest(stops) - start + 1
+                    if copies < tabled.shape[2]:
+                        tabled[row, length, np.uint64(copies)] += 1
+                    else:
+                        listed[found, 0], listed[found, 1], listed[found, 2] = row, length, copies
+                        found += 1
+                    start, starts = _lowest(starts), starts & (starts - _ONE)
+                    stops &= stops - _ONE
+                opened[length] = base + start
+            before = shared[63]
     return found
+
+
+@kernel
+def _shared_bits(keys: Array, bits: int, shared: Array) -> tuple[int, int]:
+    """The bits of word that each key has in common with the next, and the least and most of these."""
+    least, most, following = 64, 0, keys[1:]
+    for index in range(len(following)):
+        whole = np.int64(keys[index] & _LENGTH_MASK) * bits
+        shared[index] = common = min(leading_zeros(keys[index] ^ following[index]), whole)
+        least, most = min(least, common), max(most, common)
+    for index in range(len(following), 64):
+        shared[index] = least = 0
+    return least, most
+
+
+@kernel
+def _lowest(mask: np.uint64) -> int:
+    """The place of the lowest one."""
+    return popcount(~mask & (mask - _ONE))

@@ -1,0 +1,1 @@
+"""entcli beside its peers: `python -m tests.benchmarks [WORD ...]`."""

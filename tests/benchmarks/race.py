@@ -1,0 +1,34 @@
+"""Timing entcli and a peer on one job."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Race:
+    """`agree(ours, theirs)` judges the two results; `target` is the least ratio of their times."""
+
+    job: str
+    peer: str
+    target: float
+    ours: Callable
+    theirs: Callable
+    agree: Callable
+
+    def run(self):
+        ours, our_time = best_time(self.ours)
+        theirs, their_time = best_time(self.theirs)
+        return our_time, their_time, bool(self.agree(ours, theirs))
+
+
+def best_time(work, patience=1.5):
+    """The result and the shortest time. The first run warms up, unless it is too long to repeat."""
+    times = []
+    while not times or (
+        sum(times) < 4 * patience and (len(times) < 3 or sum(times[1:]) < patience)
+    ):
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return result, min(times)

@@ -1,0 +1,86 @@
+"""Races on sequences of symbols."""
+
+from functools import cache, partial
+
+import entcli
+import numpy as np
+import pyinform
+from scipy import fft
+
+from tests.benchmarks.inputs import random_symbols, record
+from tests.benchmarks.race import Race
+
+bits = partial(random_symbols, 2, 10**7)
+bases = partial(random_symbols, 4, 10**7)
+ecoli = partial(record, "fasta", "ecoli")
+kjv = partial(record, "text", "kjv")
+
+
+def codes_of(data):
+    return getattr(data, "values", data)
+
+
+def weak_entropy_by_fft(codes, lags):
+    """One padded transform a symbol and one inverse a pair of them; two symbols need only one."""
+    frequencies = np.bincount(codes) / len(codes)
+    size = fft.next_fast_len(len(codes) + lags, real=True)
+    pairs = len(codes) - np.arange(1, lags + 1)
+    is_binary = len(frequencies) == 2
+    spectra = [
+        fft.rfft(((codes == a) - p) / np.sqrt(p * (1 - p) if is_binary else p), size, workers=2)
+        for a, p in enumerate(frequencies[: 1 if is_binary else None])
+    ]
+    total = 0
+    for a, first in enumerate(spectra):
+        for b, second in enumerate(spectra[: a + 1]):
+            both_ways = fft.irfft(first.conj() * second, size, workers=2)
+            total += np.sum((both_ways[1 : lags + 1] / pairs) ** 2)
+            total += np.sum((both_ways[: -lags - 1 : -1] / pairs) ** 2) * (a != b)
+    fluctuation = (len(frequencies) - 1) ** 2 * np.sum(1 / pairs)
+    return -frequencies @ np.log2(frequencies) - (total - fluctuation) / (2 * np.log(2))
+
+
+def correlator_race(name, data, lags, target, weak=True):
+    return Race(
+        f"`correlator{' --weak' * weak}`, {name}, {lags:,} lags",
+        "padded `scipy.fft`",
+        target,
+        lambda: entcli.run("correlator", data(), max_lag=lags, weak=weak)["h_weak"][-1],
+        lambda: weak_entropy_by_fft(codes_of(data()), lags),
+        lambda ours, theirs: abs(ours - theirs) < 1e-9,
+    )
+
+
+@cache
+def word_codes(length):
+    count = len(bases()) - length + 1
+    return sum(bases()[place : place + count] << 2 * place for place in range(length))
+
+
+def entropy_of(counts):
+    return -np.sum(counts / counts.sum() * np.log2(counts / counts.sum()))
+
+
+def races():
+    yield correlator_race("1e7 bits", bits, 1000, 25)
+    yield correlator_race("E. coli", ecoli, 1000, 25)
+    yield correlator_race("1e7 bits", bits, 10**5, 6)
+    yield correlator_race("E. coli", ecoli, 10**5, 6)
+    yield correlator_race("kjv", kjv, 1000, 15)
+    yield correlator_race("E. coli", ecoli, 10**4, 3, weak=False)
+    yield Race(
+        "`block --max-length 12`, 1e7 bases",
+        "`pyinform.block_entropy`, each length",
+        4,
+        lambda: entcli.run("block", bases(), max_length=12)["block_entropy"],
+        lambda: [pyinform.block_entropy(bases(), length) for length in range(1, 13)],
+        lambda ours, theirs: np.allclose(ours, theirs, rtol=0, atol=1e-6),
+    )
+    yield Race(
+        "`block --max-length 21`, 1e7 bases",
+        "`np.unique` of ready 21-letter codes",
+        3,
+        lambda: entcli.run("block", bases(), max_length=21)["block_entropy"][-1],
+        lambda: np.unique(word_codes(21), return_counts=True)[1],
+        lambda ours, counts: abs(ours - entropy_of(counts)) < 1e-9,
+    )
