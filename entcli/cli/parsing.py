@@ -64,6 +64,11 @@ def parse_line(words: list[str], parent: Any) -> Line:
 
 
 class _PluginCommand(TyperCommand):
+    usage: list[str]
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return self.usage
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
@@ -79,11 +84,7 @@ def typer_command(plugin: Plugin) -> Any:
     """A command that collects the plugin's options as text; `Parameter` then converts them."""
     command = plugin.command
     parameters = command.parameters | _SHARED
-    bare = [name.upper() for name, each in parameters.items() if each.option.positional]
-    bare += ["[FILES]..."] * command.takes_data
-    annotations: dict[str, Any] = {
-        "files": Annotated[list[str] | None, typer.Argument(metavar=" ".join(bare) or " ")]
-    }
+    annotations: dict[str, Any] = {"files": Annotated[list[str] | None, typer.Argument()]}
     for name, parameter in parameters.items():
         hidden = (
             name in _SHARED and name not in ("threads", "output") and command.kind != "estimator"
@@ -102,7 +103,10 @@ def typer_command(plugin: Plugin) -> Any:
     )
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(plugin.name, cls=_PluginCommand, help=_unwrapped(command.help))(collect)
-    return typer.main.get_command(app)
+    built: Any = typer.main.get_command(app)
+    bare = [name.upper() for name, each in parameters.items() if each.option.positional]
+    built.usage = ["[OPTIONS]", *bare, *["[FILES]..."] * command.takes_data]
+    return built
 
 
 def _annotation(parameter: Parameter, hidden: bool) -> Any:
@@ -127,6 +131,8 @@ def _annotation(parameter: Parameter, hidden: bool) -> Any:
 
 
 def _unwrapped(docstring: str) -> str:
-    """Mark the paragraphs that hold indented lines, which typer must not fill."""
+    """Mark the paragraphs that hold an example or indented lines, which typer must not fill."""
     paragraphs = docstring.split("\n\n")
-    return "\n\n".join(f"\b\n{each}" if re.search(r"(?m)^ ", each) else each for each in paragraphs)
+    return "\n\n".join(
+        f"\b\n{each}" if re.search(r"(?m)^( |Example)", each) else each for each in paragraphs
+    )

@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 
 from entcli.compute.kernels import Kernel, Signature, leading_zeros, popcount
 
-_SCALARS = {int: numba.int64, float: numba.float64, None: numba.void}
+_SCALARS: dict[type | None, Any] = {int: numba.int64, float: numba.float64, None: numba.void}
 # No check for division by zero, since a kernel raises nothing.
 _OPTIONS = {"error_model": "numpy"}
 

@@ -26,7 +26,7 @@ from entcli.compute.kernels import Kernel, Signature
 from entcli.compute.progress import progress
 
 _ENTRY = "entcli_entry"
-_C_TYPES = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
+_C_TYPES: dict[type | None, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
 # numba's wrapper names these on its path for exceptions, which a kernel never takes.
 _UNREACHABLE = ("numba_gil_ensure", "numba_gil_release", "NRT_MemInfo_call_dtor")
 _DIGEST_SIZE = hashlib.sha256().digest_size

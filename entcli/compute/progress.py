@@ -1,9 +1,12 @@
 """What is under way, and how far along. The command line draws it; Python callers pay nothing."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 log = logging.getLogger("entcli")
 
@@ -29,6 +32,17 @@ def progress(description: str, total: float | None) -> Iterator[Task]:
         yield task
     finally:
         under_way.remove(task)
+
+
+def tracked(items: Sequence[Item], description: str) -> Iterator[Item]:
+    """The items in turn, shown as progress if there are several."""
+    if len(items) == 1:
+        yield items[0]
+        return
+    with progress(description, len(items)) as task:
+        for item in items:
+            yield item
+            task.done += 1
 
 
 def note(message: str) -> None:

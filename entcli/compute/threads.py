@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -60,13 +60,20 @@ def _pooled(
     try:
         with progress(description, len(pieces)) as task:
             while waiting:
-                result = waiting.popleft().result()
+                result = _awaited(waiting.popleft())
                 waiting.extend(islice(submitted, 1))
                 task.done += 1
                 yield result
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _awaited(future: Future[Result]) -> Result:
+    # Once polars has put in its own signal handler, Ctrl-C no longer breaks an endless wait.
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 def _cores() -> int:

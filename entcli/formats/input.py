@@ -6,13 +6,13 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-from entcli.compute.progress import Task, progress
+from entcli.compute.progress import progress
 from entcli.errors import DataError, UsageError
 
 STANDARD_INPUT = "-"
@@ -29,10 +29,14 @@ class Input:
     """
 
     def __init__(
-        self, stream: BinaryIO, name: str, literal: bool = False, reading: "_Reading | None" = None
+        self,
+        stream: BinaryIO,
+        name: str,
+        literal: bool = False,
+        advance: Callable[[], None] = lambda: None,
     ) -> None:
         self.name, self.literal = name, literal
-        self._stream, self._reading = stream, reading
+        self._stream, self._advance = stream, advance
         self.head = self._unread = self._read(_HEAD_SIZE)
         if not self.head:
             raise DataError("it is empty; check the file, or the command that made it")
@@ -52,20 +56,13 @@ class Input:
     def text(self, encoding: str | None = None) -> str:
         """All of it as text, in the encoding given or else the one detected."""
         raw = self.read()
-        if encoding or self.literal:
-            try:
-                return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
-            except LookupError:
-                raise UsageError(f"there is no encoding {encoding!r}; try utf-8") from None
-            except UnicodeError as error:
-                raise DataError(
-                    f"it is not {encoding} ({error}); name another --encoding"
-                ) from None
-        from charset_normalizer import from_bytes
-
-        if (match := from_bytes(raw).best()) is None:
-            raise DataError("it is not text; the source `bytes` reads any file")
-        return str(match)
+        encoding = encoding or ("utf-8" if self.literal else _encoding_of(raw))
+        try:
+            return raw.decode(encoding).removeprefix("\ufeff")
+        except LookupError:
+            raise UsageError(f"there is no encoding {encoding!r}; try utf-8") from None
+        except UnicodeError as error:
+            raise DataError(f"it is not {encoding} ({error}); name another --encoding") from None
 
     def blocks(self, boundary: bytes = b"\n") -> Iterator[bytes]:
         """Its text as bytes with `\\n` line ends, in large blocks cut where `boundary` occurs.
@@ -79,6 +76,7 @@ class Input:
                 block = b"".join([*held, memoryview(chunk)[:cut]])
                 held = []
                 yield _with_newlines(block)
+                self._advance()
             held.append(chunk[cut:])
         last = b"".join(held)
         del held
@@ -103,25 +101,11 @@ class Input:
 
     def _read(self, size: int) -> bytes:
         try:
-            chunk = self._stream.read(size)
+            return self._stream.read(size)
         except MemoryError:
             raise
         except Exception as error:  # Each decompressor has error classes of its own.
             raise DataError(f"it is damaged or cut short ({error}); get a new copy") from error
-        if self._reading:
-            self._reading.update()
-        return chunk
-
-
-class _Reading:
-    """Shows how much of a file on disk has been worked through, compressed or not."""
-
-    def __init__(self, descriptor: int, task: Task) -> None:
-        self._descriptor, self._task, self._read = descriptor, task, 0
-
-    def update(self) -> None:
-        # What was read just now has yet to be measured, so the bar stays one read behind.
-        self._task.done, self._read = self._read, os.lseek(self._descriptor, 0, os.SEEK_CUR)
 
 
 @contextmanager
@@ -141,16 +125,30 @@ def open_input(path: str) -> Iterator[Input]:
         except OSError as error:
             raise DataError(f"{(error.strerror or str(error)).lower()}; check the path") from error
         status = os.fstat(descriptor)
-        reading = None
-        if stat.S_ISREG(status.st_mode):
-            reading = _Reading(descriptor, stack.enter_context(progress(name, status.st_size)))
-        yield Input(cast(BinaryIO, stream), name, reading=reading)
+        if not stat.S_ISREG(status.st_mode):
+            yield Input(stream, name)
+            return
+        task = stack.enter_context(progress(name, status.st_size))
+
+        def advance() -> None:
+            task.done = raw.tell()
+
+        yield Input(stream, name, advance=advance)
 
 
 @contextmanager
 def open_literal(text: str) -> Iterator[Input]:
     """A string from Python, as an input."""
     yield Input(io.BytesIO(text.encode()), "data", literal=True)
+
+
+def _encoding_of(raw: bytes) -> str:
+    import chardet
+
+    encoding = chardet.detect(raw, max_bytes=len(raw), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise DataError("it is not text; name its --encoding, or read it with `bytes`")
+    return encoding
 
 
 def _with_newlines(block: bytes) -> bytes:

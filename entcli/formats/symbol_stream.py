@@ -151,4 +151,6 @@ def _entry(entry: bytes) -> tuple[str, dict[str, str], bytes]:
     if version != VERSION:
         raise DataError(f"these records are in format {version}; upgrade entcli to read them")
     pairs = (pair.partition("=") for pair in rest.split() if "=" in pair)
-    return field, {"record": name} | {key: value for key, _, value in pairs}, body
+    labels = {key: value for key, _, value in pairs}
+    file = {"file": labels["file"]} if "file" in labels else {}
+    return field, file | {"record": name} | labels, body

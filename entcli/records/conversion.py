@@ -1,6 +1,7 @@
 """The two conversions that need no asking: whole numbers are symbols, and numerals are numbers."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def converted(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -> Ba
     """The batch as one of the kinds that a command takes."""
     if isinstance(batch, wanted):
         return batch
-    layout = {"starts": batch.starts, "stops": batch.stops, "labels": batch.labels}
+    layout: dict[str, Any] = {"starts": batch.starts, "stops": batch.stops, "labels": batch.labels}
     if isinstance(batch, SymbolBatch):
         values = Series(_numbers(batch, command)).values
         return SeriesBatch(values=values, pooled=batch.pooled, **layout)
@@ -49,8 +50,8 @@ def code_integers(integers: Array) -> tuple[Array, tuple[str, ...]]:
     largest = max(parallel(narrow, spans(len(codes), 1 << 21), "coding"), default=0)
     if largest < _NARROW:
         return codes, tuple(map(str, range(largest + 1)))
-    distinct, codes = np.unique(integers, return_inverse=True)
-    return codes.astype(code_type(len(distinct))), tuple(map(str, distinct.tolist()))
+    distinct, ranks = np.unique(integers, return_inverse=True)
+    return ranks.astype(code_type(len(distinct))), tuple(map(str, distinct.tolist()))
 
 
 @kernel

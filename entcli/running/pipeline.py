@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from entcli.compute.progress import tracked
 from entcli.errors import DataError, UsageError
 from entcli.formats.input import STANDARD_INPUT, Input, open_input
 from entcli.formats.streams import is_stream, read_stream
@@ -55,7 +56,7 @@ class Pipeline:
         opener: Callable[[str], AbstractContextManager[Input]] = open_input,
     ) -> Iterator[Any]:
         """The results for each file in turn. A bad file is passed to `report`, or else raised."""
-        for path in paths:
+        for path in tracked(paths, "files"):
             try:
                 with opener(path) as file:
                     batches = _named(self._read(file, path), file.name)

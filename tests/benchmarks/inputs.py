@@ -2,9 +2,9 @@
 
 from functools import cache
 
-import entcli
 import numpy as np
 
+import entcli
 from tests.data import real
 
 

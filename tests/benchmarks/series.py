@@ -3,9 +3,9 @@
 from functools import partial
 
 import antropy
-import entcli
 import numpy as np
 
+import entcli
 from tests.benchmarks.inputs import noise, record, walk
 from tests.benchmarks.race import Race
 

@@ -2,11 +2,11 @@
 
 from functools import cache, partial
 
-import entcli
 import numpy as np
 import pyinform
 from scipy import fft
 
+import entcli
 from tests.benchmarks.inputs import random_symbols, record
 from tests.benchmarks.race import Race
 

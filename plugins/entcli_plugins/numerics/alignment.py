@@ -1,6 +1,7 @@
 """Memory for vector loads."""
 
 import numpy as np
+
 from entcli import Array
 
 

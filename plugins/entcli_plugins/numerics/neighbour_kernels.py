@@ -13,7 +13,6 @@ memory is linear. Gaps are held as +∞: they have no rank, and match nothing.
 import numpy as np
 
 from entcli import Array, kernel, popcount
-
 from entcli_plugins.numerics.alignment import aligned_words
 
 BLOCK = 2048
@@ -128,8 +127,8 @@ def count_blocks(
         # Matching is mutual, so those that can match the block are those that its ends match.
         for place in range(candidates[0, 0, LOW], candidates[-1, 0, HIGH]):
             query = templates[U(place)]
-            below = U(max(np.int64(query[0, LOW]) - first, 0))
-            upto = U(min(np.int64(query[0, HIGH]) - first, len(candidates)))
+            below = U(max(query[0, LOW] - first, 0))
+            upto = U(min(query[0, HIGH] - first, len(candidates)))
             for axis in range(1, m - 1):
                 lower, upper = _rows(query, marks, U(axis), U(height))
                 for word in range(words):

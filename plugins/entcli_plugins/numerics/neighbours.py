@@ -69,7 +69,8 @@ def _count_in_pieces(
         return slice(low, high), found
 
     list(parallel(gather, _halves(len(order)), "ranking"))
-    piece = BLOCK * min(len(order) // (16 * BLOCK) + 1, 8)
+    # A few blocks a piece share their set-up, unless the series is so long that one takes a while.
+    piece = BLOCK * (4 if len(order) > 32 * BLOCK and templates.size < 1 << 24 else 1)
     for reach, found in parallel(count, spans(len(order), piece), "matching templates"):
         counts[:, reach] += found
 
@@ -109,7 +110,7 @@ def _count_copies(order: Array, ranges: Array, m: int, delay: int, counts: Array
 
 
 def mean_log_shares(matches: Array) -> Array:
-    """Φ: over the templates that exist, the mean logarithm of the share of them that each matches."""
+    """Φ: the mean logarithm of the share of templates that a template matches."""
     phi = np.empty(matches.shape[:2])
     _mean_log_shares(matches.reshape(phi.size, matches.shape[2]), phi.reshape(-1))
     return phi
@@ -121,7 +122,7 @@ def _mean_log_shares(matches: Array, phi: Array) -> None:
         templates = 0
         for count in matches[row]:
             templates += count > 0
-        # One logarithm serves 16 shares, whose product cannot underflow; `lost` keeps the sum exact.
+        # One logarithm serves 16 shares, whose product cannot underflow; `lost` is Kahan's.
         total = lost = 0.0
         for start in range(0, matches.shape[1], 16):
             product = 1.0

@@ -7,16 +7,18 @@ any word of any length are neighbours, and one pass finds the size of every such
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from entcli import Array, kernel, leading_zeros, parallel, popcount, spans
 
+U = np.uint64
 _LENGTH_BITS = 6
-_LENGTH_MASK = np.uint64(2**_LENGTH_BITS - 1)
+_LENGTH_MASK = U(2**_LENGTH_BITS - 1)
 _BUCKET_BITS = 9
 _PIECE = 1 << 20
-_ONE = np.uint64(1)
+_ONE = U(1)
 
 
 def deepest(bits: int) -> int:
@@ -26,7 +28,7 @@ def deepest(bits: int) -> int:
 
 def word_keys(rows: Array, bits: int, depth: int) -> Array:
     """The key of each position of each row."""
-    keys = np.empty(rows.shape, np.uint64)
+    keys = np.empty(rows.shape, U)
     _fill_keys(rows, bits, depth, keys)
     return keys
 
@@ -47,7 +49,7 @@ def repeats_in_long(codes: Array, bits: int, depth: int) -> Array:
     top = max(_BUCKET_BITS, bits)
     pieces = spans(len(codes), _PIECE)
     sizes = np.zeros((len(pieces), 2**top), np.int64)
-    keys = np.empty(len(codes), np.uint64)
+    keys = np.empty(len(codes), U)
 
     def deal(index: int, places: Array, out: Array) -> None:
         span = pieces[index]
@@ -83,19 +85,19 @@ def _repeats(keys: Array, bits: int, depth: int) -> Array:
 
 
 @kernel
-def _prepend(code: int, word: int, length: int, bits: int, depth: int) -> tuple[int, int, int]:
+def _prepend(code: int, word: U, length: int, bits: int, depth: int) -> tuple[U, int, U]:
     """From the word and length at one position to the word, length and key at the one before."""
-    shifted = np.uint64(word) >> np.uint64(bits) | np.uint64(code) << np.uint64(64 - bits)
-    word = shifted if code >= 0 else np.uint64(0)
+    shifted = word >> U(bits) | U(code) << U(64 - bits)
+    word = shifted if code >= 0 else U(0)
     length = min(length + 1, depth) if code >= 0 else 0
-    unused = np.uint64(64 - bits * depth)
-    return word, length, word >> unused << unused | np.uint64(length)
+    unused = U(64 - bits * depth)
+    return word, length, word >> unused << unused | U(length)
 
 
 @kernel
 def _fill_keys(rows: Array, bits: int, depth: int, keys: Array) -> None:
     for row in range(len(rows)):
-        word, length = np.uint64(0), 0
+        word, length = U(0), 0
         for index in range(rows.shape[1] - 1, -1, -1):
             word, length, keys[row, index] = _prepend(rows[row, index], word, length, bits, depth)
 
@@ -105,14 +107,14 @@ def _deal(
     codes: Array, count: int, bits: int, depth: int, top: int, places: Array, keys: Array
 ) -> None:
     """Put the keys of the first `count` positions in their buckets; with no `keys`, just count."""
-    word, length = np.uint64(0), 0
+    word, length = U(0), 0
     for index in range(len(codes) - 1, count - 1, -1):
         word, length, _ = _prepend(codes[index], word, length, bits, depth)
     for index in range(count - 1, -1, -1):
-        word, length, key = _prepend(codes[np.uint64(index)], word, length, bits, depth)
-        bucket = key >> np.uint64(64 - top)
+        word, length, key = _prepend(codes[U(index)], word, length, bits, depth)
+        bucket = key >> U(64 - top)
         if len(keys):
-            keys[np.uint64(places[bucket])] = key
+            keys[U(places[bucket])] = key
         places[bucket] += 1
 
 
@@ -130,11 +132,11 @@ def _find_runs(
         for base in range(0, keys.shape[1], 64):
             least, most = _shared_bits(keys[row, base : base + 65], bits, shared)
             for length in range(min(least, before) // bits + 1, max(most, before) // bits + 1):
-                mask = np.uint64(0)
+                mask = U(0)
                 for index in range(len(shared)):
-                    mask |= np.uint64(shared[index] >= length * bits) << np.uint64(index)
+                    mask |= U(shared[index] >= length * bits) << U(index)
                 is_open = before >= length * bits
-                edges = mask ^ (mask << _ONE | np.uint64(is_open))
+                edges = mask ^ (mask << _ONE | U(is_open))
                 starts, stops = edges & mask, edges & ~mask
                 start = opened[length] - base
                 if not is_open:
@@ -142,7 +144,7 @@ def _find_runs(
                 while stops:
                     copies = _lowest(stops) - start + 1
                     if copies < tabled.shape[2]:
-                        tabled[row, length, np.uint64(copies)] += 1
+                        tabled[row, length, U(copies)] += 1
                     else:
                         listed[found, 0], listed[found, 1], listed[found, 2] = row, length, copies
                         found += 1
@@ -155,10 +157,10 @@ def _find_runs(
 
 @kernel
 def _shared_bits(keys: Array, bits: int, shared: Array) -> tuple[int, int]:
-    """The bits of word that each key has in common with the next, and the least and most of these."""
+    """The bits of word that each key shares with the next. Returns the least and the most."""
     least, most, following = 64, 0, keys[1:]
     for index in range(len(following)):
-        whole = np.int64(keys[index] & _LENGTH_MASK) * bits
+        whole: Any = np.int64(keys[index] & _LENGTH_MASK) * bits
         shared[index] = common = min(leading_zeros(keys[index] ^ following[index]), whole)
         least, most = min(least, common), max(most, common)
     for index in range(len(following), 64):
@@ -167,6 +169,6 @@ def _shared_bits(keys: Array, bits: int, shared: Array) -> tuple[int, int]:
 
 
 @kernel
-def _lowest(mask: np.uint64) -> int:
+def _lowest(mask: U) -> int:
     """The place of the lowest one."""
     return popcount(~mask & (mask - _ONE))

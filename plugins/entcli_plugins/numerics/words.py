@@ -101,7 +101,7 @@ def _long_repeats(records: SymbolBatch, bits: int, depth: int, lengths: Array) -
     Only a word whose both parts are repeated can be repeated, so few positions stay in play.
     """
     codes = _parted(records)
-    ends = (records.lengths + 1).cumsum()
+    ends = (records.lengths + 1).cumsum() - 1
     keys = word_kernels.word_keys(codes[np.newaxis], bits, depth)[0]
     places = np.flatnonzero(word_kernels.is_whole(keys, depth))
     keys = keys[places]

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 from entcli import DataError
 
-COMMENT_MARKS = ("#", "%", "//")
+# A spreadsheet's error value starts with # too, and its row must not vanish.
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#+(?:[\t;,]|$)\S)|%|//)")
 MISSING = frozenset(
     ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", ".", "<na>", "-nan"]
 )
@@ -19,7 +20,7 @@ WHITE_SPACE = " "
 _SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)
 _COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
-_DAMAGED = re.compile(r"\s*[-+]?([\d.,]+[^\s\d]?[\d.,]*|inf)\s*", re.IGNORECASE)
+_DAMAGED = re.compile(r"\s*[-+]?([\d.,]+[^\s\d]?[\d.,]*|inf|#[A-Z/0]+[!?])\s*", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -52,7 +53,7 @@ def is_missing(cell: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(COMMENT_MARKS) and not line.lstrip().startswith("#N/A")
+    return bool(_COMMENT.match(line))
 
 
 def is_table(lines: list[str]) -> bool:
@@ -155,19 +156,33 @@ def _start(rows: dict[int, list[str]], width: int) -> tuple[int, list[str] | Non
         if 2 * sum(is_number(cells[column]) or is_missing(cells[column]) for cells in full)
         >= len(full)
     ]
-    above: list[list[str]] = []
-    for index, cells in rows.items():
-        own = [cells[column] for column in numeric if column < len(cells)]
-        if (own or any(map(is_number, cells))) and not _is_heading(cells, own):
-            return index, _header(above, width)
-        above.append(cells)
-    raise DataError("it has a header but no numbers; check the file")
+    indices, lines = list(rows), list(rows.values())
+    own = [[cells[column] for column in numeric if column < len(cells)] for cells in lines]
+    is_heading = list(map(_is_heading, lines, own))
+    # A title may have numbers too, so the search goes up from the first row that has nothing else.
+    start = next(
+        (
+            place
+            for place, cells in enumerate(own)
+            if any(map(is_number, cells)) and not _words(cells) and len(cells) == len(numeric)
+        ),
+        is_heading.index(False) if False in is_heading else None,
+    )
+    if start is None:
+        raise DataError("it has a header but no numbers; check the file")
+    while start and not is_heading[start - 1]:
+        start -= 1
+    is_units = start and start + 1 < len(lines) and {cell.strip() for cell in lines[start]} == {"-"}
+    return indices[start + bool(is_units)], _header(lines[:start], width)
+
+
+def _words(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if not (is_number(cell) or is_missing(cell))]
 
 
 def _is_heading(cells: list[str], numeric_cells: list[str]) -> bool:
     """Whether a line above the values is a title or a header."""
-    words = [cell for cell in numeric_cells if not (is_number(cell) or is_missing(cell))]
-    if not words:
+    if not (words := _words(numeric_cells)):
         return cells[0].strip()[:1].isalpha() and not is_missing(cells[0]) and not any(cells[1:])
     # A damaged number must not pass for a header, and be lost without a word.
     numbers = sum(map(is_number, numeric_cells))
@@ -184,7 +199,7 @@ def _header(above: list[list[str]], width: int) -> list[str] | None:
     named = [[cell.strip() for cell in cells] for cells in fitting]
     if width == 1:
         return named[-1] if named else None
-    best = max(named, key=lambda cells: len(set(cells) - {""}), default=None)
+    best = max(named, key=lambda cells: len(set(_words(cells))), default=None)
     return best if best and len(set(best) - {""}) >= width - 1 else None
 
 

@@ -1,3 +1,4 @@
+import re
 from typing import Annotated
 
 import numpy as np
@@ -6,6 +7,8 @@ from entcli import Guess, Input, Option, Symbols, UsageError, note, source
 from entcli_plugins.reading.dialect import is_table
 from entcli_plugins.reading.prose import ALPHABETS, simplified, without_gutenberg
 
+# GenBank and EMBL files are mostly letters too.
+_FLAT_FILE = re.compile(r"\s*(LOCUS {5}|ID {3})")
 # Names that might be typed for an alphabet, and that would pass for a list of letters.
 _LANGUAGES = ("latin", "french", "german", "polish", "dutch", "turkish")
 
@@ -18,7 +21,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     controls = sum(character < " " for character in visible)
     if file.literal or not visible or letters < 0.6 * len(visible) or controls > len(visible) / 100:
         return Guess.NO
-    if is_table(file.lines):
+    if is_table(file.lines) or _FLAT_FILE.match(sample):
         return Guess.NO
     has_words = sample.strip().count(" ") > len(sample) / 40 or not visible.isascii()
     return Guess.LIKELY if has_words else Guess.POSSIBLE

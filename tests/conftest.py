@@ -1,0 +1,81 @@
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from entcli.cli.main import execute
+from tests.data import ROOT
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        assert self.status == 0, self.err
+        header, *lines = (line.split("\t") for line in self.out.splitlines())
+        return [dict(zip(header, line, strict=True)) for line in lines]
+
+    def column(self, name):
+        return [row[name] for row in self.rows]
+
+    def fails(self, status, *words):
+        """Whether it ended with this status and one line that has these words."""
+        lines = self.err.splitlines()
+        return self.status == status and len(lines) == 1 and all(w in lines[0] for w in words)
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run a command line in this process."""
+
+    def run(line, *files):
+        command, *rest = shlex.split(line)
+        return Outcome(execute([command, *map(str, files), *rest]), *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def shell():
+    """Run a line of bash from the project's root."""
+
+    def run(line, **variables):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", line],
+            cwd=ROOT,
+            env=os.environ | {"PATH": path} | {key: str(value) for key, value in variables.items()},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text or bytes to a file, and give its path."""
+
+    def save(content, name="input.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture(params=range(6))
+def rng(request):
+    """Makes a property test: it runs once for each of several seeds."""
+    return np.random.default_rng(request.param)

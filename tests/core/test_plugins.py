@@ -1,0 +1,101 @@
+"""What a third party's plugin gets from the core."""
+
+import ast
+from typing import Annotated
+
+import numpy as np
+import pytest
+
+import entcli
+from entcli import Columns, Option, Series, Symbols, Tally
+from tests.data import LAMBDA, ROOT
+
+MODULE = '''
+from entcli import Symbols, estimator
+
+@estimator()
+def size(record: Symbols, times: int = 1):
+    """Counts [symbols]."""
+    return {"size": times * len(record)}
+'''
+ENTRY_POINTS = """
+[entcli.estimators]
+size = extra:size
+block = extra:size
+[entcli.sources]
+broken = absent_module:broken
+"""
+
+
+@pytest.fixture
+def with_package(tmp_path, shell):
+    (tmp_path / "extra.py").write_text(MODULE)
+    metadata = tmp_path / "extra-1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
+    return lambda line: shell(line, PYTHONPATH=tmp_path)
+
+
+def test_an_installed_package_adds_a_command(with_package):
+    assert "Counts [symbols]." in with_package("entcli --help").out
+    assert with_package(f"entcli size {LAMBDA} --times 1k").column("size") == ["48502000"]
+
+
+def test_a_broken_or_clashing_plugin_stops_nothing_else(with_package):
+    assert with_package("entcli broken").fails(1, "extra", "absent_module")
+    assert "h_block" in with_package(f"entcli block {LAMBDA}").rows[0]
+    statuses = [
+        row["status"] for row in with_package("entcli plugins").rows if row["package"] == "extra"
+    ]
+    assert [status.split()[0] for status in statuses] == ["the", "hidden", "ok"]
+
+
+def test_a_function_of_one_record_serves_many():
+    @entcli.estimator(axis="lag")
+    def steps(series: Series, lags: Annotated[list[int], Option(min=1)]) -> Columns:
+        values = series.values
+        return {
+            "lag": lags,
+            "step": [values[lag] - values[0] if lag < len(values) else np.nan for lag in lags],
+        }
+
+    table = steps([np.arange(length) * length for length in range(2, 200)], lags="1:2")
+    np.testing.assert_equal(table["step"][:4], [2, np.nan, 3, 6])
+    assert table["status"][:3].tolist() == ["ok", "undefined", "ok"]
+    assert table["record"][-1] == "198"
+
+
+def test_counts_of_one_record_can_pool():
+    @entcli.estimator()
+    def share(record: Symbols) -> Tally[np.ndarray]:
+        counts = np.bincount(record.values, minlength=2)
+        return Tally(counts, lambda total: {"share": total[1] / total.sum()})
+
+    records = [Symbols([0, 1], ("0", "1")), Symbols([1] * 6, ("0", "1"))]
+    assert share(records)["share"].tolist() == [0.5, 1]
+    assert share(records, pool=True)["share"].tolist() == [7 / 8]
+
+
+def test_a_mapping_of_one_record_keeps_its_labels():
+    @entcli.mapping()
+    def negate(series: Series) -> Series:
+        return Series(-series.values)
+
+    (negated,) = negate(Series([1.0], labels={"record": "x", "start": 3}))
+    assert (negated.values.tolist(), negated.labels) == ([-1], {"record": "x", "start": 3})
+
+
+def test_reserved_names_are_refused():
+    def taken(series: Series, threads: int = 1): ...
+
+    with pytest.raises(TypeError, match="threads"):
+        entcli.estimator()(taken)
+
+
+def test_built_ins_use_only_the_public_api():
+    for path in (ROOT / "plugins").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "entcli":
+                assert node.module == "entcli", path
+                assert {alias.name for alias in node.names} <= set(entcli.__all__), path

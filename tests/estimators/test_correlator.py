@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+
+import entcli
+from tests import oracles
+from tests.data import LAMBDA, real
+from tests.samples import random_symbols
+
+
+@pytest.mark.parametrize(("size", "lags"), [(2, 30), (2, 530), (4, 9), (4, 180), (9, 70)])
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_equals_the_definition(size, lags, gaps):
+    rng = np.random.default_rng(lags)
+    records = [random_symbols(rng, length, size, gaps) for length in (9000, 2500, 40)]
+    for record in records:
+        copied = np.flatnonzero(rng.random(len(record) - 3) < 0.3)
+        record.values[copied + 3] = record.values[copied]
+    for own, pool in ((records[:1], False), (records, True)):
+        table = entcli.run("correlator", own, lags=[lags // 3, lags], pool=pool)
+        for row, order in enumerate((lags // 3, lags)):
+            expected = oracles.Correlations([record.values for record in own], order)
+            assert table["h"][row] == pytest.approx(expected.h(), abs=1e-8)
+            weak = expected.h_weak() if expected.h_weak() >= 0 else np.nan
+            assert table["h_weak"][row] == pytest.approx(weak, abs=1e-11, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "lags", "h", "h_weak"),
+    [
+        ("lambda_phage", [0, 100], [1.998612, 1.9337], [1.998612, 1.872368]),
+        ("bsubtilis", [1, 100, 10**4], [1.9635, 1.9248, 1.9173], [1.964393, 1.893506, 1.518112]),
+        ("ecoli", [1000, 10**5], [1.9336, 1.9338], [1.711930, 1.646522]),
+        ("human_chrX", [1000, 10**5], [1.8667, 1.8645], [1.343653, np.nan]),
+        ("kjv", [0, 10], [4.024291, 2.6615], [4.024291, 2.112425]),
+    ],
+)
+def test_reference_values(name, lags, h, h_weak):
+    table = entcli.run("correlator", LAMBDA if "lambda" in name else real(name), lags=lags)
+    assert table["h"] == pytest.approx(h, abs=1e-4)
+    assert table["h_weak"] == pytest.approx(h_weak, abs=1e-6, nan_ok=True)
+
+
+def test_gaps_leave_h_as_it_was():
+    (genome,) = entcli.run("fasta", real("bsubtilis"))
+    codes = np.where(np.random.default_rng(0).random(len(genome)) < 0.1, entcli.GAP, genome.values)
+    table = entcli.run("correlator", entcli.Symbols(codes, genome.alphabet), lags=1000)
+    assert table["h"][0] == pytest.approx(1.918, abs=0.001)
+
+
+@pytest.mark.parametrize(("memory", "h"), [([0.9], 0.2864), ([0, 0, 0.8], 0.4690)])
+def test_chains_of_known_entropy_and_memory(memory, h):
+    bits = oracles.binary_chain(np.random.default_rng(0), np.array(memory), 300_000)
+    summary = entcli.run("correlator", bits, summary=True)
+    assert summary["h"][0] == pytest.approx(h, abs=0.006)
+    assert summary["correlation_length"][0] == len(memory)
+
+
+def test_correlation_length_of_a_step_and_of_no_memory():
+    bits = oracles.binary_chain(np.random.default_rng(0), np.full(20, 0.04), 300_000)
+    assert 16 <= entcli.run("correlator", bits, summary=True)["correlation_length"][0] <= 20
+    unfinished = entcli.run("correlator", bits, summary=True, max_lag=20)
+    assert np.isnan(unfinished["correlation_length"][0])
+    shuffled = np.random.default_rng(0).permutation(bits)
+    assert entcli.run("correlator", shuffled, summary=True)["correlation_length"][0] == 0
+
+
+def test_stationarity_length():
+    assert (
+        entcli.run("correlator", LAMBDA, summary=True, max_lag=2e4)["stationarity_length"] == 11774
+    )
+    assert np.isnan(entcli.run("correlator", LAMBDA, summary=True)["stationarity_length"])
+
+
+def test_a_rare_symbol_and_a_change_of_composition():
+    rng = np.random.default_rng(0)
+    bases = rng.integers(4, size=200_000)
+    bases[[1000, 1007]] = 4
+    assert entcli.run("correlator", bases, lags=100)["h"][0] == pytest.approx(2, abs=0.001)
+    halves = [
+        rng.choice(4, 100_000, p=[gc / 2, gc / 2, 0.5 - gc / 2, 0.5 - gc / 2]) for gc in (0.4, 0.6)
+    ]
+    table = entcli.run("correlator", np.concatenate(halves), lags=2000)
+    assert table["h"][0] == pytest.approx(1.971, abs=0.003)
+    assert table["status"][0] == "h_weak negative"
+
+
+def test_a_run_of_n_is_no_fifth_letter():
+    bases = "".join(np.random.default_rng(0).choice(list("ACGT"), 50_000))
+    table = entcli.run("correlator", bases[:20_000] + "N" * 10_000 + bases[20_000:], lags=100)
+    assert (table["gaps"][0], table["h"][0]) == (10_000, pytest.approx(2, abs=0.002))
+
+
+@pytest.mark.parametrize("unit", ["01", "ACGT", "AACGTCC"])
+def test_an_exact_repeat_is_never_negative(unit):
+    table = entcli.run("correlator", unit * 2000, max_lag=50)
+    assert not (table["h"] < 0).any()
+    assert not (table["h_weak"] < 0).any()
+    assert set(table["status"][table["L"] > len(unit)]) == {"singular"}
+
+
+@pytest.mark.parametrize("text", ["AAAA", "A" * 70_000], ids=len)
+def test_one_symbol_has_no_entropy(text):
+    table = entcli.run("correlator", text)
+    assert (set(map(str, table["h"])), set(table["status"])) == ({"0.0"}, {"ok"})
+
+
+def test_small_samples_say_so():
+    table = entcli.run("correlator", np.random.default_rng(0).integers(256, size=2000))
+    assert np.isnan(table["h"]).all()
+    assert table["status"].tolist() == ["undersampled"]
+    table = entcli.run("correlator", LAMBDA, lags=[1644, 1645, 10**6])
+    assert table["status"].tolist() == ["ok", "undersampled", "too short"]
+    assert np.isfinite(table["h_weak"]).tolist() == [True, True, False]
+
+
+def test_a_huge_alphabet_still_gives_h0():
+    table = entcli.run("correlator", np.arange(4096), summary=True)
+    assert (table["h0"][0], table["status"][0]) == (12, "too many symbols")
+
+
+def test_default_rows_end_where_the_sample_does():
+    assert entcli.run("correlator", LAMBDA)["L"][[0, 9, 10, -1]].tolist() == [1, 10, 12, 1000]
+    assert entcli.run("correlator", np.random.default_rng(0).integers(4, size=3000))["L"][-1] == 101
+    assert "h" not in entcli.run("correlator", LAMBDA, weak=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"max_lag": 20}, {"summary": True}])
+def test_a_record_does_not_feel_its_neighbours(rng, options):
+    records = [
+        entcli.Symbols(rng.integers(-1, size, size=length), tuple("ACGT"))
+        for length, size in [(0, 4), (1, 4), (9, 0), (500, 1), (900, 3), (3000, 4), (20_000, 4)]
+    ]
+    together = entcli.run("correlator", records, **options)
+    apart = [entcli.run("correlator", record, **options) for record in records]
+    for name in together.keys() - {"record"}:
+        np.testing.assert_array_equal(together[name], np.concatenate([t[name] for t in apart]))

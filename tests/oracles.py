@@ -1,0 +1,103 @@
+"""The definitions, written to be obviously right and never mind how slow."""
+
+from collections import Counter
+
+import numpy as np
+
+from entcli import GAP
+
+
+def pair_counts(codes, size, lags):
+    counts = np.zeros((lags, size, size), int)
+    for lag in range(1, min(lags + 1, len(codes))):
+        first, second = codes[:-lag].astype(int), codes[lag:].astype(int)
+        both = (first != GAP) & (second != GAP)
+        counts[lag - 1].flat = np.bincount((first * size + second)[both], minlength=size**2)
+    return counts
+
+
+def word_counts(records, length):
+    words = (
+        tuple(codes[start : start + length])
+        for codes in (record.tolist() for record in records)
+        for start in range(len(codes) - length + 1)
+    )
+    return Counter(word for word in words if GAP not in word)
+
+
+def entropy(counts):
+    shares = np.array([count for count in counts if count]) / sum(counts)
+    return -np.sum(shares * np.log2(shares))
+
+
+def templates(values, m, delay=1, circular=False):
+    """Those that touch no gap."""
+    count = len(values) if circular else max(len(values) - (m - 1) * delay, 0)
+    rows = values[(np.arange(count)[:, None] + delay * np.arange(m)) % max(len(values), 1)]
+    return rows[~np.isnan(rows).any(axis=1)]
+
+
+def matches(values, m, tolerance, delay=1, circular=False):
+    columns = templates(values, m, delay, circular).T.copy()
+    return np.array(
+        [(abs(columns - row[:, None]) <= tolerance).all(axis=0).sum() for row in columns.T], int
+    )
+
+
+def apen(values, m, tolerance, delay=1, circular=False):
+    counts = [matches(values, length, tolerance, delay, circular) for length in (m, m + 1)]
+    shorter, longer = (np.mean(np.log(each / len(each))) for each in counts)
+    return shorter - longer
+
+
+class Correlations:
+    """The pair correlations of some records taken together, and what follows from them."""
+
+    def __init__(self, records, lags):
+        everything = np.concatenate(records)
+        self.symbols = np.unique(everything[everything != GAP])
+        self.p = np.array([np.sum(everything == symbol) for symbol in self.symbols], float)
+        self.p /= self.p.sum()
+        self.h0, self.k = entropy(self.p), len(self.p) - 1
+        self.c, self.n, self.taper = [np.diag(self.p) - np.outer(self.p, self.p)], [], []
+        for lag in range(1, lags + 1):
+            first = np.concatenate([codes[:-lag] for codes in records])
+            second = np.concatenate([codes[lag:] for codes in records])
+            both = (first != GAP) & (second != GAP)
+            earlier, later = ((x[both, None] == self.symbols) - self.p for x in (first, second))
+            self.c.append(earlier.T @ later / both.sum())
+            self.n.append(both.sum())
+            self.taper.append(len(first) / len(everything))
+        self.c, self.n, self.taper = map(np.array, (self.c, self.n, self.taper))
+        self.tapered = self.c * np.r_[1, self.taper][:, None, None]
+
+    def h_weak(self):
+        squares = np.sum(self.c[1:] ** 2 / np.outer(self.p, self.p))
+        return self.h0 - (squares - self.k**2 * np.sum(1 / self.n)) / (2 * np.log(2))
+
+    def memory(self):
+        """F[r - 1, a, b], the effect of b at lag r on a, with Σ_b F p_b = 0."""
+        c, order, size = self.tapered, len(self.n), len(self.p)
+        system = np.block(
+            [[c[i - j] if i >= j else c[j - i].T for j in range(order)] for i in range(order)]
+        )
+        solution = np.linalg.lstsq(system, c[1:].reshape(-1, size), rcond=1e-11)[0]
+        memory = solution.reshape(order, size, size).swapaxes(1, 2)
+        return memory - (memory @ self.p)[..., None]
+
+    def h(self):
+        explained = self.memory().swapaxes(1, 2) * self.tapered[1:] / self.p
+        x = np.maximum(self.tapered[1:] / np.outer(self.p, self.p), -1 + 1e-15)
+        weights = 2 * ((1 + x) * np.log1p(x) - x) / x**2
+        noise = self.k * np.sum(self.taper**2 / self.n)
+        correction = (self.k - explained.sum()) * noise / (1 - noise)
+        return self.h0 - (np.sum(explained * weights) - correction) / (2 * np.log(2))
+
+
+def binary_chain(rng, memory, length):
+    """P(1 | past) = 1/2 + Σ F(r) (a_i−r − 1/2), by the sum itself."""
+    order = len(memory)
+    values = np.zeros(order + length)
+    for index, draw in enumerate(rng.random(length)):
+        values[order + index] = (draw < 0.5 + memory[::-1] @ values[index : order + index]) - 0.5
+    return (values[order:] > 0).astype(int)
