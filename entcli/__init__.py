@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from entcli.compute.progress import Task as Task
     from entcli.compute.progress import note as note
     from entcli.compute.progress import progress as progress
+    from entcli.compute.progress import tracked as tracked
     from entcli.compute.threads import parallel as parallel
     from entcli.compute.threads import spans as spans
     from entcli.errors import DataError as DataError
@@ -23,13 +24,17 @@ if TYPE_CHECKING:
     from entcli.errors import UsageError as UsageError
     from entcli.errors import require_memory as require_memory
     from entcli.formats.input import Input as Input
+    from entcli.formats.input import open_input as open_input
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
-    from entcli.plugin.commands import estimator as estimator
-    from entcli.plugin.commands import mapping as mapping
-    from entcli.plugin.commands import source as source
+    from entcli.formats.symbol_stream import symbol_of as symbol_of
+    from entcli.formats.symbol_stream import word_of as word_of
+    from entcli.plugin.chance import Chance as Chance
+    from entcli.plugin.estimator import estimator as estimator
     from entcli.plugin.hooks import Guess as Guess
+    from entcli.plugin.mapping import mapping as mapping
     from entcli.plugin.options import Option as Option
+    from entcli.plugin.source import source as source
     from entcli.records.batch import Batch as Batch
     from entcli.records.batch import SeriesBatch as SeriesBatch
     from entcli.records.batch import SymbolBatch as SymbolBatch
@@ -42,22 +47,27 @@ if TYPE_CHECKING:
     from entcli.records.table import Columns as Columns
     from entcli.records.table import Table as Table
     from entcli.records.table import Tally as Tally
+    from entcli.records.table import row_groups as row_groups
     from entcli.records.table import statuses as statuses
     from entcli.running.api import run as run
 
 _PUBLIC = {
     "compute.kernels": ("kernel", "leading_zeros", "popcount"),
-    "compute.progress": ("Task", "note", "progress"),
+    "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
     "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
-    "formats.input": ("Input",),
+    "formats.input": ("Input", "open_input"),
     "formats.streams": ("is_stream", "read_stream"),
-    "plugin.commands": ("estimator", "mapping", "source"),
+    "formats.symbol_stream": ("symbol_of", "word_of"),
+    "plugin.chance": ("Chance",),
+    "plugin.estimator": ("estimator",),
+    "plugin.mapping": ("mapping",),
+    "plugin.source": ("source",),
     "plugin.hooks": ("Guess",),
     "plugin.options": ("Option",),
     "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
     "records.record": ("GAP", "Array", "Series", "Symbols", "code_type", "dictionary_order"),
-    "records.table": ("Columns", "Table", "Tally", "statuses"),
+    "records.table": ("Columns", "Table", "Tally", "row_groups", "statuses"),
     "running.api": ("run",),
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}

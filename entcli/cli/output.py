@@ -39,7 +39,7 @@ class Output:
         if self.path and self.path.is_file():
             for name in inputs:
                 source = Path("/dev/stdin" if name == "-" else name)
-                if source.exists() and self.path.samefile(source):
+                if os.path.exists(source) and self.path.samefile(source):  # noqa: PTH110
                     raise UsageError(
                         f"-o would overwrite the input {self.path}; choose another name"
                     )
@@ -51,7 +51,8 @@ class Output:
 
     def write_tables(self, tables: Iterable[Table]) -> None:
         on_terminal = not self.path and sys.stdout.isatty()
-        usual = _FORMAT_OF_SUFFIX.get(self.path.suffix.lower()) if self.path else None
+        suffixes = self.path.suffixes[-2:] if self.path else []
+        usual = next(filter(None, (_FORMAT_OF_SUFFIX.get(x.lower()) for x in suffixes)), None)
         style = self.format or usual or ("table" if on_terminal else "tsv")
         if style == "table":
             from entcli.formats.terminal import terminal_text

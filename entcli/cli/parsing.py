@@ -15,6 +15,7 @@ from entcli.errors import UsageError
 from entcli.plugin.options import REQUIRED, Parameter, resolve
 from entcli.plugin.registry import Plugin, load
 from entcli.running.pipeline import Pipeline
+from entcli.running.recognition import file_sources
 from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
@@ -43,7 +44,7 @@ def parse_line(words: list[str], parent: Any) -> Line:
     shared: dict[str, Any] = {}
     for name, *arguments in commands:
         plugin = load(name)
-        parsed = typer_command(plugin).make_context(name, arguments, parent).params
+        parsed = _parsed(plugin, arguments, parent)
         given = {key: value for key, value in parsed.items() if value not in (None, (), [])}
         bare = list(given.pop("files", ()))
         for key, parameter in plugin.command.parameters.items():
@@ -61,6 +62,20 @@ def parse_line(words: list[str], parent: Any) -> Line:
     settings = Settings.of(shared)
     pipeline = Pipeline.of(steps, settings)
     return Line(pipeline, files, settings, Output(**resolve("a run", OUTPUT_OPTIONS, output)))
+
+
+def _parsed(plugin: Plugin, arguments: list[str], parent: Any) -> dict[str, Any]:
+    try:
+        return typer_command(plugin).make_context(plugin.name, arguments, parent).params
+    except typer.TyperException as error:
+        flag = getattr(error, "option_name", None)
+        for source in file_sources() if flag and hasattr(error, "possibilities") else []:
+            if any(each.flag == flag for each in source.command.parameters.values()):
+                raise UsageError(
+                    f"{flag} is an option of {source.name}, not of {plugin.name}; "
+                    f"type `entcli {source.name} FILE {flag} ... then {plugin.name}`"
+                ) from error
+        raise
 
 
 class _PluginCommand(TyperCommand):

@@ -29,7 +29,7 @@ def run_line(line: Line) -> int:
     if pipeline.reads_files and not line.files and sys.stdin.isatty():
         raise UsageError(f"{pipeline.first.name} needs a file, or data on standard input")
     files = line.files or [STANDARD_INPUT]
-    line.output.protect(files)
+    line.output.protect([*files, *pipeline.first.texts()])
     results = _of_files(line, files) if pipeline.reads_files else pipeline.generated()
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
     log.handlers = [_Notes()]

@@ -34,6 +34,16 @@ _SYMBOLS_A_PIECE = _LINE << 16
 _UNKNOWN = GAP - 1
 
 
+def word_of(symbol: str) -> str:
+    """A symbol as one word, safe in a stream or a table's cell."""
+    return "_" if symbol == " " else percent_encoded(symbol, _UNSAFE)
+
+
+def symbol_of(word: str) -> str:
+    """The inverse of `word_of`."""
+    return " " if word == "_" else percent_decoded(word)
+
+
 @dataclass(frozen=True)
 class _Spelling:
     """How an alphabet is written: a word for each symbol, and a last one for the gap."""
@@ -45,7 +55,7 @@ class _Spelling:
     @classmethod
     @lru_cache(maxsize=8)
     def of(cls, alphabet: tuple[str, ...]) -> Self:
-        words = ["_" if symbol == " " else percent_encoded(symbol, _UNSAFE) for symbol in alphabet]
+        words = list(map(word_of, alphabet))
         gap = "N" if set(alphabet) <= set("ACGTU") else "-"
         return cls(alphabet, (*words, gap), any(len(word) != 1 for word in words))
 
@@ -53,7 +63,7 @@ class _Spelling:
     def from_field(cls, field: str) -> Self:
         key, _, listed = field.partition("=")
         words = listed.split(",") if key == "tokens" else listed
-        return cls.of(tuple(" " if word == "_" else percent_decoded(word) for word in words))
+        return cls.of(tuple(map(symbol_of, words)))
 
     @property
     def field(self) -> str:

@@ -18,7 +18,7 @@ from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
 
 _PATIENCE = 1.0
-_ROWS_A_PAGE = 2000
+_ROWS_A_PAGE = 1 << 15
 
 
 def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
@@ -29,22 +29,35 @@ def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
             printable(name) + (f"\n({table.units[name]})" if name in table.units else "")
             for name in table
         ]
+        is_text = [column.dtype == object for column in table.values()]
         for span in spans(table.height, _ROWS_A_PAGE):
             columns = [_cells(table[name][span], name in table.whole) for name in table]
             needed = [
-                max(map(cell_len, [*cells, *header.split("\n")]))
+                max(map(cell_len, {*cells, *header.split("\n")}))
                 for header, cells in zip(headers, columns, strict=True)
             ]
             before, widths = widths, list(map(max, needed, widths or needed))
-            page = RichTable(box=box.SIMPLE_HEAD, show_edge=False, show_header=widths != before)
-            page.pad_edge, page.collapse_padding = False, True
-            for header, width, column in zip(headers, widths, table.values(), strict=True):
-                page.add_column(
-                    Text(header), width=width, justify="left" if column.dtype == object else "right"
-                )
-            # One tall cell a column: rich would take a millisecond for each separate row.
-            page.add_row(*(Text("\n".join(cells)) for cells in columns))
-            yield _rendered(page, sum(widths) + 3 * len(widths), styled)
+            if widths != before:
+                yield _header(headers, widths, is_text, styled)
+            # Padded by hand, since rich would take a minute over a million rows.
+            padded = map(_padded, columns, widths, is_text)
+            yield "".join("  ".join(row).rstrip() + "\n" for row in zip(*padded, strict=True))
+
+
+def _header(headers: list[str], widths: list[int], is_text: list[bool], styled: bool) -> str:
+    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header, width, left in zip(headers, widths, is_text, strict=True):
+        table.add_column(Text(header), width=width, justify="left" if left else "right")
+    # As wide as the table needs: a terminal may wrap a line, but rich would cut it.
+    text = io.StringIO()
+    Console(file=text, width=sum(widths) + 3 * len(widths), force_terminal=styled).print(table)
+    return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
+
+
+def _padded(cells: list[str], width: int, left: bool) -> list[str]:
+    if left:
+        return [cell + " " * (width - cell_len(cell)) for cell in cells]
+    return [cell.rjust(width) for cell in cells]
 
 
 def _gathered(tables: Iterable[Table]) -> Iterator[Table]:
@@ -79,10 +92,3 @@ def _rounded(value: float, whole: bool) -> str:
     if whole:
         return f"{value:.0f}"
     return f"{value:.6f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.2e}"
-
-
-def _rendered(page: RichTable, width: int, styled: bool) -> str:
-    # As wide as the table needs: a terminal may wrap a line, but rich would cut digits off.
-    text = io.StringIO()
-    Console(file=text, width=width, force_terminal=styled).print(page)
-    return "".join(line.rstrip(" ") + "\n" for line in text.getvalue().splitlines())

@@ -13,7 +13,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from entcli.formats.input import Input
-    from entcli.plugin.commands import Command
+    from entcli.plugin.command import Command
     from entcli.records.batch import Batch
     from entcli.records.table import Columns, Tally
 
@@ -44,9 +44,15 @@ class Hooks:
         """Give a source's records."""
 
     @specification(firstresult=True)
-    def entcli_map(self, batch: "Batch", options: dict[str, Any]) -> "Iterator[Batch]":
-        """Give a mapping's records."""
+    def entcli_map(
+        self, batch: "Batch", options: dict[str, Any], position: int
+    ) -> "Iterator[Batch]":
+        """Give a mapping's records. `position` is the number of records that came before."""
 
     @specification(firstresult=True)
-    def entcli_measure(self, batch: "Batch", options: dict[str, Any]) -> "Columns | Tally[Any]":
-        """Give an estimator's rows or, for a pooled batch, its counts."""
+    def entcli_measure(self, batch: "Batch", options: dict[str, Any]) -> "Columns":
+        """Give an estimator's rows."""
+
+    @specification(firstresult=True)
+    def entcli_count(self, batch: "Batch", options: dict[str, Any]) -> "Iterator[Tally[Any]]":
+        """Give an estimator's counts of a pooled batch, in parts that are to be added in turn."""

@@ -20,6 +20,10 @@ _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)([kKMG]?)"
 _MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6, "G": 10**9}
 
 
+class Sweep(tuple[Any, ...]):
+    """Several values for an option that takes one: the command runs at each."""
+
+
 @dataclass(frozen=True)
 class Option:
     """Describes a parameter, as in `m: Annotated[int, Option("Template length.", min=1)] = 2`.
@@ -68,13 +72,20 @@ class Parameter:
     def flag(self) -> str:
         return f"-{self.name}" if len(self.name) == 1 else f"--{self.name.replace('_', '-')}"
 
-    def convert(self, given: Any) -> Any:
+    def convert(self, given: Any, sweeps: bool = False) -> Any:
         """The value that the plugin gets, for text from the shell or an object from Python."""
-        if not self.many:
-            return self._one(given)
+        if self.many:
+            return self._several(given)
+        if sweeps and self.type in (int, float):
+            is_list = re.search("[,:]", given) if isinstance(given, str) else _is_sequence(given)
+            if is_list:
+                return Sweep(dict.fromkeys(self._several(given)))
+        return self._one(given)
+
+    def _several(self, given: Any) -> list[Any]:
         if isinstance(given, str):
             given = given.split(",")
-        items = list(given) if isinstance(given, Iterable) else [given]
+        items = list(given) if _is_sequence(given) else [given]
         if not items:
             raise UsageError(f"{self.flag} needs at least one value")
         return [self._one(value) for item in items for value in self._spread(item)]
@@ -119,6 +130,10 @@ class Parameter:
         raise UsageError(f"{self.flag} takes a number such as {example}, not {text!r}")
 
 
+def _is_sequence(given: Any) -> bool:
+    return isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0
+
+
 def parameters_of(settings: Any) -> dict[str, Parameter]:
     """The options that the annotated fields of a dataclass stand for."""
     return {
@@ -127,7 +142,7 @@ def parameters_of(settings: Any) -> dict[str, Parameter]:
 
 
 def resolve(
-    command: str, parameters: dict[str, Parameter], given: dict[str, Any]
+    command: str, parameters: dict[str, Parameter], given: dict[str, Any], sweeps: bool = False
 ) -> dict[str, Any]:
     """Check and convert the options that were given. None stands for an option not given."""
     options = {}
@@ -136,7 +151,7 @@ def resolve(
             known = ", ".join(parameters) or "none"
             raise UsageError(f"{command} has no option {name}; it has {known}")
         if value is not None:
-            options[name] = parameters[name].convert(value)
+            options[name] = parameters[name].convert(value, sweeps)
     for name, parameter in parameters.items():
         if name not in options:
             if parameter.default is REQUIRED:

@@ -17,7 +17,7 @@ from entcli.errors import EntcliError, UsageError
 from entcli.plugin.hooks import Hooks
 
 if TYPE_CHECKING:
-    from entcli.plugin.commands import Command
+    from entcli.plugin.command import Command
 
 KINDS = ("source", "mapping", "estimator")
 

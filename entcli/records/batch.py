@@ -78,6 +78,16 @@ class Batch(ABC):
             labels={name: column[which] for name, column in self.labels.items()},
         )
 
+    def trimmed(self) -> Self:
+        """The batch without the values before its first record and after its last."""
+        first, last = self.extent()
+        aligned = {
+            name: array[first:last]
+            for name in ("values", "time")
+            if (array := getattr(self, name, None)) is not None
+        }
+        return replace(self, starts=self.starts - first, stops=self.stops - first, **aligned)
+
     def labelled(self, **labels: Label | Array) -> Self:
         """The batch with further labels, each one value for all records or an array of them."""
         columns = {name: label_column(value, len(self)) for name, value in labels.items()}

@@ -1,6 +1,8 @@
 """The two conversions that need no asking: whole numbers are symbols, and numerals are numbers."""
 
 import re
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,6 @@ from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.record import GAP, Array, Series, code_type
 
 _NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
-_NARROW = 2**7
 
 
 def converted(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -> Batch:
@@ -37,31 +38,30 @@ def converted(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -> Ba
 
 
 def code_integers(integers: Array) -> tuple[Array, tuple[str, ...]]:
-    """Codes and alphabet for integers. Small ones that are not negative are their own codes."""
+    """Codes for integers, and the alphabet of those that occur."""
     integers = np.ascontiguousarray(integers, integers.dtype.newbyteorder("="))
     codes = np.empty(len(integers), np.int8)
-
-    def narrow(span: slice) -> int:
-        if integers.dtype == np.int64:
-            return _narrow(integers[span], codes[span])
-        codes[span] = integers[span]
-        return _NARROW if integers[span].min() < 0 else int(integers[span].max())
-
-    largest = max(parallel(narrow, spans(len(codes), 1 << 21), "coding"), default=0)
-    if largest < _NARROW:
-        return codes, tuple(map(str, range(largest + 1)))
-    distinct, ranks = np.unique(integers, return_inverse=True)
-    return ranks.astype(code_type(len(distinct))), tuple(map(str, distinct.tolist()))
+    pieces = spans(len(codes), 1 << 21)
+    seen = reduce(or_, parallel(lambda span: _narrow(integers[span], codes[span]), pieces), 0)
+    if seen < 0:
+        distinct = np.unique(integers)
+        codes = distinct.searchsorted(integers).astype(code_type(len(distinct)))
+        return codes, tuple(map(str, distinct.tolist()))
+    occurs = [bool(seen >> number & 1) for number in range(seen.bit_length())]
+    if not all(occurs):
+        codes = (np.cumsum(occurs) - 1).astype(np.int8)[codes]
+    return codes, tuple(str(number) for number, found in enumerate(occurs) if found)
 
 
 @kernel
 def _narrow(integers: Array, codes: Array) -> int:
-    """Copy in one pass, since reading int64 is most of the cost, and return the largest."""
-    largest = 0
+    """Copy, and return a bit for each value from 0 to 62 that occurs, and bit 63 for others."""
+    seen: Any = 0
     for index in range(len(integers)):
         codes[index] = integers[index]
-        largest = max(largest, _NARROW if integers[index] < 0 else integers[index])
-    return largest
+        place: Any = min(np.uint64(integers[index]), np.uint64(63))
+        seen |= 1 << np.int64(place)
+    return seen
 
 
 def _numbers(batch: SymbolBatch, command: str) -> Array:

@@ -17,7 +17,7 @@ class Table(dict[str, Array]):
     """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
 
     `units` gives the unit of a column. The columns in `whole` hold whole numbers, though they are
-    floats wherever a value may be missing.
+    floats wherever a value may be missing. `keys_of_rows` names the labels and the axes.
     """
 
     def __init__(
@@ -25,15 +25,21 @@ class Table(dict[str, Array]):
         columns: Mapping[str, Array],
         units: Mapping[str, str] | None = None,
         whole: frozenset[str] = frozenset(),
+        keys_of_rows: tuple[str, ...] = (),
     ) -> None:
         super().__init__(columns)
         self.units = dict(units or {})
-        self.whole = whole
+        self.whole, self.keys_of_rows = whole, keys_of_rows
 
     @property
     def height(self) -> int:
         """The number of rows."""
         return len(next(iter(self.values()), ()))
+
+    def take(self, rows: Array) -> "Table":
+        """These rows, in this order."""
+        columns = {name: column[rows] for name, column in self.items()}
+        return Table(columns, self.units, self.whole, self.keys_of_rows)
 
 
 @dataclass(frozen=True)
@@ -56,9 +62,9 @@ def owners_of(columns: Columns, records: int) -> Array:
     return np.zeros(max(map(np.size, columns.values())), np.intp)
 
 
-def statuses(*causes: tuple[Array, str]) -> Array:
+def statuses(*causes: tuple[Any, str]) -> Array:
     """A `status` column: for each row, the first of the (rows, word) that holds, or else `ok`."""
-    status = np.empty(len(causes[0][0]), object)
+    status = np.empty(causes[0][0].shape, object)
     status.fill("ok")
     for rows, word in reversed(causes):
         status[rows] = word
@@ -82,4 +88,24 @@ def concatenate(tables: Sequence[Table]) -> Table:
         for name, like in examples.items()
     }
     units = {name: unit for table in tables for name, unit in table.units.items()}
-    return Table(columns, units, frozenset().union(*(table.whole for table in tables)))
+    keys = tuple(dict.fromkeys(name for table in tables for name in table.keys_of_rows))
+    return Table(columns, units, frozenset().union(*(table.whole for table in tables)), keys)
+
+
+def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
+    """Number the different rows of some columns. Gives each row's number and the first rows.
+
+    Numbers rise with the columns in turn; text counts in the order in which it first occurs.
+    """
+    groups, firsts = np.zeros(height, np.intp), np.zeros(min(height, 1), np.intp)
+    for column in columns:
+        if column.dtype == object:
+            values = column.tolist()
+            places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+            ranks = np.fromiter(map(places.__getitem__, values), np.intp, height)
+        else:
+            ranks = np.unique(column, return_inverse=True)[1]
+        _, firsts, groups = np.unique(
+            groups * height + ranks, return_index=True, return_inverse=True
+        )
+    return groups, firsts

@@ -10,7 +10,7 @@ from entcli.errors import UsageError
 from entcli.formats.input import open_literal
 from entcli.plugin.registry import Plugin, load
 from entcli.records.batch import SeriesBatch
-from entcli.records.table import concatenate
+from entcli.records.table import Table, concatenate
 from entcli.running.arrays import as_batches
 from entcli.running.pipeline import Pipeline
 from entcli.running.settings import RUN_OPTIONS, Settings
@@ -38,7 +38,7 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
     with use_threads(settings.threads):
         results = list(_results(pipeline, data))
     if pipeline.measurement:
-        return concatenate(results)
+        return concatenate(results) if results else Table({})
     return [record for batch in results for record in batch]
 
 
@@ -52,6 +52,13 @@ def _results(pipeline: Pipeline, data: Any) -> Iterator[Any]:
         return pipeline.on_files([os.fspath(data)])
     if isinstance(data, list | tuple) and data and all(map(_is_path, data)):
         return pipeline.on_files(list(map(os.fspath, data)))
+    if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
+        if set(map(len, data)) == {1}:
+            data = "".join(data)
+        elif len(set(data)) == len(data):
+            # Words would repeat, so these are sequences.
+            texts = {f"string {number}": text for number, text in enumerate(data, 1)}
+            return pipeline.on_files(list(texts), opener=lambda name: open_literal(texts[name]))
     if isinstance(data, str):
         return pipeline.on_files(["the string"], opener=lambda _: open_literal(data))
     if pipeline.source:

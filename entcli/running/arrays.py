@@ -20,9 +20,12 @@ def as_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
 def _items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
     if isinstance(data, Symbols | Series | Batch):
         yield data
-    elif hasattr(data, "columns"):
-        for name in data.columns:
-            yield _named(_record(data[name], integers_are_symbols), str(name))
+    elif hasattr(data, "columns") or isinstance(data, dict):
+        columns = {str(name): data[name] for name in getattr(data, "columns", data)}
+        # As in a file, columns of labels are left out where there are numbers.
+        numeric = {name: x for name, x in columns.items() if np.asarray(x).dtype.kind in "biuf"}
+        for name, column in (numeric or columns).items():
+            yield _named(_record(column, integers_are_symbols), name)
     elif isinstance(data, list | tuple) and data and _is_sequence(data[0]):
         for number, item in enumerate(data, 1):
             for record in _items(item, integers_are_symbols):
@@ -39,7 +42,11 @@ def _is_sequence(item: Any) -> bool:
 
 
 def _record(data: Any, integers_are_symbols: bool) -> Record | Batch:
-    array = np.asarray(data)
+    array = np.asarray(memoryview(data) if isinstance(data, bytes) else data)
+    if array.dtype == object and not array.ndim:
+        raise DataError(
+            f"expected an array, a string, a path or records, not {type(data).__name__}"
+        )
     if array.ndim not in (1, 2) or not array.size:
         raise DataError(f"expected a row or columns of values, not the shape {array.shape}")
     if hasattr(data, "filled") and hasattr(data, "mask"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from entcli.errors import UsageError
 from entcli.records.record import Array
-from entcli.records.table import missing
+from entcli.records.table import missing, row_groups
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,7 @@ def joined(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, A
             )
     owners = np.concatenate([part.owners for part in parts])
     axes = {name: np.concatenate([part.axes[name] for part in parts]) for name in first.axes}
-    places = owners
-    for axis in axes.values():
-        distinct, ranks = np.unique(axis, return_inverse=True)
-        places = np.unique(places, return_inverse=True)[1] * len(distinct) + ranks
-    _, examples, places = np.unique(places, return_index=True, return_inverse=True)
+    places, examples = row_groups([owners, *axes.values()], len(owners))
     places_by_part = np.split(places, np.cumsum([len(part.owners) for part in parts[:-1]]))
     spread = [
         {name: _spread(name, column, at, len(examples)) for name, column in part.columns.items()}

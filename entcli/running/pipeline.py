@@ -17,7 +17,7 @@ from entcli.records.batch import Batch, label_column
 from entcli.running.measuring import Measurement
 from entcli.running.recognition import recognise
 from entcli.running.settings import Settings
-from entcli.running.steps import Step
+from entcli.running.steps import Step, check_sweep_size
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,10 @@ class Pipeline:
                     "the order is one source, then mappings, then estimators"
                 )
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
-        if not estimators and (settings.pool or settings.summary):
-            raise UsageError(
-                f"--{'pool' if settings.pool else 'summary'} belongs with an estimator"
-            )
+        for name in ("pool", "summary", "mean"):
+            if getattr(settings, name) and not estimators:
+                raise UsageError(f"--{name} belongs with an estimator")
+        check_sweep_size(len(step.variants) for step in steps)
         measurement = Measurement(estimators, settings) if estimators else None
         return cls(sources[0] if sources else None, mappings, measurement, steps[0])
 
@@ -76,24 +76,18 @@ class Pipeline:
 
     def generated(self) -> Iterator[Any]:
         """The results for the records that the source makes from its options alone."""
-        batches = self.first.plugin.hook.entcli_read(file=None, options=self.first.options)
-        return self._results(_named(batches, self.first.name))
+        return self._results(_named(self.first.read(None), self.first.name))
 
     def _read(self, file: Input, path: str) -> Iterator[Batch]:
         if self.source is None and is_stream(file):
             return read_stream(file)
         source = self.source or recognise(file, path, self.first)
-        return source.plugin.hook.entcli_read(file=file, options=source.options)
+        return source.read(file)
 
     def _results(self, batches: Iterable[Batch]) -> Iterator[Any]:
         for step in self.mappings:
-            batches = _mapped(batches, step)
+            batches = step.mapped(batches)
         return self.measurement.tables(batches) if self.measurement else iter(batches)
-
-
-def _mapped(batches: Iterable[Batch], step: Step) -> Iterator[Batch]:
-    for batch in batches:
-        yield from step.plugin.hook.entcli_map(batch=step.fitted(batch), options=step.options)
 
 
 def _named(batches: Iterable[Batch], name: str) -> Iterator[Batch]:

@@ -16,7 +16,7 @@ def recognise(file: Input, path: str, following: Step) -> Step:
     wants_symbols = SeriesBatch not in following.plugin.command.takes
     guesses = {
         source: source.hook.entcli_recognise(file=file, wants_symbols=wants_symbols)
-        for source in _sources()
+        for source in file_sources()
     }
     best = max(guesses.values(), default=Guess.NO)
     surest = [source for source, guess in guesses.items() if guess == best]
@@ -27,7 +27,7 @@ def recognise(file: Input, path: str, following: Step) -> Step:
     raise DataError(f"cannot tell what it holds; type {' or '.join(commands)}")
 
 
-def _sources() -> list[Plugin]:
+def file_sources() -> list[Plugin]:
     sources = []
     for entry in installed():
         if entry.kind == "source":

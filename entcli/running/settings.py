@@ -10,6 +10,9 @@ from entcli.plugin.options import Option, parameters_of, resolve
 class Settings:
     pool: Annotated[bool, Option("Add up the counts of each file's records.")] = False
     summary: Annotated[bool, Option("One row a record, with the numbers people quote.")] = False
+    mean: Annotated[
+        bool, Option("One row for all replicates: their mean, deviation and standard error.")
+    ] = False
     threads: Annotated[
         int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)
     ] = None

@@ -1,22 +1,57 @@
-"""A step of a pipeline: a plugin with its options."""
+"""A step of a pipeline: a plugin with its options, at each value of those that are swept."""
 
-from dataclasses import dataclass
+import math
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby, product
 from typing import Any, Self
 
-from entcli.plugin.options import resolve
+import numpy as np
+
+from entcli.compute.progress import tracked
+from entcli.errors import UsageError
+from entcli.formats.input import Input
+from entcli.plugin.chance import Chance
+from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import converted
+from entcli.records.record import Label
+
+MAX_SWEEP = 100_000
+# Columns that tables and record streams have besides the labels.
+_NOT_LABELS = ("length", "gaps", "records", "index", "time", "value")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The options at one point of a sweep, and the labels that say which."""
+
+    options: dict[str, Any]
+    labels: dict[str, Label]
 
 
 @dataclass(frozen=True)
 class Step:
     plugin: Plugin
-    options: dict[str, Any]
+    variants: list[Variant]
+    # The seed of a command that was given none.
+    drawn: int
+    # How many records of each file have come by. A random mapping's result follows from that.
+    _passed: dict[object, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, plugin: Plugin, given: dict[str, Any]) -> Self:
-        return cls(plugin, resolve(plugin.name, plugin.command.parameters, given))
+        options = resolve(plugin.name, plugin.command.parameters, given, sweeps=True)
+        swept = {name: values for name, values in options.items() if isinstance(values, Sweep)}
+        check_sweep_size(map(len, swept.values()))
+        if swept and plugin.command.reads_files:
+            raise UsageError(f"{plugin.name} reads its input once, so its options take one value")
+        points = (dict(zip(swept, point, strict=True)) for point in product(*swept.values()))
+        drawn = int.from_bytes(os.urandom(4)) >> 1 if plugin.command.chance else 0
+        return cls(plugin, [Variant(options | point, point) for point in points], drawn)
 
     @property
     def name(self) -> str:
@@ -26,6 +61,86 @@ class Step:
     def kind(self) -> str:
         return self.plugin.command.kind
 
+    def texts(self) -> list[str]:
+        """The options that are text, and so may name a file."""
+        return [value for value in self.variants[0].options.values() if isinstance(value, str)]
+
     def fitted(self, batch: Batch) -> Batch:
         """The batch as the kind of record that this step takes."""
         return converted(batch, self.plugin.command.takes, self.name)
+
+    def free_name(self, name: str, *taken: Iterable[str]) -> str:
+        """The name of a column of this step's, with the command as a prefix if it is taken."""
+        while any(name in names for names in taken):
+            name = f"{self.name.replace('-', '_')}_{name}"
+        return name
+
+    def label_name(self, name: str, labels: Iterable[str]) -> str:
+        return self.free_name(name, labels, _NOT_LABELS)
+
+    def read(self, file: Input | None) -> Iterator[Batch]:
+        """A source's records."""
+        # All sources share their noise, so that one seed drives different processes alike.
+        calls = [(variant, self._options(variant, ())) for variant in self.variants]
+        # Each is called before any runs, so that a bad value is refused before any work.
+        runs = [self.plugin.hook.entcli_read(file=file, options=options) for _, options in calls]
+        for (variant, options), batches in tracked(list(zip(calls, runs, strict=True)), self.name):
+            yield from self._labelled(batches, variant, options)
+
+    def mapped(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """A mapping's records: those of each record in turn, at each value of the sweep."""
+        for batch in batches:
+            for file, part in self._parts(self.fitted(batch)):
+                position = self._passed.setdefault(file, 0)
+                self._passed[file] += len(part)
+                key = zlib.crc32(self.name.encode()), list(self._passed).index(file)
+                for variant in self.variants:
+                    options = self._options(variant, key)
+                    results = self.plugin.hook.entcli_map(
+                        batch=part, options=options, position=position
+                    )
+                    yield from self._labelled(results, variant, options)
+
+    def _parts(self, batch: Batch) -> Iterator[tuple[object, Batch]]:
+        """The batch cut so that the results come out the same however it was cut before."""
+        if len(self.variants) == 1 and not self.plugin.command.chance:
+            yield None, batch
+            return
+        files = batch.labels["file"].tolist() if "file" in batch.labels else [None] * len(batch)
+        for file, run in groupby(range(len(batch)), files.__getitem__):
+            indices = np.fromiter(run, np.intp)
+            for part in indices[:, np.newaxis] if len(self.variants) > 1 else [indices]:
+                yield file, batch.select(part)
+
+    def _options(self, variant: Variant, key: tuple[int, ...]) -> dict[str, Any]:
+        """What the plugin's function is called with."""
+        if not (name := self.plugin.command.chance):
+            return variant.options
+        options = dict(variant.options)
+        chance = Chance(options.pop("seed", self.drawn), options.pop("replicates", 1), key)
+        return options | {name: chance}
+
+    def _labelled(
+        self, batches: Iterable[Batch], variant: Variant, options: dict[str, Any]
+    ) -> Iterator[Batch]:
+        chance = options.get(self.plugin.command.chance or "")
+        passed = 0
+        for batch in batches:
+            labels: dict[str, Any] = dict(variant.labels)
+            if chance and chance.used and "seed" not in variant.options:
+                labels["seed"] = self.drawn
+            if chance and "replicates" in variant.options:
+                labels["replicate"] = (passed + np.arange(len(batch))) % len(chance) + 1
+            passed += len(batch)
+            named = {self.label_name(name, batch.labels): value for name, value in labels.items()}
+            yield batch.labelled(**named) if named else batch
+
+    def supplied(self, **options: Any) -> Self:
+        """The step with further arguments for its function, which are the core's to give."""
+        variants = [replace(each, options=each.options | options) for each in self.variants]
+        return replace(self, variants=variants)
+
+
+def check_sweep_size(sizes: Iterable[int]) -> None:
+    if (size := math.prod(sizes)) > MAX_SWEEP:
+        raise UsageError(f"the sweeps have {size:,} points, and may have {MAX_SWEEP:,}; thin them")

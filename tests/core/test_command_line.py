@@ -122,6 +122,7 @@ def test_bad_data(cli, saved, line, content, words):
     [
         ("corelator", "did you mean correlator"),
         ("block --nope", "--nope"),
+        ("apen --column x", "entcli numbers"),
         ("apen -m 0", "-m must be at least 1"),
         ("apen -r nan", "-r takes a number"),
         ("apen -r 0.1 --tolerance 1", "not both"),

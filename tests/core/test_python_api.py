@@ -28,6 +28,23 @@ def test_columns_of_a_matrix_or_frame_are_records():
     assert np.array_equal(table["apen"], entcli.run("apen", matrix)["apen"])
 
 
+@pytest.mark.parametrize(
+    ("data", "lengths", "gaps"),
+    [
+        ("800\n810\n790", [3], 0),
+        ("ACGTRACGT-NN", [12], 4),
+        (list("ACGTNNACGT"), [10], 2),
+        (["ACGTACGT", "GGCC"], [8, 4], 0),
+        (["to", "be", "to"], [3], 0),
+        ({"id": ["a", "a"], "x": [1, 2]}, [2], 0),
+        (b"abc", [3], 0),
+    ],
+)
+def test_strings_and_lists(data, lengths, gaps):
+    table = entcli.run("block", data, lengths=1)
+    assert (table["length"].tolist(), table["gaps"].sum()) == (lengths, gaps)
+
+
 def test_masked_values_are_gaps():
     assert entcli.run("apen", np.ma.masked_equal([1, 2, 9, 3], 9))["gaps"][0] == 1
 

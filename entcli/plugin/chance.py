@@ -1,0 +1,46 @@
+"""Randomness that can be repeated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+import numpy as np
+
+from entcli.plugin.options import Option, Parameter
+
+CHANCE_OPTIONS = {
+    name: Parameter.of(name, Annotated[int, option], None)
+    for name, option in {
+        "seed": Option("Makes the run repeatable; by default one is drawn and shown.", min=0),
+        "replicates": Option("This many independent records of each.", min=1, max=10**8),
+    }.items()
+}
+
+
+@dataclass(frozen=True)
+class Chance:
+    """A random generator for each replicate. A command that takes one gets --seed and --replicates.
+
+    It gives a record for each generator in turn. Replicate i is the same however many there are.
+    """
+
+    seed: int
+    replicates: int = 1
+    key: tuple[int, ...] = ()
+    # Shared with all children, so that the core can tell whether the seed played any part.
+    used: set[bool] = field(default_factory=set)
+
+    def __len__(self) -> int:
+        return self.replicates
+
+    def __getitem__(self, replicate: int) -> "np.random.Generator":
+        self.used.add(True)
+        seeds = np.random.SeedSequence(self.seed, spawn_key=(*self.key, replicate))
+        return np.random.Generator(np.random.PCG64(seeds))
+
+    def __iter__(self) -> "Iterator[np.random.Generator]":
+        return map(self.__getitem__, range(self.replicates))
+
+    def child(self, *key: int) -> "Chance":
+        """Other generators, independent of these: one child for each record, say."""
+        return replace(self, key=(*self.key, *key))

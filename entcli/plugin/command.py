@@ -1,0 +1,114 @@
+"""What the three kinds of plugin share: an ordinary function, read through its signature.
+
+Its first parameter is what it takes: an `Input`, one record (`Symbols`, `Series`) or a batch of
+them (`SymbolBatch`, `SeriesBatch`). The other parameters are its options.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, update_wrapper
+from itertools import groupby
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, get_args, get_type_hints
+
+from entcli.compute.threads import parallel
+from entcli.formats.input import Input
+from entcli.plugin.chance import CHANCE_OPTIONS, Chance
+from entcli.plugin.hooks import implementation
+from entcli.plugin.options import Parameter
+from entcli.plugin.registry import Plugin
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
+from entcli.records.record import Series, Symbols
+
+Params = ParamSpec("Params")
+Result = TypeVar("Result")
+
+_RESERVED = {"format", "o", "output", "threads", "plot", "scheduler", "pool", "summary", "null",
+             "mean", "seed", "replicates", "help", "files"}  # fmt: skip
+_BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
+    Symbols: (SymbolBatch,),
+    Series: (SeriesBatch,),
+    SymbolBatch: (SymbolBatch,),
+    SeriesBatch: (SeriesBatch,),
+    Batch: (SymbolBatch, SeriesBatch),
+}
+# Work is cut into pieces of about this many values, each record counting for some more.
+_PIECE = 1 << 18
+_COST_OF_A_ROW = 16
+_COST_OF_A_CALL = 1 << 13
+
+
+class Command(Generic[Params, Result]):
+    """A plugin's function, with what its signature tells. Calling it is like `entcli.run`."""
+
+    kind: ClassVar[str]
+    # Parameters that the core fills in, and that are therefore no options of the plugin's.
+    supplied: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self.title = function.__name__.replace("_", "-")
+        self.help = inspect.getdoc(function) or ""
+        self.hints = get_type_hints(function, include_extras=True)
+        declared = inspect.signature(function).parameters
+        self.chance = next((name for name in declared if self.hints.get(name) is Chance), None)
+        self._names = [name for name in declared if name != self.chance]
+        first = self.hints.get(self._names[0]) if self._names else None
+        kinds = [kind for kind in get_args(first) or (first,) if isinstance(kind, type)]
+        self.reads_files = Input in kinds
+        self.takes = tuple(batch for kind in kinds for batch in _BATCH_OF.get(kind, ()))
+        self.takes_batches = any(issubclass(kind, Batch) for kind in kinds)
+        if self.kind != "source" and not self.takes:
+            raise TypeError("its first parameter must be Symbols, Series or a batch of them")
+        self.parameters = {
+            name: Parameter.of(name, self.hints.get(name), declared[name].default)
+            for name in self._names[self.takes_data :]
+            if name not in self.supplied
+        }
+        if taken := _RESERVED & set(self.parameters):
+            raise TypeError(f"the option name {taken.pop()} belongs to entcli itself")
+        if self.chance:
+            self.parameters |= CHANCE_OPTIONS
+
+    @property
+    def takes_data(self) -> bool:
+        return self.reads_files or bool(self.takes)
+
+    def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
+        from entcli.running.api import run_plugin
+
+        values = dict(zip(self._names, arguments, strict=False)) | options
+        data = values.pop(self._names[0], None) if self.takes_data else None
+        return run_plugin(self._plugin, data, values)
+
+    @implementation
+    def entcli_command(self) -> "Command[..., Any]":
+        return self
+
+    @cached_property
+    def _plugin(self) -> Plugin:
+        return Plugin.register(self.title, self)
+
+    def in_pieces(self, work: Callable[[Batch, int], Any], batch: Batch) -> Iterator[Any]:
+        """`work(piece, index of its first record)` over the whole batch, in order.
+
+        Small records share out the threads; a large one has them all for its own `parallel`.
+        """
+
+        def apply(span: slice) -> Any:
+            return work(batch.select(span), span.start)
+
+        if len(batch) == 1:
+            yield work(batch, 0)
+            return
+        lengths = batch.lengths
+        cost = _COST_OF_A_ROW if self.takes_batches else _COST_OF_A_CALL
+        pieces = batch.pieces(lengths + cost, _PIECE)
+        for large, run in groupby(pieces, lambda span: lengths[span.start] >= _PIECE):
+            alike = list(run)
+            yield from map(apply, alike) if large else parallel(apply, alike, self.title)
+
+
+def items_of(given: Any) -> Iterable[Any]:
+    """What a source or a mapping returned or yielded."""
+    return [given] if isinstance(given, Symbols | Series | Batch) else given

@@ -1,0 +1,91 @@
+"""Estimators: from records to rows."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, Concatenate, get_origin
+
+import numpy as np
+
+from entcli.plugin.command import Command, Params
+from entcli.plugin.hooks import implementation
+from entcli.records.batch import Batch, label_column
+from entcli.records.table import Columns, Table, Tally, owners_of
+
+
+class Estimator(Command[Params, Table]):
+    kind = "estimator"
+    supplied = ("summary",)
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        axis: tuple[str, ...],
+        units: Mapping[str, str],
+        whole: Iterable[str],
+        ensemble: bool,
+    ) -> None:
+        super().__init__(function)
+        if self.chance:
+            raise TypeError("an estimator gives the same result every time, and takes no Chance")
+        self.axis, self.units, self.whole = axis, dict(units), frozenset(whole)
+        self.ensemble = ensemble
+        self.has_summary = "summary" in inspect.signature(function).parameters
+        returns = self.hints.get("return")
+        self.pools = (get_origin(returns) or returns) is Tally
+
+    @implementation
+    def entcli_measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
+        def measure(piece: Batch, _first: int) -> tuple[int, Columns]:
+            if self.takes_batches:
+                return len(piece), _finished(self.function(piece, **options))
+            results = (_finished(self.function(record, **options)) for record in piece)
+            return len(piece), _stacked([(1, columns) for columns in results])
+
+        return _stacked(list(self.in_pieces(measure, batch)))
+
+    @implementation
+    def entcli_count(self, batch: Batch, options: dict[str, Any]) -> Iterator[Tally[Any]]:
+        def count(piece: Batch, _first: int) -> list[Tally[Any]]:
+            parts = [piece] if self.takes_batches else piece
+            return [self.function(part, **options) for part in parts]
+
+        return chain.from_iterable(self.in_pieces(count, batch))
+
+
+def estimator(
+    *,
+    axis: str | tuple[str, ...] = (),
+    units: Mapping[str, str] = {},
+    whole: Iterable[str] = (),
+    ensemble: bool = False,
+) -> Callable[[Callable[Concatenate[Any, Params], Any]], Estimator[Concatenate[Any, Params]]]:
+    """Declare an estimator: a function that returns `Columns`, or a `Tally` if it can pool.
+
+    A curve names its `axis` column, and has a summary if it takes `summary: bool`. A function of
+    a batch gives one row a record, or else a `record` column with each row's index in the batch.
+    `whole` names columns of whole numbers that are held as floats so that they can be NaN. An
+    `ensemble` estimator always pools, over the replicates.
+    """
+    axes = (axis,) if isinstance(axis, str) else axis
+    return lambda function: Estimator(function, axes, units, whole, ensemble)
+
+
+def _finished(result: Columns | Tally[Any]) -> Columns:
+    return result.finish(result.counts) if isinstance(result, Tally) else result
+
+
+def _stacked(parts: list[tuple[int, Columns]]) -> Columns:
+    """The columns of several runs of records, each given with its size, as those of one batch."""
+    if len(parts) == 1:
+        return parts[0][1]
+    owners, first = [], 0
+    for size, columns in parts:
+        owners.append(first + owners_of(columns, size))
+        first += size
+    stacked: Columns = {"record": np.concatenate(owners)}
+    for name in dict.fromkeys(name for _, columns in parts for name in columns if name != "record"):
+        absent = "ok" if name == "status" else np.nan
+        values = [columns.get(name, absent) for _, columns in parts]
+        stacked[name] = np.concatenate(list(map(label_column, values, map(len, owners))))
+    return stacked

@@ -1,0 +1,46 @@
+"""Mappings: from records to records."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any, Concatenate
+
+from entcli.plugin.command import Command, Params, items_of
+from entcli.plugin.hooks import implementation
+from entcli.records.batch import Batch, batches
+from entcli.records.record import Record
+
+
+class Mapping(Command[Params, list[Record]]):
+    kind = "mapping"
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        if self.chance and self.takes_batches:
+            raise TypeError("a mapping that takes Chance must take one record at a time")
+
+    @implementation
+    def entcli_map(self, batch: Batch, options: dict[str, Any], position: int) -> Iterator[Batch]:
+        if self.takes_batches:
+            return batches(items_of(self.function(batch, **options)))
+
+        def mapped(piece: Batch, first: int) -> Iterator[Record]:
+            for number, record in enumerate(piece, position + first):
+                own = {self.chance: options[self.chance].child(number)} if self.chance else {}
+                for result in items_of(self.function(record, **options | own)):
+                    yield replace(result, labels=record.labels | result.labels)
+
+        def piece_mapped(piece: Batch, first: int) -> Iterator[Record] | list[Record]:
+            # A lone record may have many large replicates, which are then made as they are needed.
+            return (
+                mapped(piece, first) if len(piece) == 1 and self.chance else [*mapped(piece, first)]
+            )
+
+        return batches(chain.from_iterable(self.in_pieces(piece_mapped, batch)))
+
+
+def mapping() -> Callable[
+    [Callable[Concatenate[Any, Params], Any]], Mapping[Concatenate[Any, Params]]
+]:
+    """Declare a mapping: a function that returns or yields records made from those it takes."""
+    return Mapping

@@ -1,0 +1,37 @@
+"""Sources: from files or parameters to records."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from entcli.formats.input import Input
+from entcli.plugin.command import Command, items_of
+from entcli.plugin.hooks import Guess, implementation
+from entcli.records.batch import Batch, batches
+from entcli.records.record import Record
+
+Recogniser = Callable[[Input, bool], Guess]
+
+
+class Source(Command[..., list[Record]]):
+    kind = "source"
+
+    def __init__(self, function: Callable[..., Any], recognise: Recogniser | None) -> None:
+        super().__init__(function)
+        self.recognise = recognise
+
+    @implementation
+    def entcli_recognise(self, file: Input, wants_symbols: bool) -> Guess:
+        return self.recognise(file, wants_symbols) if self.recognise else Guess.NO
+
+    @implementation
+    def entcli_read(self, file: Input | None, options: dict[str, Any]) -> Iterator[Batch]:
+        given = self.function(file, **options) if file else self.function(**options)
+        return batches(items_of(given))
+
+
+def source(*, recognise: Recogniser | None = None) -> Callable[[Callable[..., Any]], Source]:
+    """Declare a source: a function that returns or yields records, or batches of them.
+
+    `recognise(file, wants_symbols)` lets it be chosen when the user names no source.
+    """
+    return lambda function: Source(function, recognise)
