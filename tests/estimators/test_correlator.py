@@ -84,6 +84,17 @@ def test_a_rare_symbol_and_a_change_of_composition():
     assert table["status"][0] == "h_weak negative"
 
 
+def test_many_rare_symbols_do_not_derail_the_curve():
+    h = entcli.run("correlator", entcli.run("symbols", real("oliver")), max_lag=200)["h"]
+    assert h[-1] == pytest.approx(2.9, abs=0.05)
+    assert np.diff(h).max() < 0.002
+
+
+@pytest.mark.parametrize("options", [{}, {"summary": True}, {"pool": True}])
+def test_real_reads(options):
+    assert entcli.run("correlator", real("reads_ERR"), **options)["length"].max() >= 250
+
+
 def test_a_run_of_n_is_no_fifth_letter():
     bases = "".join(np.random.default_rng(0).choice(list("ACGT"), 50_000))
     table = entcli.run("correlator", bases[:20_000] + "N" * 10_000 + bases[20_000:], lags=100)

@@ -3,7 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from entcli_plugins.numerics.words import Sequences, count_words
+from entcli_plugins.numerics.sequences import Sequences
+from entcli_plugins.numerics.words import count_words
 from tests import oracles
 from tests.samples import batch_of, random_symbols
 

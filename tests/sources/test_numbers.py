@@ -45,6 +45,9 @@ def either_reader(request, monkeypatch):
         ("when,a,b\n2020-01-01,1.5,2\n2020-01-02,3,-4\n", AB),
         ("a,b\r\n1.5,2\r\n3,-4\r\n".encode("utf-16"), AB),
         ("a,b\n1,\nNA,2\n3,nan\n", {"a": [1, NA, 3], "b": [NA, 2, NA]}),
+        ("# a b\n1.5 2\n3 -4\n", AB),
+        ("subject,x\na,1.5\nb,2\na,3\nb,-4\n", AB),
+        ("a,b\n80,60\n79\n85\n", {"a": [80, 79, 85], "b": [60, NA, NA]}),
         ("800\n810\nNaN\n600\n", {"input": [800, 810, NA, 600]}),
         ("t,x\n21.5,1\n20.1,2\n", {"t": [21.5, 20.1], "x": [1, 2]}),
     ],
@@ -81,6 +84,11 @@ def test_options_settle_what_is_ambiguous(saved):
         read(saved("1\n2\n\n3\n4\n"), empty_rows="gap")["input"], [1, 2, NA, 3, 4]
     )
     assert read(saved("1\n2\n\n3\n4\n"), empty_rows="skip")["input"] == [1, 2, 3, 4]
+
+
+def test_a_clock_passes_midnight(saved):
+    (series,) = entcli.run("numbers", saved("time,x\n23:59:59,2\n00:00:00,3\n"))
+    assert series.time.tolist() == [86399, 86400]
 
 
 def test_choosing_columns_and_time(saved):

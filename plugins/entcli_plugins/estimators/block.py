@@ -4,8 +4,9 @@ import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
 from entcli_plugins.numerics import axes
+from entcli_plugins.numerics.sequences import Sequences
 from entcli_plugins.numerics.word_entropy import Correction, word_entropy
-from entcli_plugins.numerics.words import MAX_LENGTH, Sequences, Spectrum, count_words
+from entcli_plugins.numerics.words import MAX_LENGTH, Spectrum, count_words
 
 DEFAULT_LENGTH = 32
 # With this many copies a word on average, the plain estimate is low by about 0.04 bit.

@@ -7,10 +7,9 @@ from entcli_plugins.numerics import axes
 from entcli_plugins.numerics.correlator_entropy import Curves, entropy_curves
 from entcli_plugins.numerics.frequencies import symbol_counts
 from entcli_plugins.numerics.memory_equation import most_carried
-from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, count_pairs
+from entcli_plugins.numerics.pairs import MAX_LAG, MAX_SYMBOLS, PairCounts, count_pairs
 
 DEFAULT_LAGS = 1000
-MAX_SYMBOLS = 1024
 # Noise may lift an estimate this far above log₂ m before it counts as impossible.
 _CEILING = 1.01
 

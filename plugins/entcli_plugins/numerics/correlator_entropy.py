@@ -5,7 +5,7 @@ is its formula, which takes the memory function to be the correlation function; 
 memory equation instead. docs/measures.md has both in full.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from entcli_plugins.numerics.memory_equation import MemoryEquation
 from entcli_plugins.numerics.pairs import PairCounts
 
 _BITS = 1 / (2 * np.log(2))
+# A symbol is rare if it occurs less than this many times √M.
+_RARE = 0.1
 # The curve is flat once all but this share of its fall is behind it.
 _REST_OF_FALL = 0.01
 
@@ -56,6 +58,18 @@ class Curves:
 
 
 def entropy_curves(counts: PairCounts, weak_only: bool) -> Curves:
+    singles = counts.singles
+    rare = (singles > 0) & (singles < _RARE * np.sqrt(singles.sum(axis=1, keepdims=True)))
+    if weak_only or rare.sum(axis=1).max() < 2:
+        return _of_any_sizes(counts, weak_only)
+    # Two rare symbols predict each other by mere chance, and the system is then all but singular.
+    curves, merged = _of_any_sizes(counts, True), _of_any_sizes(counts.merged(rare), False)
+    h = merged.h + (curves.h[:, :1] - merged.h[:, :1])
+    h[(np.arange(counts.lags + 1) > curves.carried[:, None]) & (curves.size[:, None] > 1)] = np.nan
+    return replace(curves, h=h)
+
+
+def _of_any_sizes(counts: PairCounts, weak_only: bool) -> Curves:
     samples = len(counts.singles)
     h, h_weak, fluctuation = np.full((3, samples, counts.lags + 1), np.nan)
     curves = Curves(h, h_weak, fluctuation, *np.zeros((2, samples), np.int64))
@@ -76,7 +90,7 @@ def _curves(equation: MemoryEquation, weak_only: bool) -> Curves:
     carried = equation.carried
     if lags:
         scaled = counts.correlations()
-        scaled /= equation.scales
+        scaled /= equation.coordinates.scales
         pairs = np.where(counts.totals > 0, counts.totals, np.nan)
         fluctuation[:, 1:] = _BITS * k**2 * (1 / pairs).cumsum(axis=1)
         squares = np.einsum("srab,srab->sr", scaled, scaled)
@@ -91,11 +105,11 @@ def _curves(equation: MemoryEquation, weak_only: bool) -> Curves:
 
 def _information(equation: MemoryEquation, scaled: Array) -> Array:
     """h0 − h at each order, from C_ab(r) / √(p_a p_b)."""
-    order = scaled.shape[1]
+    order, coordinates = scaled.shape[1], equation.coordinates
     tapered = scaled * equation.taper[:, :order, np.newaxis, np.newaxis]
-    correlations = equation.reduced(tapered)
-    weights = equation.reduced(tapered * _weight(tapered / equation.scales))
-    orders = np.minimum(equation.carried, _period(equation.counts))
+    correlations = coordinates.reduced(tapered)
+    weights = coordinates.reduced(tapered * _weight(tapered / coordinates.scales))
+    orders = np.minimum(equation.carried, equation.last_regular())
     plain, weighted = np.moveaxis(schur.explained(correlations, weights, orders), 2, 0)
     noise = np.minimum(equation.noise[:, :order], 0.5)
     return _BITS * (weighted - (equation.k - plain) * noise / (1 - noise))
@@ -106,12 +120,3 @@ def _weight(excess: Array) -> Array:
     small = abs(excess) < 1e-4
     x = np.where(small, 1, np.maximum(excess, -1 + 1e-16))
     return np.where(small, 1 - excess / 3 + excess**2 / 6, 2 * ((1 + x) * np.log1p(x) - x) / x**2)
-
-
-def _period(counts: PairCounts) -> Array:
-    """The first lag at which a sample repeats exactly, or else the last one counted.
-
-    Past it the system is singular, though the taper would hide that.
-    """
-    repeats = np.einsum("sraa->sr", counts.pairs) == counts.totals
-    return np.where(repeats.any(axis=1), repeats.argmax(axis=1) + 1, counts.lags)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from entcli import Array
+from entcli_plugins.numerics.fourier import convolve
 from entcli_plugins.numerics.pairs import PairCounts
 
 # A sample carries an order while the noise of its fitted parameters stays below this share of a
@@ -49,23 +50,65 @@ class MemoryEquation:
         return (enough & (self.noise <= MAX_NOISE)).sum(axis=1)
 
     @cached_property
+    def coordinates(self) -> "Coordinates":
+        return Coordinates(self.counts.frequencies)
+
+    def correlations(self) -> Array:
+        """The tapered correlations in the k coordinates."""
+        tapered = self.counts.correlations() * self.taper[..., np.newaxis, np.newaxis]
+        return self.coordinates.reduced(tapered / self.coordinates.scales)
+
+    def last_regular(self) -> Array:
+        """The first lag at which a sample repeats exactly, or else the last one counted.
+
+        Past it the system is singular, though the taper would hide that.
+        """
+        repeats = np.einsum("sraa->sr", self.counts.pairs) == self.counts.totals
+        return np.where(repeats.any(axis=1), repeats.argmax(axis=1) + 1, self.counts.lags)
+
+
+@dataclass(frozen=True)
+class Coordinates:
+    """For each sample's frequencies, k coordinates in which its symbols have unit covariance."""
+
+    frequencies: Array
+
+    @cached_property
     def scales(self) -> Array:
         """√(p_a p_b), shaped to divide a table for each sample and lag."""
-        roots = np.sqrt(self.counts.frequencies)[:, np.newaxis]
+        roots = np.sqrt(self.frequencies)[:, np.newaxis]
         return roots[..., :, np.newaxis] * roots[..., np.newaxis, :]
 
     @cached_property
     def basis(self) -> Array:
         """Orthonormal columns at right angles to √p, from the reflection that makes it an axis."""
-        mirror = np.sqrt(self.counts.frequencies)
+        mirror = np.sqrt(self.frequencies)
         mirror[:, -1] += 1
         outer = mirror[:, :, np.newaxis] * mirror[:, np.newaxis, :-1]
-        return np.eye(self.k + 1, self.k) - outer / mirror[:, -1:, np.newaxis]
+        return np.eye(*outer.shape[1:]) - outer / mirror[:, -1:, np.newaxis]
 
     def reduced(self, scaled: Array) -> Array:
         """Tables over (earlier, later) symbol, already scaled, as (later, earlier) coordinates."""
         basis = self.basis[:, np.newaxis]
         return (scaled @ basis).swapaxes(2, 3) @ basis
+
+    def memory(self, predictors: Array) -> Array:
+        """F_ab(r), the effect on a of b at lag r, with Σ_b F_ab p_b = 0."""
+        roots = np.sqrt(self.frequencies)[:, np.newaxis, :, np.newaxis]
+        basis = self.basis[:, np.newaxis]
+        return (basis * roots) @ predictors @ (basis / roots).swapaxes(2, 3)
+
+
+def weak_series(correlations: Array, terms: int) -> Array:
+    """F = K − Σ K K + ..., by sample and lag: each term takes away what the others pass on."""
+    lags = correlations.shape[1]
+    # At the lags from 1 − L to L − 1, without the unit at 0, and with lags first.
+    earlier = np.moveaxis(correlations[:, :-1], 1, 0)
+    others = np.concatenate([earlier[::-1].swapaxes(2, 3), 0 * correlations[None, :, 0], earlier])
+    series = first = np.moveaxis(correlations, 1, 0)
+    for _ in range(terms - 1):
+        series = first - convolve(series, others)[lags - 1 : 2 * lags - 1]
+    return np.moveaxis(series, 0, 1)
 
 
 def most_carried(singles: Array) -> Array:

@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from entcli import GAP, Array, SymbolBatch, kernel, require_memory
+from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory
 from entcli_plugins.numerics import pair_kernels
+from entcli_plugins.numerics.frequencies import symbol_counts
 
 MAX_LAG = 10**7
+MAX_SYMBOLS = 1024
 # Below this many pairs, a record is not worth a trip through Python.
 _SMALL = 1 << 17
 
@@ -66,6 +68,15 @@ class PairCounts:
             symbols, singles = self.symbols[rows, kept], self.singles[rows, kept]
             yield samples, PairCounts(symbols, singles, pairs.copy(), self.places[samples])
 
+    def merged(self, chosen: Array) -> "PairCounts":
+        """The counts with each sample's `chosen` symbols all taken for the first of them."""
+        size = chosen.shape[1]
+        targets = np.where(chosen, chosen.argmax(axis=1, keepdims=True), np.arange(size))
+        moves = (targets[:, np.newaxis] == np.arange(size)[:, np.newaxis]).astype(float)
+        singles = np.einsum("sab,sb->sa", moves, self.singles).astype(np.int64)
+        pairs = moves[:, np.newaxis] @ self.pairs @ moves[:, np.newaxis].swapaxes(2, 3)
+        return replace(self, singles=singles, pairs=pairs.astype(np.int64))
+
     def __add__(self, other: "PairCounts") -> "PairCounts":
         symbols = np.union1d(self.symbols, other.symbols)
         size, lags = len(symbols), max(self.lags, other.lags)
@@ -83,6 +94,20 @@ class PairCounts:
         return PairCounts(symbols[np.newaxis], singles, pairs, places)
 
 
+def counted_pairs(records: SymbolBatch, lags: int) -> PairCounts:
+    """`count_pairs` for an estimator that cannot do without them."""
+    check_alphabet(records)
+    return count_pairs(records, symbol_counts(records), lags)
+
+
+def check_alphabet(records: SymbolBatch) -> None:
+    if len(records.alphabet) > MAX_SYMBOLS:
+        raise DataError(
+            f"it has {len(records.alphabet):,} symbols, and this estimator takes {MAX_SYMBOLS:,}; "
+            "merge some with `recode` or `quantize`"
+        )
+
+
 def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
     """Count up to `lags`, or as far as the longest record goes. `singles` is `symbol_counts`."""
     lengths = records.lengths
@@ -95,7 +120,7 @@ def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
     pairs = np.zeros((samples, lags, size, size), np.int64)
     owners = np.arange(len(records)) % samples
     if pairs.size:
-        records = _renumbered(records, symbols)
+        records = renumbered(records, symbols)
         small = lengths * np.minimum(lengths // 2, lags) < _SMALL
         if small.any():
             starts, stops = records.starts[small], records.stops[small]
@@ -107,11 +132,11 @@ def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
             pairs[owners[index], :reach] += _count_long(codes, size, reach, own_singles)
     symbols_by_sample = np.broadcast_to(symbols, (samples, size))
     return PairCounts(
-        symbols_by_sample, singles[:, symbols], pairs, _places(lengths, samples, lags)
+        symbols_by_sample, singles.take(symbols, axis=1), pairs, _places(lengths, samples, lags)
     )
 
 
-def _renumbered(records: SymbolBatch, symbols: Array) -> SymbolBatch:
+def renumbered(records: SymbolBatch, symbols: Array) -> SymbolBatch:
     """The records with codes 0, 1, ... for the symbols that occur, which keeps tables small."""
     if symbols[-1] == len(symbols) - 1:
         return records
@@ -172,18 +197,26 @@ def _complete(codes: Array, margins: Array, pairs: Array) -> None:
 
 
 @kernel
+def add_margins(table: Array, margins: Array) -> float:
+    """Set the sums of the rows and of the columns, and return the sum of all."""
+    total = 0.0
+    margins[:] = 0
+    for a in range(len(table)):
+        for b in range(len(table)):
+            margins[0, a] += table[a, b]
+            margins[1, b] += table[a, b]
+            total += table[a, b]
+    return total
+
+
+@kernel
 def _centre(pairs: Array, frequencies: Array, margins: Array, correlations: Array) -> None:
     size = pairs.shape[2]
     for sample in range(len(pairs)):
         p = frequencies[sample]
         for lag in range(pairs.shape[1]):
-            table, total = pairs[sample, lag], 0
-            margins[:] = 0
-            for a in range(size):
-                for b in range(size):
-                    margins[0, a] += table[a, b]
-                    margins[1, b] += table[a, b]
-                    total += table[a, b]
+            table = pairs[sample, lag]
+            total = add_margins(table, margins)
             for a in range(size):
                 for b in range(size):
                     excess = table[a, b] - p[b] * margins[0, a] - p[a] * margins[1, b]

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from entcli import Array, Task, kernel, progress
-from entcli_plugins.numerics.fourier import fast_length
+from entcli_plugins.numerics.fourier import convolve, fast_length
 
 _SINGULAR = 1e-10
 # Orders × k up to which the plain recursion is faster: for a whole sample, and for part of one.
@@ -43,6 +43,49 @@ def explained(correlations: Array, weights: Array, orders: Array) -> Array:
         own = np.s_[sample : sample + 1, : orders[sample]]
         _solve(_window(correlations[own], weights[own])[0], gains[own][0], False)
     return gains.cumsum(axis=1)
+
+
+def predictors(correlations: Array) -> Array:
+    """F(r) of full order, by sample and lag; NaN for a sample whose system is singular."""
+    k = correlations.shape[2]
+    return -_error_filters(correlations)[:, 1:, :k]
+
+
+def solve(correlations: Array, targets: Array) -> Array:
+    """The X with Σ_s X(s) C(r − s) = targets(r) at lags 1 to L, for one sample; NaN if singular.
+
+    The formula of Gohberg and Semencul writes the inverse with the two error filters alone.
+    """
+    lags, k, _ = correlations.shape
+    filters = _error_filters(correlations[np.newaxis])[0]
+    if np.isnan(filters).any():
+        return np.full(targets.shape, np.nan)
+    forward, backward = filters[:, :k], filters[:, k:]
+    forward_error = np.eye(k) + np.einsum("rij,rlj->il", forward[1:], correlations)
+    backward_error = np.eye(k) + np.einsum("rij,rjl->il", backward[:-1], correlations[::-1])
+
+    def term(taps: Array, error: Array) -> Array:
+        matched = convolve(targets, taps[::-1].swapaxes(1, 2))[lags - 1 :]
+        return convolve(matched @ np.linalg.inv(error), taps)[:lags]
+
+    return term(forward[:lags], forward_error) - term(backward[:lags], backward_error)
+
+
+def _error_filters(correlations: Array) -> Array:
+    """The taps, from lag 0, of the forward and below them the backward error filter."""
+    samples, lags, k, _ = correlations.shape
+    gains = np.full((samples, lags, 2), np.nan)
+    if lags * k <= _PLAIN_WHOLE:
+        lattices = _recur(_window(correlations), np.tile(np.eye(k), (samples, 1, 1)), gains, True)
+    else:
+        lattices = np.zeros((samples, lags, 2 * k, 2 * k))
+        for sample, window in enumerate(_window(correlations)):
+            lattices[sample] = _solve(window, gains[sample], True)
+    filters = np.zeros((samples, lags + 1, 2 * k, k))
+    filters[:, :-1] = lattices[..., :k]
+    filters[:, 1:] += lattices[..., k:]
+    filters[np.isnan(gains[:, -1, 0])] = np.nan
+    return filters
 
 
 def _window(correlations: Array, weights: Array | None = None) -> Array:

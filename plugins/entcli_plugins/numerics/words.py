@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from entcli import GAP, Array, SymbolBatch, kernel, progress, require_memory
+from entcli import Array, SymbolBatch, kernel, progress, require_memory
 from entcli_plugins.numerics import word_kernels
+from entcli_plugins.numerics.sequences import parted
 
 MAX_LENGTH = 10**6
 _LONG_RECORD = 1 << 18
@@ -35,24 +36,6 @@ class Spectrum:
     def spread(self, by_cell: Array) -> Array:
         """A value by sample and length, for each entry."""
         return by_cell.ravel()[self.cells]
-
-
-@dataclass(frozen=True)
-class Sequences:
-    """What words are counted in. Spectra cannot be added, so pooling has to keep the records."""
-
-    batches: tuple[SymbolBatch, ...]
-
-    def __add__(self, other: "Sequences") -> "Sequences":
-        return Sequences(self.batches + other.batches)
-
-    def samples(self) -> SymbolBatch:
-        """One record a sample. Pooled records are parted by a gap, which no word spans."""
-        first = self.batches[0]
-        if not first.pooled:
-            return first
-        codes = np.concatenate([_parted(batch) for batch in self.batches])
-        return SymbolBatch.packed(codes, [len(codes)], alphabet=first.alphabet)
 
 
 def count_words(records: SymbolBatch, lengths: Array) -> Spectrum:
@@ -100,7 +83,7 @@ def _long_repeats(records: SymbolBatch, bits: int, depth: int, lengths: Array) -
 
     Only a word whose both parts are repeated can be repeated, so few positions stay in play.
     """
-    codes = _parted(records)
+    codes = parted(records)
     ends = (records.lengths + 1).cumsum() - 1
     keys = word_kernels.word_keys(codes[np.newaxis], bits, depth)[0]
     places = np.flatnonzero(word_kernels.is_whole(keys, depth))
@@ -136,11 +119,6 @@ def _rename(names: Array, places: Array, keys: Array) -> tuple[Array, Array]:
     repeated = copies[numbers] > 1
     names[places[repeated]] = numbers[repeated]
     return places[repeated], copies[numbers[repeated]]
-
-
-def _parted(records: SymbolBatch) -> Array:
-    """The records end to end, each followed by a gap."""
-    return np.insert(records.joined(records.values), records.lengths.cumsum(), GAP)
 
 
 @kernel

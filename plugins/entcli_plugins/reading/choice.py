@@ -1,15 +1,21 @@
 """Which columns of a table become records, and which one their time axis."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from entcli import Array, DataError, Series
+from entcli import Array, DataError, Series, note, row_groups
 from entcli_plugins.reading import times
 from entcli_plugins.reading.columns import EmptyRows, Sheet
+from entcli_plugins.reading.dialect import is_number
 
-_NO_TIME = "none"
+_NONE = "none"
+_GROUP_NAME = re.compile(
+    r"(subject|subj|patient|participant|record|channel|trial|id)([ _.]?id)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -19,11 +25,12 @@ class Choice:
     name: str
     columns: list[str] | None
     time: str | None
+    group: str | None
 
     def from_array(self, array: Array) -> Iterator[Series]:
         columns = array.reshape(1, -1) if array.ndim == 1 or len(array) == 1 else array.T
         names = self._names(None, len(columns))
-        axis = None if self.time in (None, _NO_TIME) else _find(str(self.time), names)
+        axis = None if self.time in (None, _NONE) else _find(str(self.time), names)
         for index in self._chosen(names, [i for i in range(len(names)) if i != axis]):
             time = None if axis is None else columns[axis]
             yield Series(columns[index], time, {"record": names[index]})
@@ -35,21 +42,37 @@ class Choice:
             return
         numeric = [index for index in range(len(names)) if _has_numbers(sheet, index)]
         axis = self._axis(sheet, names, numeric)
-        chosen = self._chosen(
-            names, [i for i in numeric if i != axis and not _counts_rows(sheet, i, numeric)]
-        )
-        if not chosen:
+        group = self._group(sheet, names)
+        usual = [
+            i for i in numeric if i not in (axis, group) and not _counts_rows(sheet, i, numeric)
+        ]
+        if not (chosen := self._chosen(names, usual)):
             raise DataError("it has no column of numbers; check the file, or name a --column")
-        if axis is None:
-            columns, time = sheet.read(chosen, [], empty_rows), None
-        elif _has_dates(sheet, axis, names[axis]):
-            *columns, dates = sheet.read(chosen, [axis], empty_rows)
-            time = np.array(list(map(times.moment, dates)))
-        else:
-            *columns, time = sheet.read([*chosen, axis], [], empty_rows)
-            time = times.in_seconds(names[axis], time)
-        for index, values in zip(chosen, columns, strict=True):
-            yield Series(values, time, {"record": names[index]})
+        for index in set() if self.columns else set(range(len(names))) - {*numeric, axis, group}:
+            if any(map(is_number, sheet.examples(index))):
+                note(f"{self.name}: column {names[index]} is mostly not numbers, and is left out")
+        has_dates = axis is not None and _has_dates(sheet, axis, names[axis])
+        numbers = [*chosen, *([] if axis is None or has_dates else [axis])]
+        texts = [index for index in (axis if has_dates else None, group) if index is not None]
+        columns = sheet.read(numbers, texts, empty_rows)
+        time = None
+        if axis is not None:
+            time = columns[len(chosen)]
+            time = times.moments(time) if has_dates else times.in_seconds(names[axis], time)
+        for value, rows in [("", slice(None))] if group is None else _groups(columns[-1]):
+            for index, values in zip(chosen, columns, strict=False):
+                name = f"{value}:{names[index]}" if value and chosen[1:] else value or names[index]
+                yield Series(values[rows], None if time is None else time[rows], {"record": name})
+
+    def _group(self, sheet: Sheet, names: list[str]) -> int | None:
+        """The column that says whose each row is, in a table of several subjects."""
+        if self.group:
+            return None if self.group == _NONE else _find(self.group, names)
+        for index, name in enumerate(names):
+            examples = sheet.examples(index)
+            if _GROUP_NAME.fullmatch(name) and 2 * len(set(examples)) <= len(examples):
+                return index
+        return None
 
     def _names(self, header: list[str] | None, width: int) -> list[str]:
         numbers = [self.name] if width == 1 else list(map(str, range(1, width + 1)))
@@ -60,7 +83,7 @@ class Choice:
 
     def _axis(self, sheet: Sheet, names: list[str], numeric: list[int]) -> int | None:
         if self.time:
-            return None if self.time == _NO_TIME else _find(self.time, names)
+            return None if self.time == _NONE else _find(self.time, names)
         chosen = self._chosen(names, [])
         for index, name in enumerate(names):
             is_time = _has_dates(sheet, index, name) or (
@@ -69,6 +92,13 @@ class Choice:
             if is_time and index not in chosen and set(numeric) - {index}:
                 return index
         return None
+
+
+def _groups(cells: Array) -> Iterator[tuple[str, Any]]:
+    """Each different cell, and the rows that have it."""
+    groups, firsts = row_groups([cells], len(cells))
+    members = np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
+    return zip(cells[firsts], members, strict=True)
 
 
 def _find(column: str, names: list[str]) -> int:

@@ -14,7 +14,7 @@ from entcli import DataError
 # A spreadsheet's error value starts with # too, and its row must not vanish.
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#+(?:[\t;,]|$)\S)|%|//)")
 MISSING = frozenset(
-    ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", ".", "<na>", "-nan"]
+    ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "---", "?", ".", "<na>", "-nan"]
 )
 WHITE_SPACE = " "
 _SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
@@ -99,7 +99,16 @@ def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
     if not widths:
         raise DataError("it holds no numbers; read it with `text`, `fasta` or `symbols`")
     width = max(widths, key=lambda each: (widths[each], each))
+    top = next(iter(rows.values()))
+    if len(top) > width and len(top) in widths and _words(top) == top:
+        width = len(top)
     first_row, header = _start(rows, width)
+    if header is None and first_row and is_comment(lines[first_row - 1]):
+        # numpy and gnuplot write the header as a comment.
+        names = next(split_rows([lines[first_row - 1].lstrip("#%/ ")], separator))
+        header = (
+            list(map(str.strip, names)) if len(_words(names)) == len(names) == width > 1 else None
+        )
     cells = [cell.strip() for index, row in rows.items() if index >= first_row for cell in row]
     return Dialect(separator, decimal or _decimal(cells), header, first_row, width)
 
@@ -110,10 +119,19 @@ def _separator(lines: list[str], decimal: str | None) -> str:
     for separator in _SEPARATORS:
         rows = list(split_rows(numeric, separator))
         split = sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows)
-        if 2 * split > len(rows) and (separator != "," or _commas_separate(lines, decimal)):
+        # Columns of unequal length leave most rows short, but the header still has every name.
+        is_usual = 2 * split > len(rows) or (
+            separator != WHITE_SPACE and split and _is_header(lines[0], separator)
+        )
+        if is_usual and (separator != "," or _commas_separate(lines, decimal)):
             return separator
     # One column: any separator that it lacks will do, and a title may have blanks.
     return ";"
+
+
+def _is_header(line: str, separator: str) -> bool:
+    names = line.split(separator)
+    return len(names) > 1 and all(name[:1].isalpha() for name in names)
 
 
 def _commas_separate(lines: list[str], decimal: str | None) -> bool:

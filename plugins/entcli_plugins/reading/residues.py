@@ -11,8 +11,6 @@ from entcli_plugins.numerics.recoding import AMBIGUOUS_NUCLEOTIDES, NUCLEOTIDES
 from entcli_plugins.reading.sequences import Entries
 
 _ALIGNMENT_GAPS = "-.?*~"
-# GenBank numbers its lines, and people paste them.
-_IGNORED = (whitespace + digits).encode()
 _INVALID = GAP - 1
 
 
@@ -24,6 +22,11 @@ class Residues:
     letters: str
     unknown: str
 
+    @property
+    def _ignored(self) -> bytes:
+        # GenBank numbers its lines, and people paste them.
+        return (whitespace + ("" if self.letters.isdigit() else digits)).encode()
+
     @cached_property
     def _table(self) -> bytes:
         codes = dict.fromkeys(self.unknown + _ALIGNMENT_GAPS, GAP)
@@ -34,7 +37,7 @@ class Residues:
         return bytes(codes.get(chr(byte), _INVALID) % 256 for byte in range(256))
 
     def code(self, entries: Entries) -> SymbolBatch:
-        parts = [body.translate(self._table, _IGNORED) for body in entries.bodies]
+        parts = [body.translate(self._table, self._ignored) for body in entries.bodies]
         codes = np.frombuffer(b"".join(parts), np.int8)
         labels = {"record": np.array(entries.names(), object)}
         batch = SymbolBatch.packed(
@@ -44,7 +47,9 @@ class Residues:
             place = int(codes.argmin())
             index = batch.stops.searchsorted(place, "right")
             place -= batch.starts[index]
-            letter = entries.bodies[index].translate(None, _IGNORED)[place:][:4]
+            letter = entries.bodies[index].translate(None, self._ignored)[place:][:4]
+            if letter.startswith(b">"):
+                raise DataError(f"a header follows {labels['record'][index]} mid-line; break it")
             raise DataError(
                 f"record {labels['record'][index]} has {letter.decode(errors='replace')[0]!r} at "
                 f"position {place + 1}, which is not {self.name}; mend it, or name the --alphabet"
@@ -56,14 +61,18 @@ ALPHABETS = {
     "dna": Residues("DNA", "ACGT", AMBIGUOUS_NUCLEOTIDES),
     "rna": Residues("RNA", "ACGU", AMBIGUOUS_NUCLEOTIDES),
     "protein": Residues("protein", "ACDEFGHIKLMNPQRSTVWY", "BJOUXZ"),
+    "bits": Residues("0 or 1", "01", "N"),
+    "digits": Residues("a digit", digits, "N"),
 }
 
 
 def kind_of(sample: bytes) -> str:
-    """`dna`, `rna` or `protein`, by the letters of a sample."""
+    """The name of the alphabet, by the letters of a sample."""
     sample = sample.upper()
     counts = {letter: sample.count(letter.encode()) for letter in ascii_uppercase}
     total = sum(counts.values())
+    if total == counts["N"] and (numerals := set(sample) & set(digits.encode())):
+        return "bits" if numerals <= set(b"01") else "digits"
     bases = sum(counts[letter] for letter in NUCLEOTIDES + "NX")
     foreign = total - sum(counts[letter] for letter in NUCLEOTIDES + AMBIGUOUS_NUCLEOTIDES)
     # A stray letter in DNA is an error to report, and no reason to read all of it as protein.

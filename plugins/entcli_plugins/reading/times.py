@@ -27,6 +27,15 @@ def in_seconds(name: str, values: Array) -> Array:
     return values * _SECONDS.get(((match and match["unit"]) or "").lower(), 1)
 
 
+def moments(cells: Array) -> Array:
+    """Seconds for each cell. A clock that falls back by over half a day has passed midnight."""
+    seconds = np.array(list(map(moment, cells)))
+    if any(map(_CLOCK.fullmatch, cells[:100])):
+        known = ~np.isnan(seconds)
+        seconds[known] += 86400 * (np.diff(seconds[known], prepend=0) < -43200).cumsum()
+    return seconds
+
+
 def moment(cell: str) -> float:
     """Seconds for an ISO 8601 date or a clock time, and NaN for anything else."""
     if clock := _CLOCK.fullmatch(cell):

@@ -1,13 +1,15 @@
+import os
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from entcli import Batch, DataError, Guess, Input, Option, is_stream, read_stream, source
+from entcli import Batch, Guess, Input, Option, is_stream, read_stream, source
 from entcli_plugins.reading.residues import ALPHABETS, Residues, kind_of
 from entcli_plugins.reading.sequences import Entries, fasta_entries, fastq_entries
 
 _SAMPLE = 1 << 16
-_SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+")
+_USUAL_WIDTHS = (50, 60, 70, 72, 80)
+_SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+|[0-9-]+")
 _IUPAC_TEXT = re.compile(r"[ACGTUNRYSWKMBDHV\s-]+", re.IGNORECASE)
 
 
@@ -20,7 +22,7 @@ def _layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
     if any(line.startswith(">") for line in lines):
         return "fasta"
     text = "".join(lines).upper()
-    bases = sum(map(text.count, "ACGTUN"))
+    bases = sum(map(text.count, "ACGTUN-"))
     return (
         "bare"
         if _IUPAC_TEXT.fullmatch(text) and bases >= 0.9 * len("".join(text.split()))
@@ -64,13 +66,23 @@ def fasta(
     for entries in _entries(file, bare=bool(alphabet)):
         sample = b"".join(body[:_SAMPLE] for body in entries.bodies[:1000])[:_SAMPLE]
         residues = residues or ALPHABETS[kind_of(sample)]
-        if not sample.strip(b"0123456789 \n") and sample.strip():
-            raise DataError("its records hold digits, not residues; read them with `symbols`")
         yield residues.code(entries)
 
 
 def _entries(file: Input, bare: bool) -> Iterator[Entries]:
     layout = _layout(file)
     if layout == "bare" or (layout is None and bare):
-        return iter([Entries([b"_".join(file.name.encode().split())], [b"".join(file.blocks())])])
+        return iter([_bare_entries(file)])
     return fastq_entries(file) if layout == "fastq" else fasta_entries(file)
+
+
+def _bare_entries(file: Input) -> Entries:
+    """Lines of one width, and a shorter last one, are a wrapped sequence. Others are one a line."""
+    lines = [line for block in file.blocks() for line in block.split(b"\n") if line.strip()]
+    widths = [len(line.strip()) for line in lines] or [0]
+    is_wrapped = len(set(widths[:-1])) <= 1 and (
+        widths[-1] < widths[0] or len(lines) == 1 or widths[-1] == widths[0] in _USUAL_WIDTHS
+    )
+    if is_wrapped:
+        return Entries([b"_".join(os.fsencode(file.name).split())], [b"".join(lines)])
+    return Entries([b"%d" % number for number in range(1, len(lines) + 1)], lines)

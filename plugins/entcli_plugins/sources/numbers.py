@@ -27,7 +27,7 @@ _NPY = b"\x93NUMPY"
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
     if file.head.startswith(_NPY):
         return Guess.CERTAIN
-    return Guess.LIKELY if not file.literal and is_table(file.lines) else Guess.NO
+    return Guess.LIKELY if is_table(file.lines) else Guess.NO
 
 
 @source(recognise=_recognise)
@@ -38,6 +38,10 @@ def numbers(
     ] = None,
     time: Annotated[
         str | None, Option("The time column, or `none`; by default told by its name or its dates.")
+    ] = None,
+    group: Annotated[
+        str | None,
+        Option("A record for each value of this column, or `none`; by default one like `subject`."),
     ] = None,
     decimal: Annotated[
         Literal[".", ","] | None, Option("The decimal mark, where the file leaves it open.")
@@ -58,7 +62,7 @@ def numbers(
         for batch in read_stream(file):
             yield batch.select(np.isin(batch.labels["record"], column)) if column else batch
         return
-    choice = Choice(file.name, column, time)
+    choice = Choice(file.name, column, time, group)
     if file.head.startswith(_NPY):
         yield from choice.from_array(_load(file))
     else:

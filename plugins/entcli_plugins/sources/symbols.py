@@ -2,6 +2,7 @@ import re
 from typing import Annotated
 
 from entcli import DataError, Guess, Input, Option, Symbols, source
+from entcli_plugins.reading.dialect import is_table
 
 # More digits than a float64 holds are no measurement.
 _LONGEST_NUMBER = 15
@@ -18,7 +19,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     words = " ".join(lines).split()
     if words and all(re.fullmatch("[01]{4,}", word) for word in words[:-1] or words):
         return Guess.CERTAIN
-    if file.literal:
+    if file.literal and not is_table(file.lines):
         return Guess.LIKELY
     return Guess.POSSIBLE if all(map(str.isprintable, words)) else Guess.NO
 

@@ -7,8 +7,8 @@ from entcli import Guess, Input, Option, Symbols, UsageError, note, source
 from entcli_plugins.reading.dialect import is_table
 from entcli_plugins.reading.prose import ALPHABETS, simplified, without_gutenberg
 
-# GenBank and EMBL files are mostly letters too.
-_FLAT_FILE = re.compile(r"\s*(LOCUS {5}|ID {3})")
+# GenBank, EMBL and alignment files are mostly letters too.
+_FLAT_FILE = re.compile(r"\s*(LOCUS {5}|ID {3}|CLUSTAL|MUSCLE|# STOCKHOLM|#NEXUS)")
 # Names that might be typed for an alphabet, and that would pass for a list of letters.
 _LANGUAGES = ("latin", "french", "german", "polish", "dutch", "turkish")
 

@@ -1,0 +1,92 @@
+from typing import Annotated, Any
+
+import numpy as np
+
+from entcli import (
+    Array,
+    Columns,
+    DataError,
+    Option,
+    SeriesBatch,
+    SymbolBatch,
+    Tally,
+    UsageError,
+    estimator,
+    statuses,
+)
+from entcli_plugins.numerics import axes
+from entcli_plugins.numerics.autocovariance import LagSums, lag_sums
+from entcli_plugins.numerics.pair_tables import Tables, pair_rows
+from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
+from entcli_plugins.reading.rules import parse_rule
+
+
+@estimator(axis=("lag", "a", "b"))
+def correlation(
+    records: SymbolBatch | SeriesBatch,
+    max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,
+    lags: Annotated[
+        list[int] | None,
+        Option("The lags, as 1,10,1e3 or 0:20.", min=0, max=MAX_LAG, excludes=("max_lag",)),
+    ] = None,
+    values: Annotated[
+        str | None, Option("Give the symbols values, as AG=1,CT=-1, and correlate those.")
+    ] = None,
+) -> Tally[Any]:
+    """Pair correlations C, and K = C(r) / C(0), of symbols or of a series.
+
+    For a series or two symbols, C is the autocovariance. For more symbols there is a row for each
+    pair: C_ab(r) is the covariance of finding a at one place and b at r places on. `chain` can
+    read the table, and make a sequence with the same correlations.
+
+    Example: entcli purine examples/lambda_phage.fa then correlation --max-lag 10
+    """
+    asked = np.unique(lags) if lags else np.arange(1, max_lag + 1)
+    if values is not None:
+        records = _valued(records, values)
+    if isinstance(records, SeriesBatch):
+        return Tally(lag_sums(records, int(asked[-1])), lambda sums: _series_rows(sums, asked))
+    alphabet = records.alphabet
+
+    def finish(counts: PairCounts) -> Columns:
+        return pair_rows(counts, alphabet, asked, lambda _, own: _tables(own, asked))
+
+    return Tally(counted_pairs(records, int(asked[-1])), finish)
+
+
+def _tables(counts: PairCounts, lags: Array) -> Tables:
+    samples, size = counts.singles.shape
+    found = np.full((samples, len(lags), max(size, 1), max(size, 1)), np.nan)
+    at_zero = np.ones((samples, 1, 1, 1))
+    if size:
+        p = counts.frequencies[:, np.newaxis, :, np.newaxis]
+        at_zero = p * np.eye(size) - p * p.swapaxes(2, 3)
+        counted = lags[lags <= counts.lags]
+        found[:, : len(counted)] = np.concatenate([at_zero, counts.correlations()], 1)[:, counted]
+    normalised = found / np.where(at_zero == 0, np.nan, at_zero)
+    return {"C": found, "K": normalised}, _status(found[..., 0, 0], normalised[..., 0, 0])
+
+
+def _series_rows(sums: LagSums, lags: Array) -> Columns:
+    covariances = sums.covariances()
+    samples, rows = axes.same_rows(len(covariances), lags)
+    found, variances = covariances[samples, rows], covariances[samples, 0]
+    normalised = found / np.where(variances > 0, variances, np.nan)
+    status = _status(found, normalised)
+    return {"record": samples, "lag": rows, "C": found, "K": normalised, "status": status}
+
+
+def _status(found: Array, normalised: Array) -> Array:
+    return statuses((np.isnan(found), "too short"), (np.isnan(normalised), "constant"))
+
+
+def _valued(records: SymbolBatch | SeriesBatch, rule: str) -> SeriesBatch:
+    if not isinstance(records, SymbolBatch):
+        raise DataError("--values is for symbols, and these are numbers already; leave it out")
+    targets = parse_rule(rule, records)
+    try:
+        numbers = [float(each) if isinstance(each, str) else np.nan for each in targets.values()]
+    except ValueError:
+        raise UsageError(f"--values gives numbers, as AG=1,CT=-1, not {rule!r}") from None
+    values = np.array([*numbers, np.nan])[records.joined(records.values)]
+    return SeriesBatch.packed(values, records.lengths, pooled=records.pooled)

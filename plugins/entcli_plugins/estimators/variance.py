@@ -1,0 +1,95 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli_plugins.numerics import axes
+from entcli_plugins.numerics.fitting import fitted_lines, fitted_range
+from entcli_plugins.numerics.window_sums import WindowSums, window_sums
+
+MAX_LENGTH = 10**8
+# A variance rests on this many windows that do not overlap, and a fitted one on ten times more.
+LEAST_WINDOWS = 10
+
+
+@estimator(axis="L", whole=["crossover", "fit_from", "fit_to"])
+def variance(
+    records: SymbolBatch,
+    max_length: Annotated[
+        int | None,
+        Option(
+            "Log-spaced rows up to this L; by default a tenth of the record.", min=1, max=MAX_LENGTH
+        ),
+    ] = None,
+    lengths: Annotated[
+        list[int] | None,
+        Option("The rows, as 10,1e3 or 1:20.", min=1, max=MAX_LENGTH, excludes=("max_length",)),
+    ] = None,
+    summary: bool = False,
+) -> Tally[WindowSums]:
+    """Variance D of the number of ones in a window of L symbols.
+
+    D0 = L ā(1 − ā) is what uncorrelated symbols would give: below it the sequence is
+    antipersistent, above it persistent. For more than two symbols, D is half the sum of the
+    variances of their counts. After `window`, this is the local variance.
+
+    Example: entcli purine examples/lambda_phage.fa then variance --lengths 10,100,1000
+    """
+    shown = np.unique(lengths) if lengths else axes.log_spaced(max_length or MAX_LENGTH)
+    # The summary looks for the crossover at every short length.
+    counted = np.union1d(shown, np.arange(1, min(shown[-1], 100))) if summary else shown
+
+    def finish(sums: WindowSums) -> Columns:
+        found, expected = sums.variances(), sums.variance_of_one()[:, np.newaxis] * counted
+        independent = sums.windows() / counted
+        if summary:
+            return _summary(counted, np.isin(counted, shown), found, expected, independent)
+        if lengths or max_length:
+            rows = axes.same_rows(len(found), np.arange(len(shown)))
+        else:
+            lasts = np.maximum(shown.searchsorted(sums.longest // LEAST_WINDOWS, "right") - 1, 0)
+            rows = axes.rows_up_to(lasts, np.arange(len(shown)))
+        status = statuses(
+            (np.isnan(found[rows]), "too short"),
+            (independent[rows] + 1 < LEAST_WINDOWS, "undersampled"),
+        )
+        table = {"L": shown[rows[1]], "D": found[rows], "D0": expected[rows], "status": status}
+        return {"record": rows[0]} | table
+
+    if not (lengths or max_length or records.pooled):
+        counted = counted[
+            : max(counted.searchsorted(records.lengths.max() // LEAST_WINDOWS, "right"), 1)
+        ]
+    return Tally(window_sums(records, counted), finish)
+
+
+def _summary(
+    lengths: Array, spaced: Array, found: Array, expected: Array, windows: Array
+) -> Columns:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        ratios = np.where(windows >= LEAST_WINDOWS, found / expected, np.nan)
+        crossover = _crossover(lengths, ratios, windows)
+        used = spaced & (lengths >= np.fmax(crossover, 10)[:, np.newaxis])
+        used &= (windows >= 10 * LEAST_WINDOWS) & (found > 0)
+        exponent, _, _ = fitted_lines(np.log(lengths), np.log(found), used)
+    fit_from, fit_to = fitted_range(lengths, used)
+    status = statuses((np.isnan(exponent), "too short"), (np.isnan(crossover), "no crossover"))
+    return {
+        "crossover": crossover,
+        "exponent": exponent,
+        "fit_from": fit_from,
+        "fit_to": fit_to,
+        "status": status,
+    }
+
+
+def _crossover(lengths: Array, ratios: Array, windows: Array) -> Array:
+    """The first L at which D is back at D0, after lying below it by four standard errors."""
+    below = ratios < 1 - 4 * np.sqrt(4 / (3 * windows))
+    back = np.logical_or.accumulate(below, axis=1) & (ratios >= 1)
+    samples, after = np.arange(len(ratios)), back.argmax(axis=1)
+    low, high = ratios[samples, after - 1], ratios[samples, after]
+    between = lengths[after - 1] * (lengths[after] / lengths[after - 1]) ** (
+        (1 - low) / (high - low)
+    )
+    return np.where(back.any(axis=1), np.ceil(between - 1e-9), np.nan)

@@ -1,0 +1,97 @@
+"""The length of a code that uses a short context and an additive long memory together.
+
+Every symbol is scored by a prediction made from earlier symbols only, so a decoder could follow,
+and the mean log loss is an upper bound of the entropy rate.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, kernel, progress
+from entcli_plugins.numerics.context_model import ContextModel
+from entcli_plugins.numerics.residual_memory import ResidualMemory
+
+_FIRST_FIT = 1 << 12
+_CELLS_A_SPAN = 1 << 20
+# The long memory may take a probability down to this share of the context's, and no further.
+_FLOOR = 0.05
+_CONFIDENCES = 16
+
+
+@dataclass(frozen=True)
+class CodeLengths:
+    """In bits, with no context, with the context, and with both; and what was in use at the end."""
+
+    plain: float
+    context: float
+    hybrid: float
+    depth: int
+    order: int
+
+
+def code_lengths(codes: Array, size: int, depths: range, longest: int) -> CodeLengths:
+    """Each span is coded at whichever of the `depths` has done best so far."""
+    contexts = ContextModel(size, depths[-1], len(codes))
+    memory = ResidualMemory(size, longest)
+    trust = np.full((_CONFIDENCES, 3), 1.0)
+    losses = np.zeros(2)
+    depth, start, next_fit = depths[0], 0, _FIRST_FIT
+    with progress("coding", len(codes)) as task:
+        while start < len(codes):
+            if start == next_fit:
+                next_fit *= 2
+                if longest:
+                    memory.refit(codes[:start])
+            width = min(max(start // 4, 64), max(_CELLS_A_SPAN // size, longest))
+            span = slice(start, min(start + width, next_fit, len(codes)))
+            probabilities = contexts.predict(codes, span, depth)
+            effects = memory.listen(codes, span, probabilities) if longest else 0 * probabilities
+            inverses = 1 / np.maximum(memory.frequencies, 1e-6)
+            _score(codes[span], probabilities, effects, inverses, trust, losses)
+            # A deeper context must have saved a few bits before it is preferred.
+            depth = depths[int(np.argmin(contexts.losses[depths] + 4 * np.array(depths)))]
+            start = task.done = span.stop
+    return CodeLengths(contexts.losses[0], losses[0], losses[1], depth, memory.order)
+
+
+@kernel
+def _score(
+    codes: Array, probabilities: Array, effects: Array, inverses: Array, trust: Array, losses: Array
+) -> None:
+    """Mix three predictions: the context's, that plus the effect, and that times 1 + effect / p.
+
+    The sum is right for an additive source; the product is safer where the context is nearly sure.
+    Each is trusted as far as it has explained earlier symbols that the context was as sure of.
+    """
+    alone = together = 1.0
+    for index in range(len(codes)):
+        symbol, given, effect = codes[index], probabilities[index], effects[index]
+        if symbol < 0:
+            continue
+        sum_total = product_total = surest = 0.0
+        for other in range(len(given)):
+            sum_total += max(given[other] + effect[other], _FLOOR * given[other])
+            product_total += given[other] * max(1 + effect[other] * inverses[other], _FLOOR)
+            surest = max(surest, given[other])
+        own = trust[min(int(surest * _CONFIDENCES), _CONFIDENCES - 1)]
+        plain = given[symbol]
+        added = max(plain + effect[symbol], _FLOOR * plain) / sum_total
+        scaled = plain * max(1 + effect[symbol] * inverses[symbol], _FLOOR) / product_total
+        mixed = own[0] * plain + own[1] * added + own[2] * scaled
+        alone, together = alone * plain, together * mixed / (own[0] + own[1] + own[2])
+        _update_trust(own, plain, added, scaled, mixed)
+        if min(alone, together) < 1e-200:
+            losses[0], losses[1] = losses[0] - np.log2(alone), losses[1] - np.log2(together)
+            alone = together = 1.0
+    losses[0], losses[1] = losses[0] - np.log2(alone), losses[1] - np.log2(together)
+
+
+@kernel
+def _update_trust(trust: Array, plain: float, added: float, scaled: float, mixed: float) -> None:
+    """A step towards the posterior, with a little left over so that none is ruled out for good."""
+    rate, least = 0.02, 1e-6
+    total = trust[0] + trust[1] + trust[2]
+    trust[0] = trust[0] * ((1 - rate) / total + rate * plain / mixed) + least
+    trust[1] = trust[1] * ((1 - rate) / total + rate * added / mixed) + least
+    trust[2] = trust[2] * ((1 - rate) / total + rate * scaled / mixed) + least

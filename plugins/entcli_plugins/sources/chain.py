@@ -1,0 +1,151 @@
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+import numpy as np
+
+from entcli import (
+    Array,
+    Chance,
+    DataError,
+    Option,
+    Symbols,
+    UsageError,
+    code_type,
+    note,
+    progress,
+    require_memory,
+    source,
+    spans,
+)
+from entcli_plugins.numerics.additive_chain import AdditiveChain
+from entcli_plugins.numerics.mixture_sampler import MixtureSampler
+from entcli_plugins.numerics.pairs import MAX_LAG
+from entcli_plugins.numerics.sum_sampler import SumSampler
+from entcli_plugins.reading.chain_tables import read_functions
+from entcli_plugins.reading.formulas import evaluated
+
+_FILE_NAME = re.compile(r"-|.*\.(tsv|csv|jsonl?|txt|gz)")
+_WARM_UP_PIECE = 1 << 24
+
+
+@dataclass(frozen=True)
+class _Model:
+    """A chain over some `symbols` of an alphabet, and the steps that it needs to warm up."""
+
+    chain: AdditiveChain
+    warm_up: int
+    alphabet: tuple[str, ...] = ("0", "1")
+    symbols: Array = field(default_factory=lambda: np.arange(2))
+    labels: dict[str, Any] = field(default_factory=dict)
+
+
+@source()
+def chain(
+    chance: Chance,
+    n: Annotated[int, Option("The number of symbols.", min=1)],
+    memory: Annotated[
+        str | None, Option("F(r): a formula in r, or a table from `memory` (a file, or -).")
+    ] = None,
+    correlation: Annotated[
+        str | None,
+        Option("K(r): a formula in r, or a table from `correlation`.", excludes=("memory",)),
+    ] = None,
+    mu: Annotated[
+        float | None,
+        Option("The step-wise chain: F(r) = 2 mu / order.", excludes=("memory", "correlation")),
+    ] = None,
+    order: Annotated[
+        int | None, Option("The longest lag; by default a table's own.", min=1, max=MAX_LAG)
+    ] = None,
+    frequency: Annotated[
+        float | None, Option("The share of ones, with a formula or --mu; by default 0.5.")
+    ] = None,
+) -> Iterator[Symbols]:
+    """An additive Markov chain with a given memory or given correlations.
+
+    For two symbols, P(1 | past) = ā + Σ F(r) (a(i − r) − ā). A table gives a chain for each record
+    in it, over any alphabet; lags left out of a memory table are zero. The chain starts in its
+    stationary state. A probability outside [0, 1] is clipped, and such steps are reported.
+
+    Example: entcli chain --memory '0.1/r**1.1' --order 100 -n 1e6 --seed 1 then memory --order 5
+    """
+    require_memory(3.0 * n, f"a chain of {n:,} symbols", "make it shorter")
+    definition = memory or correlation
+    if definition is None and mu is None:
+        raise UsageError("chain needs --memory, --correlation or --mu")
+    if definition is not None and (_FILE_NAME.fullmatch(definition) or os.path.exists(definition)):  # noqa: PTH110
+        if frequency is not None:
+            raise UsageError("a table holds its own frequencies; leave out --frequency")
+        models = _from_table(definition, correlation is not None, order)
+    else:
+        models = [_from_formula(memory, correlation, mu, order, frequency)]
+    return _generated(models, n, chance)
+
+
+def _from_formula(
+    memory: str | None,
+    correlation: str | None,
+    mu: float | None,
+    order: int | None,
+    frequency: float | None,
+) -> _Model:
+    if order is None:
+        raise UsageError("a formula or --mu needs --order, the longest lag")
+    ones = 0.5 if frequency is None else frequency
+    if not 0 < ones < 1:
+        raise UsageError(f"--frequency must lie between 0 and 1, not at {ones}")
+    frequencies, lags = np.array([1 - ones, ones]), np.arange(1.0, order + 1).reshape(-1, 1, 1)
+    try:
+        if correlation:
+            wanted = evaluated(correlation, "--correlation", "r", lags)
+            made = AdditiveChain.with_correlations(frequencies, wanted)
+        else:
+            formula = memory or f"2 * {mu} / {order}"
+            made = AdditiveChain.of(frequencies, evaluated(formula, "--memory", "r", lags))
+        return _Model(made, made.warm_up())
+    except DataError as error:
+        raise UsageError(str(error)) from None
+
+
+def _from_table(path: str, of_correlations: bool, order: int | None) -> list[_Model]:
+    models = []
+    for each in read_functions(path, "C" if of_correlations else "F", order):
+        frequencies, tables = each.frequencies, each.tables
+        if not of_correlations:
+            made = AdditiveChain.of(frequencies, tables)
+        elif each.given.all():
+            scale = frequencies.prod() if tables.shape[1] == 1 else 1
+            made = AdditiveChain.with_correlations(frequencies, tables / scale)
+        else:
+            lag = np.argwhere(~each.given)[0, 0] + 1
+            raise DataError(f"the correlations lack rows at lag {lag}; measure with --max-lag")
+        models.append(_Model(made, made.warm_up(), each.alphabet, each.symbols, each.labels))
+    return models
+
+
+def _generated(models: list[_Model], length: int, chance: Chance) -> Iterator[Symbols]:
+    for number, model in enumerate(models):
+        sampler = (MixtureSampler if model.chain.is_mixture else SumSampler)(model.chain)
+        clipped = 0
+        with progress("generating", (model.warm_up + length) * len(chance)) as task:
+            for rng in chance.child(number):
+                order, size = model.chain.memory.shape[:2]
+                codes = np.array(
+                    rng.choice(size, order, p=model.chain.frequencies), code_type(size)
+                )
+                for span in [*spans(model.warm_up, _WARM_UP_PIECE), slice(0, length)]:
+                    codes = np.pad(codes[-order:], (0, span.stop - span.start))
+                    last_clipped = sampler.fill(codes, order, rng, task)
+                clipped += last_clipped
+                codes = (
+                    codes[order:] if size == len(model.alphabet) else model.symbols[codes[order:]]
+                )
+                yield Symbols(codes, model.alphabet, model.labels)
+        if clipped:
+            note(
+                f"{model.labels.get('record', 'chain')}: {clipped:,} of {length * len(chance):,} "
+                "steps had a probability outside [0, 1], and were clipped"
+            )
