@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+from scipy import special
 
 from entcli import GAP
 
@@ -101,3 +102,29 @@ def binary_chain(rng, memory, length):
     for index, draw in enumerate(rng.random(length)):
         values[order + index] = (draw < 0.5 + memory[::-1] @ values[index : order + index]) - 0.5
     return (values[order:] > 0).astype(int)
+
+
+def fibm_covariance(alpha, times):
+    """In closed form, for all pairs of times."""
+    rows, columns = np.triu_indices(len(times))
+    s, t = times[rows], times[columns]
+    covariance = np.empty((len(times), len(times)))
+    covariance[rows, columns] = covariance[columns, rows] = (
+        s ** (alpha + 1) * t**alpha * special.hyp2f1(-alpha, 1, alpha + 2, s / t)
+    ) / ((alpha + 1) * special.gamma(alpha + 1) ** 2)
+    return covariance
+
+
+def fiou_response(alpha, mu, lag):
+    if alpha == 0:
+        return np.exp(-mu * lag)
+    return lag**alpha * special.hyp1f1(1, alpha + 1, -mu * lag) / special.gamma(alpha + 1)
+
+
+def fiou_covariance(alpha, mu, s, t):
+    """By quadrature, for s ≤ t, on panels that shrink towards the singular end."""
+    points, weights = np.polynomial.legendre.leggauss(40)
+    ends = s * 0.5 ** np.arange(90)[:, None]
+    lags = ends * (3 + points) / 4
+    products = fiou_response(alpha, mu, lags) * fiou_response(alpha, mu, t - s + lags)
+    return np.sum(products * weights * ends / 4)

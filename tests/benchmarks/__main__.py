@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from tests.benchmarks import series, symbols
+from tests.benchmarks import chains, processes, series, symbols
 
-SUITES = [series, symbols]
+SUITES = [series, symbols, chains, processes]
 
 
 def main(words):

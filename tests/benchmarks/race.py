@@ -15,11 +15,13 @@ class Race:
     ours: Callable
     theirs: Callable
     agree: Callable
+    # For a peer that is run on part of the job only: how many times that part the job is.
+    scale: float = 1
 
     def run(self):
         ours, our_time = best_time(self.ours)
         theirs, their_time = best_time(self.theirs)
-        return our_time, their_time, bool(self.agree(ours, theirs))
+        return our_time, self.scale * their_time, bool(self.agree(ours, theirs))
 
 
 def best_time(work, patience=1.5):

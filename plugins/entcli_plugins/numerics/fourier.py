@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from entcli import Array
+from entcli import Array, kernel
 
 
 @cache
@@ -20,3 +20,10 @@ def convolve(first: Array, second: Array) -> Array:
     size = fast_length(length)
     spectrum = np.fft.rfft(first, size, axis=0) @ np.fft.rfft(second, size, axis=0)
     return np.fft.irfft(spectrum, size, axis=0)[:length]
+
+
+@kernel
+def multiply_add(first: Array, second: Array, total: Array) -> None:
+    """total += first × second, with nothing in between."""
+    for frequency in range(len(total)):
+        total[frequency] += first[frequency] * second[frequency]

@@ -7,10 +7,10 @@ For two symbols that is copying, or copying flipped. Walker's alias table picks 
 
 import numpy as np
 
-from entcli import Array, Task, kernel, spans
+from entcli import Array, Task, kernel, parallel, spans
 from entcli_plugins.numerics.additive_chain import AdditiveChain
 
-_PIECE = 1 << 16
+_PIECE = 1 << 18
 
 
 class MixtureSampler:
@@ -28,11 +28,16 @@ class MixtureSampler:
 
     def fill(self, codes: Array, start: int, rng: np.random.Generator, task: Task) -> int:
         """Make `codes[start:]` from the symbols before. Returns the steps clipped, here none."""
-        draws = np.empty((min(_PIECE, len(codes) - start), 2))
-        for span in spans(len(codes) - start, _PIECE):
-            own = rng.random(out=draws[: span.stop - span.start])
-            _sample(own, self._thresholds, self._aliases, self._bounds, start + span.start, codes)
-            task.done += len(own)
+        pieces = spans(len(codes) - start, _PIECE)
+        streams = rng.spawn(len(pieces)) if pieces[1:] else [rng]
+
+        def draw(number: int) -> Array:
+            return streams[number].random((pieces[number].stop - pieces[number].start, 2))
+
+        # Sampling is serial, but the draws are made ahead of it on the other threads.
+        for span, draws in zip(pieces, parallel(draw, range(len(pieces)), "drawing"), strict=True):
+            _sample(draws, self._thresholds, self._aliases, self._bounds, start + span.start, codes)
+            task.done += len(draws)
         return 0
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from entcli import Array, Task, kernel
 from entcli_plugins.numerics.additive_chain import AdditiveChain
+from entcli_plugins.numerics.fourier import multiply_add
 
 _NEAR = 1024
 _GROWTH = 16
@@ -76,13 +77,7 @@ def _add_parts(spectra: Array, past: Array, number: int, total: Array) -> None:
     for part in range(len(spectra)):
         for a in range(len(total)):
             for b in range(len(total)):
-                effect, heard, out = (
-                    spectra[part, a, b],
-                    past[(number - part) % len(past), b],
-                    total[a],
-                )
-                for frequency in range(len(out)):
-                    out[frequency] += effect[frequency] * heard[frequency]
+                multiply_add(spectra[part, a, b], past[(number - part) % len(past), b], total[a])
 
 
 @kernel

@@ -1,0 +1,55 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, statuses
+from entcli_plugins.numerics.fitting import fitted_lines
+
+
+@estimator()
+def higuchi(
+    records: SeriesBatch,
+    max_lag: Annotated[int, Option("The largest lag k in the fit.", min=2, max=10_000)] = 10,
+) -> Columns:
+    """Higuchi's fractal dimension: 1 for a smooth curve, 1.5 for Brownian motion, 2 for noise.
+
+    The length of the curve through every k-th value falls as k^−D. From "Approach to an irregular
+    time series on the basis of the fractal theory".
+
+    Example: entcli fibm --alpha 0,0.25,1 -n 1e4 --seed 1 then higuchi
+    """
+    steps = np.empty((len(records), max_lag))
+    _mean_steps(records.values, records.starts, records.stops, np.empty((2, max_lag + 64)), steps)
+    too_short, flat = np.isnan(steps).any(axis=1), (steps == 0).any(axis=1)
+    used = np.broadcast_to(~(too_short | flat)[:, np.newaxis], steps.shape)
+    # The length is the mean step times (N − 1) / k².
+    slope, _, _ = fitted_lines(
+        np.log(np.arange(1, max_lag + 1)), np.log(np.where(used, steps, 1)), used
+    )
+    return {"higuchi": 2 - slope, "status": statuses((too_short, "too short"), (flat, "no length"))}
+
+
+@kernel
+def _mean_steps(values: Array, starts: Array, stops: Array, sums: Array, steps: Array) -> None:
+    """For each lag, the mean over the offsets of the mean |x(i + k) − x(i)| at that offset."""
+    totals, counts = sums[0], sums[1]
+    for record in range(len(starts)):
+        own = values[starts[record] : stops[record]]
+        for lag in range(1, steps.shape[1] + 1):
+            # Several rounds of the offsets side by side make a loop long enough for vectors.
+            width = lag * (63 // lag + 1)
+            sums[:, :width] = 0
+            for start in range(0, len(own) - lag, width):
+                earlier, later = own[start:], own[start + lag : start + lag + width]
+                for index in range(len(later)):
+                    step = abs(later[index] - earlier[index])
+                    totals[index] += 0.0 if np.isnan(step) else step
+                    counts[index] += not np.isnan(step)
+            mean, offsets = 0.0, 0
+            for offset in range(lag):
+                total = count = 0.0
+                for index in range(offset, width, lag):
+                    total, count = total + totals[index], count + counts[index]
+                if count:
+                    mean, offsets = mean + total / count, offsets + 1
+            steps[record, lag - 1] = mean / offsets if len(own) >= 2 * lag else np.nan

@@ -1,0 +1,75 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, Columns, SeriesBatch, Tally, estimator, kernel, statuses
+
+
+@dataclass(frozen=True)
+class Moments:
+    """At each place the time, and the count, mean and sum of squared deviations of the values.
+
+    Records wait in `pending` and are added one by one, so that rounding is always the same.
+    """
+
+    sums: Array
+    pending: SeriesBatch | None
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(_taken_in(self.settled(), other.pending), None)
+
+    def settled(self) -> Array:
+        return _taken_in(self.sums, self.pending)
+
+
+@estimator(axis="time", units={"entropy": "bits"}, ensemble=True)
+def marginal(records: SeriesBatch) -> Tally[Moments]:
+    """Over the replicates at each time: the mean, the variance and the Gaussian entropy.
+
+    The variance is the sample one, and the entropy is log₂ √(2πe × variance): that of a normal law
+    with this variance. Without replicates, the records of a file are the ensemble.
+
+    Example: entcli fibm --alpha 0.5 -n 5 --replicates 1000 --seed 1 then marginal
+    """
+    return Tally(Moments(np.zeros((4, 0)), records), _rows)
+
+
+def _rows(moments: Moments) -> Columns:
+    time, count, mean, squares = moments.settled()
+    variance = squares / np.where(count > 1, count - 1, np.nan)
+    with np.errstate(divide="ignore"):
+        entropy = np.log2(2 * np.pi * np.e * variance) / 2
+    return {
+        "time": time,
+        "mean": np.where(count > 0, mean, np.nan),
+        "variance": variance,
+        "entropy": entropy,
+        "replicates": count.astype(int),
+        "status": statuses((count < 2, "too few replicates"), (variance == 0, "constant")),
+    }
+
+
+def _taken_in(sums: Array, records: SeriesBatch | None) -> Array:
+    if records is None:
+        return sums
+    longest = records.record(int(records.lengths.argmax()))
+    known = sums.shape[1]
+    sums = np.pad(sums, [(0, 0), (0, max(len(longest) - known, 0))])
+    time = np.arange(len(longest)) if longest.time is None else longest.time
+    sums[0, known:] = time[known:]
+    _add_records(records.values, records.starts, records.stops, sums)
+    return sums
+
+
+@kernel
+def _add_records(values: Array, starts: Array, stops: Array, sums: Array) -> None:
+    """Welford's update."""
+    count, mean, squares = sums[1], sums[2], sums[3]
+    for record in range(len(starts)):
+        own = values[starts[record] : stops[record]]
+        for place in range(len(own)):
+            if not np.isnan(own[place]):
+                count[place] += 1
+                step = own[place] - mean[place]
+                mean[place] += step / count[place]
+                squares[place] += step * (own[place] - mean[place])

@@ -1,0 +1,20 @@
+from typing import Annotated
+
+from entcli import Option, Series, mapping
+from entcli_plugins.numerics.fractional_calculus import TimeStep, differintegral
+
+
+@mapping()
+def differentiate(
+    series: Series,
+    alpha: Annotated[float, Option("The order; 1 is the backward difference.", min=0, max=1)],
+    dt: TimeStep = None,
+) -> Series:
+    """Caputo's fractional derivative, from the first value on.
+
+    It is exact for the broken line through the values, so its error is of order dt^(2 − alpha).
+    It is 0 at the first value, and whatever follows a gap is a gap.
+
+    Example: seq 0 10 | entcli differentiate --alpha 0.5 --dt 0.1
+    """
+    return differintegral(series, -alpha, dt, from_level=False)

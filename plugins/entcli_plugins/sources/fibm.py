@@ -1,0 +1,19 @@
+from collections.abc import Iterator
+
+from entcli import Chance, SeriesBatch, source
+from entcli_plugins.numerics.fractional_paths import Alpha, Points, Process, TimeStep
+
+
+@source()
+def fibm(
+    chance: Chance, alpha: Alpha, n: Points = 1000, dt: TimeStep = 0.01
+) -> Iterator[SeriesBatch]:
+    """Fractionally integrated Brownian motion, with its exact law.
+
+    The Riemann–Liouville integral of order alpha of Brownian motion, which alpha = 0 leaves as it
+    is. From "On the Entropy of Fractionally Integrated Gauss–Markov Processes".
+
+    Example: entcli fibm --alpha 0.1:0.9:0.4 -n 300 --replicates 100 --seed 1 then apen --mean
+    """
+    process = Process(alpha, 0.0, n, dt)
+    return process.replicates(chance, lambda generators: process.driven(generators)[0])

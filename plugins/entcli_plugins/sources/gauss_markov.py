@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Array, Chance, Option, SeriesBatch, UsageError, source
+from entcli_plugins.numerics.fractional_paths import Alpha, Generators, Points, Process, TimeStep
+from entcli_plugins.reading.formulas import evaluated
+
+
+@source()
+def gauss_markov(
+    chance: Chance,
+    m: Annotated[str, Option("The mean, as a formula in t.")] = "0",
+    h1: Annotated[str, Option("The covariance is h1(s) h2(t) for s ≤ t.")] = "t",
+    h2: Annotated[str, Option("It must not be zero, and h1 / h2 must not fall.")] = "1",
+    alpha: Alpha = 0.0,
+    n: Points = 1000,
+    dt: TimeStep = 0.01,
+) -> Iterator[SeriesBatch]:
+    """Any Gauss–Markov process Y = m(t) + h2(t) B(h1(t) / h2(t)), or its fractional integral.
+
+    Y itself is exact. For its integral, Y is taken within each step as a straight line plus a
+    Brownian bridge, which is exact for Brownian motion and otherwise right to second order in dt.
+
+    Example: entcli gauss-markov --h1 'sinh(t)' --h2 'exp(-t)' --alpha 0.5 --seed 1 then apen
+    """
+    process = Process(alpha, 0.0, n, dt)
+    time = np.r_[0, process.time]
+    mean, scale = evaluated(m, "-m", "t", time), evaluated(h2, "--h2", "t", time)
+    with np.errstate(all="ignore"):
+        ticks = np.diff(evaluated(h1, "--h1", "t", time) / scale, prepend=0)
+    if (wrong := ~(np.isfinite(ticks) & (ticks >= 0))).any():
+        raise UsageError(
+            f"h1 / h2 must be finite, start at 0 or above and never fall, and at t = "
+            f"{time[wrong.argmax()]:g} it does not; change the formulas, or end earlier"
+        )
+    volatility = np.sqrt(abs(scale[1:] * scale[:-1]) * ticks[1:] / dt)
+
+    def simulate(generators: Generators) -> Array:
+        normals = np.array([generator.standard_normal(n + 1) for generator in generators])
+        values = mean + scale * (np.sqrt(ticks) * normals).cumsum(axis=1)
+        if alpha == 0:
+            return values[:, 1:]
+        increments = np.diff(values) / np.sqrt(dt)
+
+        def shape(noise: Array, span: slice) -> None:
+            noise *= volatility[span]
+            noise[:, 0] = increments[:, span]
+
+        return values[:, :1] * process.from_level() + process.driven(generators, shape)[0]
+
+    return process.replicates(chance, simulate)
