@@ -62,6 +62,10 @@ class _Commands(TyperGroup):
             leading += 1 if "=" in args[leading] else width
         if 0 < leading < len(args):
             args = [args[leading], *args[:leading], *args[leading + 1 :]]
+        if args and not ctx.resilient_parsing and isinstance(self.commands.get(args[0]), _Stub):
+            # typer would import pydantic just to find that none of our own options was given.
+            ctx.args = args
+            return args
         return super().parse_args(ctx, args)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:

@@ -65,8 +65,11 @@ def parse_line(words: list[str], parent: Any) -> Line:
 
 
 def _parsed(plugin: Plugin, arguments: list[str], parent: Any) -> dict[str, Any]:
+    command = typer_command(plugin)
+    context = command.context_class(command, parent, plugin.name)
     try:
-        return typer_command(plugin).make_context(plugin.name, arguments, parent).params
+        # Only the words are wanted. Converting them too would have typer import pydantic.
+        words, _, _ = command.make_parser(context).parse_args(arguments)
     except typer.TyperException as error:
         flag = getattr(error, "option_name", None)
         for source in file_sources() if flag and hasattr(error, "possibilities") else []:
@@ -76,6 +79,10 @@ def _parsed(plugin: Plugin, arguments: list[str], parent: Any) -> dict[str, Any]
                     f"type `entcli {source.name} FILE {flag} ... then {plugin.name}`"
                 ) from error
         raise
+    if words.pop("help", False):
+        typer.echo(context.get_help())
+        raise typer.Exit
+    return words
 
 
 class _PluginCommand(TyperCommand):

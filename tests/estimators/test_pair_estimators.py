@@ -5,7 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import entcli
-from entcli_plugins.numerics import schur
+from entcli_plugins.numerics import toeplitz
 from tests import oracles
 from tests.data import real
 from tests.samples import random_series, random_symbols
@@ -82,9 +82,9 @@ def test_any_right_hand_side(k, lags):
     system = np.block(
         [[at[r - s] if r >= s else at[s - r].T for r in range(lags)] for s in range(lags)]
     )
-    assert np.hstack(schur.solve(correlations, targets)) @ system == pytest.approx(
-        np.hstack(targets), abs=1e-11
-    )
+    assert np.hstack(
+        toeplitz.solve(correlations[None], targets[None])[0]
+    ) @ system == pytest.approx(np.hstack(targets), abs=1e-11)
 
 
 def test_the_weak_series_starts_at_the_correlation_and_ends_at_the_solution(records):

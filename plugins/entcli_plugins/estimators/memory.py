@@ -14,7 +14,7 @@ from entcli import (
     estimator,
     statuses,
 )
-from entcli_plugins.numerics import schur
+from entcli_plugins.numerics import toeplitz
 from entcli_plugins.numerics.memory_equation import MemoryEquation, weak_series
 from entcli_plugins.numerics.pair_tables import Tables, pair_rows
 from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
@@ -110,8 +110,11 @@ def _solved(
             variances = np.pad(windows.variances(), [(0, 0), (1, 0)])
             normalised = np.diff(variances, 2) / (2 * variances[:, 1:2]) * equation.taper
             correlations = normalised[..., np.newaxis, np.newaxis]
-        predictors = weak_series(correlations, terms) if terms else schur.predictors(correlations)
-        predictors[(equation.last_regular() < order) & (terms is None)] = np.nan
+        if terms:
+            predictors = weak_series(correlations, terms)
+        else:
+            correlations[equation.last_regular() < order] = np.nan
+            predictors = toeplitz.solve(correlations, correlations)
     status = statuses(
         ((pairs.totals == 0).any(axis=1), "too short"),
         (np.isnan(predictors).any(axis=(1, 2, 3)), "singular"),

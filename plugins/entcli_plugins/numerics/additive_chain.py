@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from entcli import Array, DataError
-from entcli_plugins.numerics import schur
+from entcli_plugins.numerics import toeplitz
 from entcli_plugins.numerics.fourier import fast_length
 from entcli_plugins.numerics.memory_equation import Coordinates
 
@@ -40,8 +40,9 @@ class AdditiveChain:
         reduced = correlations[np.newaxis]
         if correlations.shape[1] > 1:
             reduced = coordinates.reduced(reduced / coordinates.scales)
-        predictors = schur.predictors(reduced)
-        if np.isnan(predictors).any():
+        predictors = toeplitz.solve(reduced, reduced)
+        errors = np.eye(reduced.shape[2]) - np.einsum("srij,srlj->il", predictors, reduced)
+        if np.isnan(errors).any() or np.linalg.eigvalsh(errors).min() <= 0:
             raise DataError(
                 "no sequence has these correlations, since they are not positive definite; "
                 "weaken them, or give a lower --order"

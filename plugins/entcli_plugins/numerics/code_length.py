@@ -4,11 +4,15 @@ Every symbol is scored by a prediction made from earlier symbols only, so a deco
 and the mean log loss is an upper bound of the entropy rate.
 """
 
+import operator
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from entcli import Array, kernel, progress
+from entcli import Array, kernel, parallel, progress
 from entcli_plugins.numerics.context_model import ContextModel
 from entcli_plugins.numerics.residual_memory import ResidualMemory
 
@@ -36,23 +40,40 @@ def code_lengths(codes: Array, size: int, depths: range, longest: int) -> CodeLe
     memory = ResidualMemory(size, longest)
     trust = np.full((_CONFIDENCES, 3), 1.0)
     losses = np.zeros(2)
-    depth, start, next_fit = depths[0], 0, _FIRST_FIT
+    pieces = _spans(len(codes), max(_CELLS_A_SPAN // size, longest))
+
+    def best_depth() -> int:
+        # A deeper context must have saved a few bits before it is preferred.
+        return depths[int(np.argmin(contexts.losses[depths] + 4 * np.array(depths)))]
+
+    def predict(span: slice) -> Array:
+        return contexts.predict(codes, span, best_depth())
+
+    def score(span: slice, probabilities: Array) -> None:
+        if longest and span.start >= _FIRST_FIT and span.start.bit_count() == 1:
+            memory.refit(codes[: span.start])
+        effects = memory.listen(codes, span, probabilities) if longest else 0 * probabilities
+        inverses = 1 / np.maximum(memory.frequencies, 1e-6)
+        _score(codes[span], probabilities, effects, inverses, trust, losses)
+
     with progress("coding", len(codes)) as task:
-        while start < len(codes):
-            if start == next_fit:
-                next_fit *= 2
-                if longest:
-                    memory.refit(codes[:start])
-            width = min(max(start // 4, 64), max(_CELLS_A_SPAN // size, longest))
-            span = slice(start, min(start + width, next_fit, len(codes)))
-            probabilities = contexts.predict(codes, span, depth)
-            effects = memory.listen(codes, span, probabilities) if longest else 0 * probabilities
-            inverses = 1 / np.maximum(memory.frequencies, 1e-6)
-            _score(codes[span], probabilities, effects, inverses, trust, losses)
-            # A deeper context must have saved a few bits before it is preferred.
-            depth = depths[int(np.argmin(contexts.losses[depths] + 4 * np.array(depths)))]
-            start = task.done = span.stop
-    return CodeLengths(contexts.losses[0], losses[0], losses[1], depth, memory.order)
+        probabilities = predict(pieces[0])
+        for span, following in pairwise(pieces):
+            # The contexts do not wait for the memory, so they run a span ahead of it.
+            jobs: list[Any] = [partial(predict, following), partial(score, span, probabilities)]
+            probabilities, _ = parallel(operator.call, jobs, "coding")
+            task.done = span.stop
+        score(pieces[-1], probabilities)
+    return CodeLengths(contexts.losses[0], losses[0], losses[1], best_depth(), memory.order)
+
+
+def _spans(length: int, widest: int) -> list[slice]:
+    """Narrow at first, while the best depth still changes, and with an edge at every power of 2."""
+    edges = [0]
+    while (start := edges[-1]) < length:
+        width = min(max(start // 4, 64), widest)
+        edges.append(min(start + width, max(1 << start.bit_length(), 64), length))
+    return [slice(*pair) for pair in pairwise(edges)]
 
 
 @kernel

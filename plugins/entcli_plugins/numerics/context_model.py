@@ -14,6 +14,8 @@ U = np.uint64
 _CELLS_A_DEPTH = 1 << 24
 _COUNT_CLASSES = 40
 _VARIETY_CLASSES = 4
+_UNKNOWN = 2**32 - 1
+_AHEAD = 64
 _HASH = U(0x9E3779B97F4A7C15)
 
 
@@ -44,9 +46,6 @@ class ContextModel:
         return probabilities
 
 
-_UNKNOWN = 2**32 - 1
-
-
 @kernel
 def _locate(
     codes: Array, start: int, size: int, slots: Array, firsts: Array, is_hashed: Array, rows: Array
@@ -74,9 +73,11 @@ def _predict(
     probabilities: Array,
     products: Array,
     losses: Array,
-) -> None:
-    size = counts.shape[1]
+) -> int:
+    size, touched = counts.shape[1], 0
     for index in range(len(codes)):
+        if index % _AHEAD == 0:
+            touched += _touch(rows[index : index + _AHEAD], counts)
         symbol, out = codes[index], probabilities[index]
         if symbol < 0:
             continue
@@ -103,6 +104,17 @@ def _predict(
                 losses[depth], products[depth] = losses[depth] - np.log2(products[depth]), 1.0
     for depth in range(len(losses)):
         losses[depth] -= np.log2(products[depth])
+    return touched
+
+
+@kernel
+def _touch(rows: Array, counts: Array) -> int:
+    """Read the rows that are next, so that their cache misses overlap. The sum means nothing."""
+    total = 0
+    for index in range(len(rows)):
+        for depth in range(rows.shape[1]):
+            total += counts[U(min(rows[index, depth], len(counts) - 1)), 0]
+    return total
 
 
 @kernel

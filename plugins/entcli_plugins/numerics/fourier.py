@@ -6,6 +6,9 @@ import numpy as np
 
 from entcli import Array, kernel
 
+# Up to this size, calling BLAS for each frequency costs more than the product.
+_SMALL_MATRIX = 10
+
 
 @cache
 def fast_length(least: int) -> int:
@@ -27,3 +30,22 @@ def multiply_add(first: Array, second: Array, total: Array) -> None:
     """total += first × second, with nothing in between."""
     for frequency in range(len(total)):
         total[frequency] += first[frequency] * second[frequency]
+
+
+def matrix_products(first: Array, second: Array) -> Array:
+    """The product at each frequency of matrices that are held by row, column and frequency."""
+    if len(second) > _SMALL_MATRIX:
+        return np.moveaxis(np.moveaxis(first, 2, 0) @ np.moveaxis(second, 2, 0), 0, 2)
+    products = np.zeros((len(first), *second.shape[1:]), first.dtype)
+    _multiply_small(first, second, products)
+    return products
+
+
+@kernel
+def _multiply_small(first: Array, second: Array, products: Array) -> None:
+    for start in range(0, products.shape[2], 256):
+        for row in range(len(products)):
+            for column in range(products.shape[1]):
+                total = products[row, column, start : start + 256]
+                for inner in range(len(second)):
+                    multiply_add(first[row, inner, start:], second[inner, column, start:], total)

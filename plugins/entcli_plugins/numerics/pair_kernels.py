@@ -144,7 +144,7 @@ def count_by_transforms(codes: Array, size: int, lags: int) -> Array:
             transforms[0] = transforms[-1]
         return spectra
 
-    piece = block * max((1 << 20) // block, 12)
+    piece = block * max((1 << 19) // block, 8)
     spectra = _total(cross_spectra, spans(len(codes), piece))
     counts = np.empty((lags, size, size), np.int64)
 

@@ -7,7 +7,7 @@ on the symbols at every lag, which is the memory equation with another right-han
 import numpy as np
 
 from entcli import Array, SymbolBatch, parallel, spans
-from entcli_plugins.numerics import schur
+from entcli_plugins.numerics import toeplitz
 from entcli_plugins.numerics.fourier import fast_length
 from entcli_plugins.numerics.memory_equation import Coordinates, MemoryEquation
 from entcli_plugins.numerics.pairs import counted_pairs
@@ -74,8 +74,8 @@ class ResidualMemory:
         cross = np.roll(cross, -self.block, axis=0)[1 : lags + 1][:, seen][:, :, seen]
         cross *= (equation.taper / counts.totals).reshape(-1, 1, 1)
         coordinates: Coordinates = equation.coordinates
-        targets = coordinates.reduced(cross.swapaxes(1, 2)[np.newaxis] / coordinates.scales)[0]
-        fitted = schur.solve(equation.correlations()[0], targets)
+        targets = coordinates.reduced(cross.swapaxes(1, 2)[np.newaxis] / coordinates.scales)
+        fitted = toeplitz.solve(equation.correlations(), targets)[0]
         if np.isnan(fitted).any():
             return
         fitted = _shrunk(fitted, 1 / known)

@@ -6,17 +6,18 @@ of one order to the next through a lattice step, which mixes the forward and bac
 errors. The steps of a run of orders multiply into one matrix polynomial, so the second half of a
 run can be prepared from the first with Fourier transforms: k³ L log² L in all, instead of k³ L².
 
-The `window` of a run of n orders has shape (n, 2k, columns). Its rows are the forward and then
+The `window` of a run of n orders has shape (n, 2k, 2k). Its rows are the forward and then
 the backward errors. Its first k columns are their correlations with the sequence at the n lags to
-come; any others carry the weights of `explained` through the same filters.
+come; the others carry the weights of `explained` through the same filters.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array, Task, kernel, progress
-from entcli_plugins.numerics.fourier import convolve, fast_length
+from entcli import Array, Task, kernel, parallel, progress, spans
+from entcli_plugins.numerics.fourier import fast_length, matrix_products
 
 _SINGULAR = 1e-10
 # Orders × k up to which the plain recursion is faster: for a whole sample, and for part of one.
@@ -41,71 +42,23 @@ def explained(correlations: Array, weights: Array, orders: Array) -> Array:
         gains[alike, :order] = found
     for sample in np.flatnonzero(~plain):
         own = np.s_[sample : sample + 1, : orders[sample]]
-        _solve(_window(correlations[own], weights[own])[0], gains[own][0], False)
+        with progress("solving the memory equation", orders[sample]) as task:
+            run = _Halving(np.eye(k)[np.newaxis], gains[own][0], task)
+            run.through(_window(correlations[own], weights[own])[0], False)
     return gains.cumsum(axis=1)
 
 
-def predictors(correlations: Array) -> Array:
-    """F(r) of full order, by sample and lag; NaN for a sample whose system is singular."""
-    k = correlations.shape[2]
-    return -_error_filters(correlations)[:, 1:, :k]
-
-
-def solve(correlations: Array, targets: Array) -> Array:
-    """The X with Σ_s X(s) C(r − s) = targets(r) at lags 1 to L, for one sample; NaN if singular.
-
-    The formula of Gohberg and Semencul writes the inverse with the two error filters alone.
-    """
-    lags, k, _ = correlations.shape
-    filters = _error_filters(correlations[np.newaxis])[0]
-    if np.isnan(filters).any():
-        return np.full(targets.shape, np.nan)
-    forward, backward = filters[:, :k], filters[:, k:]
-    forward_error = np.eye(k) + np.einsum("rij,rlj->il", forward[1:], correlations)
-    backward_error = np.eye(k) + np.einsum("rij,rjl->il", backward[:-1], correlations[::-1])
-
-    def term(taps: Array, error: Array) -> Array:
-        matched = convolve(targets, taps[::-1].swapaxes(1, 2))[lags - 1 :]
-        return convolve(matched @ np.linalg.inv(error), taps)[:lags]
-
-    return term(forward[:lags], forward_error) - term(backward[:lags], backward_error)
-
-
-def _error_filters(correlations: Array) -> Array:
-    """The taps, from lag 0, of the forward and below them the backward error filter."""
+def _window(correlations: Array, weights: Array) -> Array:
     samples, lags, k, _ = correlations.shape
-    gains = np.full((samples, lags, 2), np.nan)
-    if lags * k <= _PLAIN_WHOLE:
-        lattices = _recur(_window(correlations), np.tile(np.eye(k), (samples, 1, 1)), gains, True)
-    else:
-        lattices = np.zeros((samples, lags, 2 * k, 2 * k))
-        for sample, window in enumerate(_window(correlations)):
-            lattices[sample] = _solve(window, gains[sample], True)
-    filters = np.zeros((samples, lags + 1, 2 * k, k))
-    filters[:, :-1] = lattices[..., :k]
-    filters[:, 1:] += lattices[..., k:]
-    filters[np.isnan(gains[:, -1, 0])] = np.nan
-    return filters
-
-
-def _window(correlations: Array, weights: Array | None = None) -> Array:
-    samples, lags, k, _ = correlations.shape
-    window = np.zeros((samples, lags, 2 * k, k if weights is None else 2 * k))
+    window = np.zeros((samples, lags, 2 * k, 2 * k))
     window[:, :, :k, :k] = correlations
     window[:, 0, k:, :k] = np.eye(k)
     window[:, 1:, k:, :k] = correlations[:, :-1]
-    if weights is not None:
-        # A filter convolves, so what is to be summed against its coefficients runs backwards.
-        backwards = weights[:, ::-1].swapaxes(2, 3)
-        window[:, :-1, :k, k:] = backwards[:, 1:]
-        window[:, :, k:, k:] = backwards
+    # A filter convolves, so what is to be summed against its coefficients runs backwards.
+    backwards = weights[:, ::-1].swapaxes(2, 3)
+    window[:, :-1, :k, k:] = backwards[:, 1:]
+    window[:, :, k:, k:] = backwards
     return window
-
-
-def _solve(window: Array, gains: Array, wants_filter: bool) -> Array | None:
-    with progress("solving the memory equation", len(window)) as task:
-        run = _Halving(np.eye(window.shape[1] // 2)[np.newaxis], gains, task)
-        return run.through(window, wants_filter)
 
 
 @dataclass
@@ -133,21 +86,42 @@ class _Halving:
         # Between two steps, the backward error is delayed by one.
         delayed = np.zeros((half + 1, 2 * k, 2 * k))
         delayed[:-1, :k], delayed[1:, k:] = first[:, :k], first[:, k:]
-        spectrum = np.fft.rfft(delayed, size, axis=0)
+        spectrum = _spectrum(delayed, size)
         del first, delayed
-        second = self.through(_product(spectrum, window, size)[half:orders], wants_filter)
-        if second is None:
-            return None
-        return np.fft.irfft(np.fft.rfft(second, size, axis=0) @ spectrum, size, axis=0)[:orders]
+        rest = _product(spectrum, _spectrum(window, size), size)[half:orders]
+        second = self.through(rest, wants_filter)
+        return (
+            None if second is None else _product(_spectrum(second, size), spectrum, size)[:orders]
+        )
 
 
-def _product(spectrum: Array, window: Array, size: int) -> Array:
-    return np.fft.irfft(spectrum @ np.fft.rfft(window, size, axis=0), size, axis=0)
+def _spectrum(polynomial: Array, size: int) -> Array:
+    """By row, column and frequency."""
+    padded = np.zeros((*polynomial.shape[1:], size))
+    padded[..., : len(polynomial)] = polynomial.transpose(1, 2, 0)
+    spectrum = np.empty((*padded.shape[:2], size // 2 + 1), complex)
+    _by_rows(lambda rows: np.fft.rfft(padded[rows], out=spectrum[rows]), padded)
+    return spectrum
+
+
+def _product(first: Array, second: Array, size: int) -> Array:
+    """The polynomial whose spectrum is the product of two."""
+    product = np.empty((len(first), second.shape[1], size))
+    _by_rows(
+        lambda rows: np.fft.irfft(matrix_products(first[rows], second), size, out=product[rows]),
+        product,
+    )
+    return product.transpose(2, 0, 1)
+
+
+def _by_rows(work: Callable[[slice], object], array: Array) -> None:
+    """Large transforms take the forward rows on one thread and the backward on another."""
+    list(parallel(work, spans(len(array), len(array) // (2 if array.size > 1 << 15 else 1))))
 
 
 def _recur(windows: Array, covariances: Array, gains: Array, wants_filter: bool) -> Array:
     """The plain recursion on a window for each sample. Returns their matrix polynomials."""
-    samples, orders, rows, columns = windows.shape
+    samples, orders, rows, _ = windows.shape
     k = rows // 2
     # Lags and columns side by side make long rows, which the kernel mixes in vectors.
     flat = np.ascontiguousarray(windows.swapaxes(1, 2)).reshape(samples, rows, -1)
@@ -156,14 +130,13 @@ def _recur(windows: Array, covariances: Array, gains: Array, wants_filter: bool)
         lattices[:, :k, 0, :k] = lattices[:, k:, -1, k:] = np.eye(k)
     scratch = np.empty((5, k, k)), np.empty((k, orders * rows))
     flat_lattices = lattices.reshape(samples, rows, orders * wants_filter * rows)
-    _steps(flat, columns, flat_lattices, covariances, *scratch, gains)
+    _steps(flat, flat_lattices, covariances, *scratch, gains)
     return lattices.swapaxes(1, 2)
 
 
 @kernel
 def _steps(
     windows: Array,
-    columns: int,
     lattices: Array,
     covariances: Array,
     matrices: Array,
@@ -172,6 +145,7 @@ def _steps(
 ) -> None:
     """Backward rows are never moved for their delay: each step reads them at a new offset."""
     k, orders = covariances.shape[1], gains.shape[1]
+    columns = 2 * k
     cross, forward, backward = matrices[0], matrices[1], matrices[2]
     turned, factor = matrices[3], matrices[4]
     for sample in range(len(windows)):
@@ -199,7 +173,7 @@ def _steps(
             gains[sample, step, 0], gains[sample, step, 1] = plain, weighted
             _mix(window, step * columns, 0, left * columns, forward, backward, spare)
             if lattices.shape[2]:
-                offset, count = (left - 1) * 2 * k, (step + 1) * 2 * k
+                offset, count = (left - 1) * columns, (step + 1) * columns
                 _mix(lattices[sample], 0, offset, count, forward, backward, spare)
 
 

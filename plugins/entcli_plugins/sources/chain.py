@@ -137,7 +137,11 @@ def _generated(models: list[_Model], length: int, chance: Chance) -> Iterator[Sy
                     rng.choice(size, order, p=model.chain.frequencies), code_type(size)
                 )
                 for span in [*spans(model.warm_up, _WARM_UP_PIECE), slice(0, length)]:
-                    codes = np.pad(codes[-order:], (0, span.stop - span.start))
+                    past, codes = (
+                        codes[-order:],
+                        np.empty(order + span.stop - span.start, codes.dtype),
+                    )
+                    codes[:order] = past
                     last_clipped = sampler.fill(codes, order, rng, task)
                 clipped += last_clipped
                 codes = (
