@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from entcli.plugin.estimator import estimator as estimator
     from entcli.plugin.hooks import Guess as Guess
     from entcli.plugin.mapping import mapping as mapping
+    from entcli.plugin.options import Duration as Duration
     from entcli.plugin.options import Option as Option
     from entcli.plugin.source import source as source
     from entcli.records.batch import Batch as Batch
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from entcli.records.record import Symbols as Symbols
     from entcli.records.record import code_type as code_type
     from entcli.records.record import dictionary_order as dictionary_order
+    from entcli.records.sequence import Records as Records
     from entcli.records.table import Columns as Columns
     from entcli.records.table import Table as Table
     from entcli.records.table import Tally as Tally
@@ -64,9 +66,10 @@ _PUBLIC = {
     "plugin.mapping": ("mapping",),
     "plugin.source": ("source",),
     "plugin.hooks": ("Guess",),
-    "plugin.options": ("Option",),
+    "plugin.options": ("Duration", "Option"),
     "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
     "records.record": ("GAP", "Array", "Series", "Symbols", "code_type", "dictionary_order"),
+    "records.sequence": ("Records",),
     "records.table": ("Columns", "Table", "Tally", "row_groups", "statuses"),
     "running.api": ("run",),
 }

@@ -25,15 +25,10 @@ without files it reads standard input.
   entcli apen rr.txt -m 2 -r 0.2
 """
 # Options of the run may stand even before the first command.
-_RUN_FLAGS = {
-    "--format": 2,
-    "-o": 2,
-    "--output": 2,
-    "--threads": 2,
-    "--pool": 1,
-    "--summary": 1,
-    "--mean": 1,
-}
+_RUN_FLAGS = dict.fromkeys(["--pool", "--summary", "--mean", "--fdr"], 1) | dict.fromkeys(
+    ["--format", "--value", "-o", "--output", "--threads", "--null", "--null-count", "--max-gaps"],
+    2,
+)
 
 
 class _Stub(TyperCommand):

@@ -11,14 +11,20 @@ from typing import Annotated, BinaryIO, Literal
 
 from entcli.cli.display import progress_hidden
 from entcli.errors import EntcliError, UsageError
+from entcli.formats.bedgraph import bedgraph_text
 from entcli.formats.streams import stream_text
 from entcli.formats.tables import table_text
 from entcli.plugin.options import Option, parameters_of
 from entcli.records.batch import Batch
 from entcli.records.table import Table
 
-Format = Literal["table", "tsv", "csv", "json"]
-_FORMAT_OF_SUFFIX: dict[str, Format] = {".csv": "csv", ".json": "json", ".jsonl": "json"}
+Format = Literal["table", "tsv", "csv", "json", "bedgraph"]
+_FORMAT_OF_SUFFIX: dict[str, Format] = {
+    ".csv": "csv",
+    ".json": "json",
+    ".jsonl": "json",
+    ".bedgraph": "bedgraph",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Output:
     format: Annotated[
         Format | None, Option("By default a table on a terminal, and TSV elsewhere.")
     ] = None
+    value: Annotated[str | None, Option("The column for bedgraph; by default the main one.")] = None
     output: Annotated[
         str | None, Option("Write to this file, which is replaced once the result is complete.")
     ] = None
@@ -54,7 +61,11 @@ class Output:
         suffixes = self.path.suffixes[-2:] if self.path else []
         usual = next(filter(None, (_FORMAT_OF_SUFFIX.get(x.lower()) for x in suffixes)), None)
         style = self.format or usual or ("table" if on_terminal else "tsv")
-        if style == "table":
+        if self.value and style != "bedgraph":
+            raise UsageError("--value chooses the column of --format bedgraph; add that")
+        if style == "bedgraph":
+            self._write(bedgraph_text(tables, self.value))
+        elif style == "table":
             from entcli.formats.terminal import terminal_text
 
             self._write(terminal_text(tables, styled=on_terminal))

@@ -1,35 +1,38 @@
-"""Series as TSV, with a row for each value: the record's labels, `index`, perhaps `time`, `value`.
+"""Series as TSV, with a row for each value: the record's labels, `index` and `value`.
+
+`time` and `beats` stand before `value` if the series has them.
 
 `index` counts from 0 in each record. It parts two records of one name, and a row that a filter has
 removed comes back as a gap. A record with no values is one row whose index is `NA`.
 """
 
 import io
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError, require_memory
-from entcli.formats.cells import NO_VALUE, label_cells, number_cells, read_label
+from entcli.formats.cells import NO_VALUE, label_cells, percent_decoded, read_label
 from entcli.formats.input import Input
 from entcli.records.batch import SeriesBatch
-from entcli.records.record import Array, Series
+from entcli.records.record import ALIGNED, Array, Series, aligned_arrays
 
 if TYPE_CHECKING:
     import polars as pl
 
-_ENDINGS = ("\tindex\tvalue", "\tindex\ttime\tvalue")
+_ENDING = re.compile(r"\tindex(\ttime)?(\tbeats)?\tvalue$")
 _ROWS_A_PIECE = 1 << 16
 
 
 def is_header(line: str) -> bool:
-    return line.endswith(_ENDINGS) and "record" in line.split("\t")
+    return bool(_ENDING.search(line)) and "record" in line.split("\t")
 
 
 def header(batch: SeriesBatch) -> str:
-    return "\t".join(batch.labels) + _ENDINGS[batch.time is not None] + "\n"
+    return "\t".join([*batch.labels, "index", *aligned_arrays(batch), "value"]) + "\n"
 
 
 def text(batch: SeriesBatch) -> Iterator[str]:
@@ -45,17 +48,17 @@ def text(batch: SeriesBatch) -> Iterator[str]:
         filled = lengths[owners] > 0
         places = (batch.starts[owners] + indices)[filled]
         columns = [prefixes[owners].tolist(), _cells(indices[filled], filled)]
-        if batch.time is not None:
-            columns.append(_cells(batch.time[places], filled))
-        columns.append(_cells(batch.values[places], filled))
+        columns += [
+            _cells(x[places], filled) for x in [*aligned_arrays(batch).values(), batch.values]
+        ]
         yield "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
 
 
-def _cells(numbers: Array, filled: Array) -> list[str]:
+def _cells(column: Array, filled: Array) -> list[str]:
     if filled.all():
-        return number_cells(numbers)
+        return label_cells(column)
     cells = np.full(len(filled), NO_VALUE, object)
-    cells[filled] = number_cells(numbers)
+    cells[filled] = label_cells(column)
     return cells.tolist()
 
 
@@ -90,7 +93,8 @@ def read(file: Input) -> Iterator[SeriesBatch]:
 def _rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
     import polars as pl
 
-    schema = dict.fromkeys(names, pl.Float64) | dict.fromkeys(labels, pl.String)
+    numeric = [name for name in names[len(labels) :] if name != "beats"]
+    schema = dict.fromkeys(names, pl.String) | dict.fromkeys(numeric, pl.Float64)
     try:
         rows = pl.read_csv(
             io.BytesIO(block),
@@ -98,7 +102,7 @@ def _rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
             separator="\t",
             quote_char=None,
             schema=schema | {"index": pl.Int64},
-            null_values=dict.fromkeys(names[len(labels) :], NO_VALUE),
+            null_values=dict.fromkeys(numeric, NO_VALUE),
             raise_if_empty=False,
         )
     except pl.exceptions.PolarsError as error:
@@ -118,14 +122,17 @@ def _batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
 
     def placed(name: str) -> Array:
         column = rows[name].to_numpy()
+        if name == "beats":
+            column = np.array([percent_decoded(cell or "") for cell in column], object)
         if filled.all() and lengths.sum() == len(column):
             return column
         shifts = lengths.cumsum() - lengths - indices[firsts]
-        values = np.full(lengths.sum(), np.nan)
+        values = np.full(lengths.sum(), "" if name == "beats" else np.nan, column.dtype)
         values[(indices + shifts[opens.cumsum() - 1])[filled]] = column[filled]
         return values
 
-    series = Series(placed("value"), placed("time") if "time" in rows.columns else None)
+    aligned: dict[str, Any] = {name: placed(name) for name in ALIGNED if name in rows.columns}
+    series = Series(placed("value"), **aligned)
     cells = {name: rows[name].gather(firsts).fill_null("").to_list() for name in labels}
     columns = {name: read_label(name, cells[name]) for name in labels}
-    return SeriesBatch.packed(series.values, lengths, labels=columns, time=series.time)
+    return SeriesBatch.packed(series.values, lengths, labels=columns, **aligned)

@@ -10,6 +10,8 @@ from functools import cached_property, update_wrapper
 from itertools import groupby
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, get_args, get_type_hints
 
+import numpy as np
+
 from entcli.compute.threads import parallel
 from entcli.formats.input import Input
 from entcli.plugin.chance import CHANCE_OPTIONS, Chance
@@ -23,7 +25,8 @@ Params = ParamSpec("Params")
 Result = TypeVar("Result")
 
 _RESERVED = {"format", "o", "output", "threads", "plot", "scheduler", "pool", "summary", "null",
-             "mean", "seed", "replicates", "help", "files"}  # fmt: skip
+             "mean", "seed", "replicates", "help", "files", "null_count", "fdr", "max_gaps",
+             "value"}  # fmt: skip
 _BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
     Symbols: (SymbolBatch,),
     Series: (SeriesBatch,),
@@ -103,7 +106,9 @@ class Command(Generic[Params, Result]):
             return
         lengths = batch.lengths
         cost = _COST_OF_A_ROW if self.takes_batches else _COST_OF_A_CALL
-        pieces = batch.pieces(lengths + cost, _PIECE)
+        # Overlapping windows share their values, and some estimators share the work too.
+        fresh = np.clip(np.diff(batch.stops, prepend=0), lengths // 16, lengths)
+        pieces = batch.pieces(np.where(lengths < _PIECE, fresh, lengths) + cost, _PIECE)
         for large, run in groupby(pieces, lambda span: lengths[span.start] >= _PIECE):
             alike = list(run)
             yield from map(apply, alike) if large else parallel(apply, alike, self.title)

@@ -9,9 +9,10 @@ from entcli.plugin.command import Command, Params, items_of
 from entcli.plugin.hooks import implementation
 from entcli.records.batch import Batch, batches
 from entcli.records.record import Record
+from entcli.records.sequence import Records
 
 
-class Mapping(Command[Params, list[Record]]):
+class Mapping(Command[Params, Records]):
     kind = "mapping"
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -17,7 +17,13 @@ REQUIRED = inspect.Parameter.empty
 MAX_LIST = 1_000_000
 
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)([kKMG]?)", re.ASCII)
+_DURATION = re.compile(r"(.*?[\d.]) ?(ms|s|min|h|d)")
+_SECONDS: dict[str, Any] = {"ms": Decimal("0.001"), "s": 1, "min": 60, "h": 3600, "d": 86400}
 _MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6, "G": 10**9}
+
+
+class Duration(float):
+    """Seconds, where an option takes either a count or a time such as `300s`."""
 
 
 class Sweep(tuple[Any, ...]):
@@ -29,7 +35,7 @@ class Option:
     """Describes a parameter, as in `m: Annotated[int, Option("Template length.", min=1)] = 2`.
 
     A `positional` option may also be written bare, before the files. `excludes` names options
-    that cannot be given together with this one.
+    that cannot be given together with this one. With `durations`, a time may stand for a count.
     """
 
     help: str = ""
@@ -37,6 +43,7 @@ class Option:
     max: float | None = None
     positional: bool = False
     excludes: tuple[str, ...] = ()
+    durations: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,10 @@ class Parameter:
             if self.choices and text not in self.choices:
                 raise UsageError(f"{self.flag} is one of {', '.join(self.choices)}, not {text!r}")
             return text
+        if self.option.durations and (match := _DURATION.fullmatch(str(given))):
+            if not 0 < (seconds := float(self._decimal(match[1]) * _SECONDS[match[2]])) < math.inf:
+                raise UsageError(f"{self.flag} must be a positive time, not {given}")
+            return Duration(seconds)
         number = self._decimal(given) if isinstance(given, str) else given
         if not isinstance(number, Real | Decimal) or not math.isfinite(number):
             raise UsageError(f"{self.flag} takes a finite number, not {given!r}")

@@ -7,12 +7,12 @@ from entcli.formats.input import Input
 from entcli.plugin.command import Command, items_of
 from entcli.plugin.hooks import Guess, implementation
 from entcli.records.batch import Batch, batches
-from entcli.records.record import Record
+from entcli.records.sequence import Records
 
 Recogniser = Callable[[Input, bool], Guess]
 
 
-class Source(Command[..., list[Record]]):
+class Source(Command[..., Records]):
     kind = "source"
 
     def __init__(self, function: Callable[..., Any], recognise: Recogniser | None) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from entcli.records.record import GAP, Array, Label, Record, Series, Symbols
+from entcli.records.record import GAP, Array, Label, Record, Series, Symbols, aligned_arrays
 
 _GATHERED_VALUES = 1 << 22
 
@@ -81,11 +81,8 @@ class Batch(ABC):
     def trimmed(self) -> Self:
         """The batch without the values before its first record and after its last."""
         first, last = self.extent()
-        aligned = {
-            name: array[first:last]
-            for name in ("values", "time")
-            if (array := getattr(self, name, None)) is not None
-        }
+        arrays = {"values": self.values} | aligned_arrays(self)
+        aligned: dict[str, Any] = {name: array[first:last] for name, array in arrays.items()}
         return replace(self, starts=self.starts - first, stops=self.stops - first, **aligned)
 
     def labelled(self, **labels: Label | Array) -> Self:
@@ -138,14 +135,15 @@ class SymbolBatch(Batch):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SeriesBatch(Batch):
-    """Series of float64. `time`, if there is one, is aligned with `values`."""
+    """Series of float64. `time` and `beats`, if there are any, are aligned with `values`."""
 
     time: Array | None = None
+    beats: Array | None = None
 
     def record(self, index: int) -> Series:
         span = slice(self.starts[index], self.stops[index])
-        time = None if self.time is None else self.time[span]
-        return Series(self.values[span], time, self.labels_of(index))
+        aligned = {name: array[span] for name, array in aligned_arrays(self).items()}
+        return Series(self.values[span], labels=self.labels_of(index), **aligned)
 
     def is_gap(self, values: Array) -> Array:
         return np.isnan(values)
@@ -182,7 +180,7 @@ def _layout(item: Record | Batch) -> object:
     if isinstance(item, Symbols):
         return item.alphabet, tuple(item.labels)
     if isinstance(item, Series):
-        return item.time is None, tuple(item.labels)
+        return tuple(aligned_arrays(item)), tuple(item.labels)
     return None
 
 
@@ -199,5 +197,5 @@ def _gather(records: list[Any]) -> Batch:
     }
     if isinstance(first, Symbols):
         return SymbolBatch.packed(values, lengths, labels=labels, alphabet=first.alphabet)
-    time = None if first.time is None else joined([record.time for record in records])
-    return SeriesBatch.packed(values, lengths, labels=labels, time=time)
+    aligned = {name: joined([getattr(x, name) for x in records]) for name in aligned_arrays(first)}
+    return SeriesBatch.packed(values, lengths, labels=labels, **aligned)

@@ -13,6 +13,8 @@ Array = NDArray[Any]
 Label = str | int | float
 
 GAP = -1
+# What a series may have beside each value, and its type.
+ALIGNED = {"time": float, "beats": object}
 
 
 def code_type(alphabet_size: int) -> np.dtype[Any]:
@@ -56,11 +58,15 @@ class Symbols:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A sequence of float64, with NaN for a gap, and perhaps the time of each value."""
+    """A sequence of float64, with NaN for a gap, and perhaps the time of each value.
+
+    `beats` is the annotation of each value, such as N for a normal heartbeat, where there is one.
+    """
 
     values: Array
     time: Array | None = None
     labels: dict[str, Label] = field(default_factory=dict)
+    beats: Array | None = None
 
     def __post_init__(self) -> None:
         values = np.ascontiguousarray(self.values, np.float64)
@@ -70,16 +76,27 @@ class Series:
             position = int(np.isinf(values).argmax())
             raise DataError(f"value {position + 1} is infinite; make it NaN to have a gap there")
         object.__setattr__(self, "values", values)
-        if self.time is not None:
-            object.__setattr__(self, "time", np.ascontiguousarray(self.time, np.float64))
-            if self.time.shape != values.shape:
-                raise DataError("a series needs one time for each value")
+        for name, kind in ALIGNED.items():
+            if (array := getattr(self, name)) is not None:
+                object.__setattr__(self, name, np.ascontiguousarray(array, kind))
+                if np.shape(array) != values.shape:
+                    raise DataError(f"a series needs as many of `{name}` as it has values")
+
+    def take(self, places: slice | Array) -> "Series":
+        """The values at these places, with their times and beats."""
+        aligned = {name: array[places] for name, array in aligned_arrays(self).items()}
+        return Series(self.values[places], labels=self.labels, **aligned)
 
     def __len__(self) -> int:
         return len(self.values)
 
 
 Record = Symbols | Series
+
+
+def aligned_arrays(holder: object) -> dict[str, Array]:
+    """Those of `ALIGNED` that a record or a batch has."""
+    return {name: x for name in ALIGNED if (x := getattr(holder, name, None)) is not None}
 
 
 def dictionary_order(symbol: str) -> tuple[int, int, str, str]:

@@ -17,7 +17,8 @@ class Table(dict[str, Array]):
     """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
 
     `units` gives the unit of a column. The columns in `whole` hold whole numbers, though they are
-    floats wherever a value may be missing. `keys_of_rows` names the labels and the axes.
+    floats wherever a value may be missing. `keys_of_rows` names the labels and the axes, and
+    `main` the columns that are tested against a null or drawn as a track.
     """
 
     def __init__(
@@ -26,10 +27,11 @@ class Table(dict[str, Array]):
         units: Mapping[str, str] | None = None,
         whole: frozenset[str] = frozenset(),
         keys_of_rows: tuple[str, ...] = (),
+        main: tuple[str, ...] = (),
     ) -> None:
         super().__init__(columns)
         self.units = dict(units or {})
-        self.whole, self.keys_of_rows = whole, keys_of_rows
+        self.whole, self.keys_of_rows, self.main = whole, keys_of_rows, main
 
     @property
     def height(self) -> int:
@@ -39,7 +41,7 @@ class Table(dict[str, Array]):
     def take(self, rows: Array) -> "Table":
         """These rows, in this order."""
         columns = {name: column[rows] for name, column in self.items()}
-        return Table(columns, self.units, self.whole, self.keys_of_rows)
+        return Table(columns, self.units, self.whole, self.keys_of_rows, self.main)
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ def concatenate(tables: Sequence[Table]) -> Table:
     }
     units = {name: unit for table in tables for name, unit in table.units.items()}
     keys = tuple(dict.fromkeys(name for table in tables for name in table.keys_of_rows))
-    return Table(columns, units, frozenset().union(*(table.whole for table in tables)), keys)
+    whole = frozenset().union(*(table.whole for table in tables))
+    return Table(columns, units, whole, keys, tables[0].main)
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:

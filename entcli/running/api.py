@@ -10,6 +10,7 @@ from entcli.errors import UsageError
 from entcli.formats.input import open_literal
 from entcli.plugin.registry import Plugin, load
 from entcli.records.batch import SeriesBatch
+from entcli.records.sequence import Records
 from entcli.records.table import Table, concatenate
 from entcli.running.arrays import as_batches
 from entcli.running.pipeline import Pipeline
@@ -23,7 +24,7 @@ def run(command: str, data: Any = None, /, **options: Any) -> Any:
     """Run an installed command, with the options it has in the shell (`max_lag` for `--max-lag`).
 
     `data` is an array, a string of symbols, a path or several, or records. An estimator returns a
-    `Table`; a source or a mapping returns a list of records.
+    `Table`; a source or a mapping returns its `Records`.
 
     >>> run("block", "ABABABAB", lengths=[1])["block_entropy"]
     array([1.])
@@ -39,7 +40,7 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
         results = list(_results(pipeline, data))
     if pipeline.measurement:
         return concatenate(results) if results else Table({})
-    return [record for batch in results for record in batch]
+    return Records(results)
 
 
 def _results(pipeline: Pipeline, data: Any) -> Iterator[Any]:

@@ -10,6 +10,7 @@ from entcli.errors import DataError
 from entcli.records.batch import Batch, SymbolBatch, batches
 from entcli.records.conversion import code_integers
 from entcli.records.record import Record, Series, Symbols
+from entcli.records.sequence import Records
 
 
 def as_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
@@ -20,6 +21,8 @@ def as_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
 def _items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
     if isinstance(data, Symbols | Series | Batch):
         yield data
+    elif isinstance(data, Records):
+        yield from data.batches
     elif hasattr(data, "columns") or isinstance(data, dict):
         columns = {str(name): data[name] for name in getattr(data, "columns", data)}
         # As in a file, columns of labels are left out where there are numbers.

@@ -17,6 +17,7 @@ class Rows:
     owners: Array
     axes: dict[str, Array]
     columns: dict[str, Array]
+    whole: set[str]
 
 
 def joined(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, Array]]]:

@@ -1,7 +1,7 @@
 """Running estimators over records, and making one labelled table of their rows."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 from typing import Any, cast
 
 import numpy as np
@@ -17,6 +17,9 @@ from entcli.running.joining import Rows, joined
 from entcli.running.pooling import WITHIN_FILE, across_replicates, pools
 from entcli.running.settings import Settings
 from entcli.running.steps import Step
+from entcli.running.surrogates import NullModel, adjusted, compared
+
+WINDOW_GAPS = 0.5
 
 
 class Measurement:
@@ -24,6 +27,9 @@ class Measurement:
 
     def __init__(self, steps: list[Step], settings: Settings) -> None:
         self.settings = settings
+        if settings.fdr and not settings.null:
+            raise UsageError("--fdr adjusts the p-values of --null; add that")
+        self.null = NullModel(settings.null, settings.null_count) if settings.null else None
         self.ensemble = any(_estimator(step).ensemble for step in steps)
         self.steps = [self._checked(step) for step in steps]
         axes = {self._axis(step)[:1]: step.name for step in steps}
@@ -35,10 +41,18 @@ class Measurement:
 
     def tables(self, batches: Iterable[Batch]) -> Iterator[Table]:
         """The table, in parts, as records finish."""
-        if self.settings.pool or self.ensemble:
-            tables = self._pooled(batches)
-        else:
-            tables = map(self._separate, batches)
+        pooled = self.settings.pool or self.ensemble
+        if self.null is None:
+            return self._pooled(batches) if pooled else map(self._separate, batches)
+        groups, count = self.null.groups(batches, numbered=not pooled), self.null.count
+        if pooled:
+            return compared(self._pooled(chain.from_iterable(groups)), count)
+        return chain.from_iterable(compared(map(self._separate, group), count) for group in groups)
+
+    def finished(self, tables: Iterator[Table]) -> Iterator[Table]:
+        """What needs the rows of all inputs."""
+        if self.null and self.settings.fdr:
+            tables = adjusted(tables, self.null.count)
         return averaged(tables) if self.settings.mean else tables
 
     def _checked(self, step: Step) -> Step:
@@ -60,21 +74,32 @@ class Measurement:
             fitted, measure = step.fitted(batch), step.plugin.hook.entcli_measure
             variants = tracked(step.variants, step.name)
             results.append([measure(batch=fitted, options=each.options) for each in variants])
-        return self._table(batch.labels, {"length": batch.lengths, "gaps": batch.gaps()}, results)
+        sizes = {"length": batch.lengths, "gaps": batch.gaps()}
+        share = self.settings.max_gaps
+        if share is None:
+            share = WINDOW_GAPS if "start" in batch.labels else 1
+        return self._table(batch.labels, sizes, results, sizes["gaps"] > share * sizes["length"])
 
     def _pooled(self, batches: Iterable[Batch]) -> Iterator[Table]:
         dropped = across_replicates if self.ensemble else lambda labels: WITHIN_FILE
         for pool in pools(batches, self.steps, dropped):
             results = [[tally.finish(tally.counts) for tally in each] for each in pool.tallies]
-            yield self._table(pool.labels, pool.sizes, results)
+            yield self._table(pool.labels, pool.sizes, results, np.zeros(1, bool))
 
     def _table(
-        self, labels: dict[str, Array], sizes: dict[str, Array], results: list[list[Columns]]
+        self,
+        labels: dict[str, Array],
+        sizes: dict[str, Array],
+        results: list[list[Columns]],
+        void: Array,
     ) -> Table:
-        """`results` is by step and variant. A record's rows at every point of the sweeps adjoin."""
+        """`results` is by step and variant, and `void` marks the records with too many gaps.
+
+        A record's rows at every point of the sweeps adjoin.
+        """
         choices = [
             [
-                (variant.labels, self._rows(step, result, len(sizes["length"])))
+                (variant.labels, self._rows(step, result, void))
                 for variant, result in zip(step.variants, own, strict=True)
             ]
             for step, own in zip(self.steps, results, strict=True)
@@ -99,19 +124,25 @@ class Measurement:
                 columns[step.label_name(name, [*columns, *axes])] = np.full(len(owners), value)
         columns |= {name: column[owners] for name, column in sizes.items()} | axes
         keys = tuple(name for name in columns if name not in sizes)
-        units, whole = {}, set()
+        units, whole, main = {}, set(), []
         for step, (_, rows), values in zip(self.steps, point, measured, strict=True):
             estimator = _estimator(step)
+            floats = [
+                name for name in values if name not in rows.whole and values[name].dtype.kind == "f"
+            ]
+            chief = [name for name in estimator.main if name in values] or floats[:1]
             for name, column in values.items():
                 columns[title := step.free_name(name, columns)] = column
                 if name in estimator.units:
                     units[title] = estimator.units[name]
-                if name in estimator.whole or rows.columns[name].dtype.kind in "iu":
+                if name in estimator.whole or name in rows.whole:
                     whole.add(title)
-        return Table(columns, units, frozenset(whole), keys), owners
+                if name in chief:
+                    main.append(title)
+        return Table(columns, units, frozenset(whole), keys, tuple(main)), owners
 
-    def _rows(self, step: Step, result: Columns, records: int) -> Rows:
-        owners = owners_of(result, records)
+    def _rows(self, step: Step, result: Columns, void: Array) -> Rows:
+        owners = owners_of(result, len(void))
         columns = {
             name: label_column(value, len(owners))
             for name, value in result.items()
@@ -120,7 +151,13 @@ class Measurement:
         if "status" not in columns:
             columns["status"] = _plain_status(columns, len(owners))
         axes = {name: columns.pop(name) for name in self._axis(step) if name in columns}
-        return Rows(step.name, owners, axes, columns)
+        whole = {name for name, column in columns.items() if column.dtype.kind in "iu"}
+        if void.any():
+            for name, column in columns.items():
+                if name == "status" or column.dtype != object:
+                    blank = "too many gaps" if name == "status" else np.nan
+                    columns[name] = np.where(void[owners], blank, column)
+        return Rows(step.name, owners, axes, columns, whole)
 
 
 def _estimator(step: Step) -> Estimator[...]:

@@ -38,7 +38,7 @@ class Pipeline:
                     "the order is one source, then mappings, then estimators"
                 )
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
-        for name in ("pool", "summary", "mean"):
+        for name in ("pool", "summary", "mean", "null", "fdr"):
             if getattr(settings, name) and not estimators:
                 raise UsageError(f"--{name} belongs with an estimator")
         check_sweep_size(len(step.variants) for step in steps)
@@ -56,6 +56,14 @@ class Pipeline:
         opener: Callable[[str], AbstractContextManager[Input]] = open_input,
     ) -> Iterator[Any]:
         """The results for each file in turn. A bad file is passed to `report`, or else raised."""
+        return self._finished(self._of_files(paths, report, opener))
+
+    def _of_files(
+        self,
+        paths: Sequence[str],
+        report: Callable[[DataError], None] | None,
+        opener: Callable[[str], AbstractContextManager[Input]],
+    ) -> Iterator[Any]:
         for path in tracked(paths, "files"):
             try:
                 with opener(path) as file:
@@ -72,11 +80,14 @@ class Pipeline:
 
     def on_records(self, batches: Iterable[Batch]) -> Iterator[Any]:
         """The results for records that are at hand."""
-        return self._results(_named(batches, "data"))
+        return self._finished(self._results(_named(batches, "data")))
 
     def generated(self) -> Iterator[Any]:
         """The results for the records that the source makes from its options alone."""
-        return self._results(_named(self.first.read(None), self.first.name))
+        return self._finished(self._results(_named(self.first.read(None), self.first.name)))
+
+    def _finished(self, results: Iterator[Any]) -> Iterator[Any]:
+        return self.measurement.finished(results) if self.measurement else results
 
     def _read(self, file: Input, path: str) -> Iterator[Batch]:
         if self.source is None and is_stream(file):

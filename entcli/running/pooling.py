@@ -13,7 +13,7 @@ from entcli.records.table import Tally
 from entcli.running.steps import Step
 
 # The labels that tell a file's records apart.
-WITHIN_FILE = ("record", "start", "end")
+WITHIN_FILE = ("record", "start", "end", "start_time", "end_time", "record_sd")
 
 
 def across_replicates(labels: Collection[str]) -> Collection[str]:

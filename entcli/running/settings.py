@@ -10,6 +10,15 @@ from entcli.plugin.options import Option, parameters_of, resolve
 class Settings:
     pool: Annotated[bool, Option("Add up the counts of each file's records.")] = False
     summary: Annotated[bool, Option("One row a record, with the numbers people quote.")] = False
+    null: Annotated[
+        str | None, Option("Test against surrogates from this mapping, as 'shuffle --block 3000'.")
+    ] = None
+    null_count: Annotated[int, Option("The number of surrogates.", min=1, max=10**6)] = 99
+    fdr: Annotated[bool, Option("Add q: p adjusted for the false discovery rate.")] = False
+    max_gaps: Annotated[
+        float | None,
+        Option("Give NA past this share of gaps; by default 0.5, in windows only.", min=0, max=1),
+    ] = None
     mean: Annotated[
         bool, Option("One row for all replicates: their mean, deviation and standard error.")
     ] = False

@@ -22,7 +22,7 @@ from entcli.records.record import Label
 
 MAX_SWEEP = 100_000
 # Columns that tables and record streams have besides the labels.
-_NOT_LABELS = ("length", "gaps", "records", "index", "time", "value")
+_NOT_LABELS = ("length", "gaps", "records", "index", "time", "beats", "value")
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from tests.benchmarks import chains, processes, series, symbols
+from tests.benchmarks import chains, measures, processes, series, symbols
 
-SUITES = [series, symbols, chains, processes]
+SUITES = [series, symbols, chains, processes, measures]
 
 
 def main(words):

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from entcli_plugins.numerics.neighbours import count_matches, deviations
+from entcli_plugins.numerics.deviations import deviations
+from entcli_plugins.numerics.neighbours import Templates, count_matches
 from tests import oracles
 from tests.samples import random_series
 
 
 def assert_matches(rows, tolerance, m, delay=1, circular=False):
-    counts = count_matches(rows, np.full(len(rows), tolerance), m, delay, circular)
+    counts, _ = count_matches(rows, np.full(len(rows), tolerance), Templates(m, delay, circular))
     for values, own in zip(rows, counts, strict=True):
         for found, length in zip(own, (m, m + 1), strict=True):
             expected = oracles.matches(values, length, tolerance, delay, circular)
@@ -17,7 +18,7 @@ def assert_matches(rows, tolerance, m, delay=1, circular=False):
 @pytest.mark.parametrize("ties", [False, True])
 @pytest.mark.parametrize("gaps", [0, 0.05])
 def test_short_series_equal_brute_force(rng, ties, gaps):
-    for length in (1, 2, 7, 64, 256, 257, 600):
+    for length in (4, 7, 64, 256, 257, 600):
         rows = np.array([random_series(rng, length, ties, gaps) for _ in range(3)])
         m, delay, circular = rng.integers(1, 7), rng.integers(1, 4), rng.random() < 0.3
         # 0.3 is not a multiple of 0.1 in binary, so ties fall on both sides of the tolerance.

@@ -3,20 +3,19 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.neighbours import MAX_M, count_matches, deviations, mean_log_shares
+from entcli_plugins.numerics.neighbours import MAX_M, Templates, count_matches, mean_log_shares
+from entcli_plugins.numerics.tolerance import Absolute, Circular, Ddof, Delay, Relative, tolerances
 
 
 @estimator(units={"apen": "nats"})
 def apen(
     records: SeriesBatch,
     m: Annotated[int, Option("Template length.", min=1, max=MAX_M)] = 2,
-    r: Annotated[float, Option("Tolerance, in standard deviations.", min=0)] = 0.2,
-    tolerance: Annotated[
-        float | None, Option("Tolerance, in the units of the series.", min=0, excludes=("r",))
-    ] = None,
-    ddof: Annotated[int, Option("0: population deviation; 1: sample one.", min=0, max=1)] = 0,
-    delay: Annotated[int, Option("Distance between a template's values.", min=1)] = 1,
-    circular: Annotated[bool, Option("Let templates wrap round, as NIST's test does.")] = False,
+    r: Relative = 0.2,
+    tolerance: Absolute = None,
+    ddof: Ddof = 0,
+    delay: Delay = 1,
+    circular: Circular = False,
 ) -> Columns:
     """Approximate entropy: how often a match of m values fails at the next.
 
@@ -26,14 +25,14 @@ def apen(
 
     Example: seq 1000 | awk '{print sin($1 / 5)}' | entcli apen -m 2 -r 0.2
     """
-    values, tolerances = np.empty((2, len(records)))
+    values, used, resolutions = np.empty((3, len(records)))
     for indices, rows in records.matrices():
-        used = r * deviations(rows, ddof) if tolerance is None else np.full(len(rows), tolerance)
-        matches = count_matches(rows, used, m, delay, circular)
+        used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
+        matches, resolutions[indices] = count_matches(rows, own, Templates(m, delay, circular))
         phi = mean_log_shares(matches)
-        values[indices], tolerances[indices] = phi[:, 0] - phi[:, 1], used
-    return {
-        "apen": values,
-        "tolerance": tolerances,
-        "status": statuses((np.isnan(values), "too short")),
-    }
+        values[indices] = phi[:, 0] - phi[:, 1]
+    status = statuses(
+        (np.isnan(values), "too short"),
+        ((used < resolutions) & (tolerance is None), "below resolution"),
+    )
+    return {"apen": values, "tolerance": used, "status": status}

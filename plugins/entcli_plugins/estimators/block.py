@@ -4,8 +4,16 @@ import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
 from entcli_plugins.numerics import axes
+from entcli_plugins.numerics.frequencies import symbol_counts
+from entcli_plugins.numerics.nsb import nsb_entropy
 from entcli_plugins.numerics.sequences import Sequences
-from entcli_plugins.numerics.word_entropy import Correction, word_entropy
+from entcli_plugins.numerics.sliding_words import can_slide, slid_entropies
+from entcli_plugins.numerics.word_entropy import (
+    Correction,
+    renyi_entropy,
+    tsallis_entropy,
+    word_entropy,
+)
 from entcli_plugins.numerics.words import MAX_LENGTH, Spectrum, count_words
 
 DEFAULT_LENGTH = 32
@@ -13,7 +21,9 @@ DEFAULT_LENGTH = 32
 COPIES_A_WORD = 20
 
 
-@estimator(axis="L", units={"block_entropy": "bits", "h_block": "bits"})
+@estimator(
+    main=["block_entropy", "h_block"], axis="L", units={"block_entropy": "bits", "h_block": "bits"}
+)
 def block(
     records: SymbolBatch,
     max_length: Annotated[
@@ -29,6 +39,14 @@ def block(
         Option("The rows, as 4 or 1,2,8 or 1:12.", min=1, max=MAX_LENGTH, excludes=("max_length",)),
     ] = None,
     correction: Annotated[Correction, Option("Correction for the finite sample.")] = "none",
+    renyi: Annotated[
+        float | None,
+        Option("Rényi's entropy of this order instead.", min=0, max=1000, excludes=("correction",)),
+    ] = None,
+    tsallis: Annotated[
+        float | None,
+        Option("Tsallis's, which has no unit.", min=0, max=1000, excludes=("renyi", "correction")),
+    ] = None,
     summary: bool = False,
 ) -> Tally[Sequences]:
     """Entropy of the words of length L, and its gain from L to L + 1.
@@ -43,11 +61,24 @@ def block(
 
     def finish(sequences: Sequences) -> Columns:
         samples = sequences.samples()
-        steps, counted, spectrum = _counted(samples, asked)
+        is_plain = correction == "none" and renyi is None and tsallis is None
+        if asked is not None and is_plain and can_slide(samples, asked[-1] + 1):
+            steps, counted = asked, np.array(sorted({*asked, *asked + 1}))
+            entropies, different, totals = slid_entropies(samples, counted)
+        else:
+            steps, counted, spectrum = _counted(samples, asked)
+            different, totals = spectrum.sum(1), spectrum.totals
+            if renyi is not None:
+                entropies = renyi_entropy(spectrum, renyi)
+            elif tsallis is not None:
+                entropies = tsallis_entropy(spectrum, tsallis)
+            elif correction == "nsb":
+                entropies = nsb_entropy(spectrum, _possible_words(samples, counted))
+            else:
+                entropies = word_entropy(spectrum, correction)
         here = counted.searchsorted(steps)
-        entropies = word_entropy(spectrum, correction)
         gains = entropies[:, here + 1] - entropies[:, here]
-        undersampled = _undersampled(spectrum)[:, here + 1]
+        undersampled = _undersampled(different, totals)[:, here + 1]
         last_sound = np.maximum(np.logical_and.accumulate(~undersampled, axis=1).sum(axis=1) - 1, 0)
         if summary:
             rows = np.arange(len(samples)), last_sound
@@ -79,10 +110,16 @@ def _counted(samples: SymbolBatch, asked: Array | None) -> tuple[Array, Array, S
     while True:
         counted = np.arange(1, min(last, DEFAULT_LENGTH) + 2)
         spectrum = count_words(samples, counted)
-        if last >= DEFAULT_LENGTH or _undersampled(spectrum)[:, -1].all():
+        if last >= DEFAULT_LENGTH or _undersampled(spectrum.sum(1), spectrum.totals)[:, -1].all():
             return counted[:-1], counted, spectrum
         last *= 2
 
 
-def _undersampled(spectrum: Spectrum) -> Array:
-    return COPIES_A_WORD * np.maximum(spectrum.sum(1), 1) > spectrum.totals
+def _undersampled(different: Array, totals: Array) -> Array:
+    return COPIES_A_WORD * np.maximum(different, 1) > totals
+
+
+def _possible_words(samples: SymbolBatch, lengths: Array) -> Array:
+    """The logarithm of their number, over the symbols that occur."""
+    sizes = (symbol_counts(samples) > 0).sum(axis=1, keepdims=True)
+    return lengths * np.log(np.maximum(sizes, 1))

@@ -15,6 +15,7 @@ _CEILING = 1.01
 
 
 @estimator(
+    main=["h", "h_weak"],
     axis="L",
     units=dict.fromkeys(["h0", "h", "h_weak", "fluctuation"], "bits"),
     whole=["correlation_length", "stationarity_length"],

@@ -13,7 +13,9 @@ MAX_ORDER = 10**6
 _ENTROPIES = ["h0", "h_context", "h_hybrid"]
 
 
-@estimator(units=dict.fromkeys([*_ENTROPIES, "context_gain", "memory_gain"], "bits"))
+@estimator(
+    main=["h_hybrid"], units=dict.fromkeys([*_ENTROPIES, "context_gain", "memory_gain"], "bits")
+)
 def hybrid(
     records: SymbolBatch,
     context: Annotated[

@@ -22,7 +22,7 @@ class Moments:
         return _taken_in(self.sums, self.pending)
 
 
-@estimator(axis="time", units={"entropy": "bits"}, ensemble=True)
+@estimator(main=["entropy"], axis="time", units={"entropy": "bits"}, ensemble=True)
 def marginal(records: SeriesBatch) -> Tally[Moments]:
     """Over the replicates at each time: the mean, the variance and the Gaussian entropy.
 

@@ -26,10 +26,11 @@ def decimate(
             kept = np.flatnonzero(chance[replicate].random(len(record)) < fraction)
         else:
             kept = _evenly(len(record), fraction)
-        if isinstance(record, Series) and record.time is not None:
-            yield replace(record, values=record.values[kept], time=record.time[kept])
-        else:
-            yield replace(record, values=record.values[kept])
+        yield (
+            record.take(kept)
+            if isinstance(record, Series)
+            else replace(record, values=record.values[kept])
+        )
 
 
 def _evenly(length: int, fraction: float) -> Array:

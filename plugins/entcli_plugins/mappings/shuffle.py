@@ -4,7 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import GAP, Array, Chance, Option, Series, Symbols, mapping
+from entcli import GAP, Array, Chance, DataError, Option, Series, Symbols, mapping
+from entcli_plugins.numerics.word_shuffle import shuffled_words
 
 
 @mapping()
@@ -12,6 +13,9 @@ def shuffle(
     record: Symbols | Series,
     chance: Chance,
     block: Annotated[int, Option("Move blocks of this length whole.", min=1)] = 1,
+    words: Annotated[
+        int, Option("Keep the count of every word this long.", min=1, max=100, excludes=("block",))
+    ] = 1,
 ) -> Iterator[Symbols | Series]:
     """Put the symbols or values, or blocks of them, in random order.
 
@@ -20,10 +24,16 @@ def shuffle(
 
     Example: entcli shuffle examples/lambda_phage.fa --block 100 --seed 1 then correlator
     """
+    if isinstance(record, Series):
+        if words > 1:
+            raise DataError("--words is for symbols; `quantize` the series first, or use `iaaft`")
+        record = replace(record, beats=None)
     values = record.values
     known = values != GAP if isinstance(record, Symbols) else ~np.isnan(values)
     for rng in chance:
-        if block > 1:
+        if words > 1:
+            shuffled = shuffled_words(values, words, rng)
+        elif block > 1:
             shuffled = _by_blocks(values, block, rng)
         else:
             shuffled = values.copy()

@@ -4,7 +4,19 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Batch, Option, mapping, spans
+from entcli import (
+    Array,
+    Batch,
+    DataError,
+    Duration,
+    Option,
+    SeriesBatch,
+    UsageError,
+    mapping,
+    require_memory,
+    spans,
+)
+from entcli_plugins.numerics.deviations import deviations
 
 # Windows are views, but the next command may copy them.
 _VALUES_A_BATCH = 1 << 24
@@ -14,34 +26,89 @@ _WINDOWS_A_BATCH = 1 << 16
 @mapping()
 def window(
     records: Batch,
-    size: Annotated[int, Option("The length of a window.", min=1)],
+    size: Annotated[
+        int, Option("A length, or a time such as 300s or 5min.", min=1, durations=True)
+    ],
     step: Annotated[
-        int | None, Option("From one window's start to the next; by default its size.", min=1)
+        int | None,
+        Option("From one start to the next; by default the size.", min=1, durations=True),
     ] = None,
     partial: Annotated[bool, Option("End with a shorter window, if any is left over.")] = False,
+    record_sd: Annotated[
+        bool, Option("Label windows with their record's deviation, which -r then refers to.")
+    ] = False,
 ) -> Iterator[Batch]:
     """Cut each record into windows, labelled with their start and end.
 
     Positions count from 0 and leave out the end, as in BED. A record shorter than the size stays
-    whole, as one short window.
+    whole, as one short window. A time needs a time axis: see `numbers --rate` and `--rr`.
 
     Example: entcli window examples/lambda_phage.fa --size 10k then variance --lengths 10
     """
     step = step or size
-    lengths = records.lengths
+    if isinstance(size, Duration) != isinstance(step, Duration):
+        raise UsageError("give --size and --step both as times, or both as counts")
+    if record_sd:
+        records = records.labelled(record_sd=_deviations(records))
+    if not isinstance(size, Duration):
+        return _by_count(records, size, step, partial)
+    if not isinstance(records, SeriesBatch) or records.time is None:
+        raise DataError("it has no time axis; give one with `numbers --rate`, `--rr` or `--time`")
+    return _by_time(records, size, step, partial)
+
+
+def _counts(lengths: Array, size: float, step: float, partial: bool) -> Array:
     spare = np.maximum(lengths - size, 0)
     counts = spare // step + 1
-    if partial:
-        counts += (spare % step > 0) & (counts * step < lengths)
+    return counts + (partial & ((counts - 1) * step + size < lengths) & (counts * step < lengths))
+
+
+def _by_count(records: Batch, size: int, step: int, partial: bool) -> Iterator[Batch]:
+    lengths = records.lengths
+    counts = _counts(lengths, size, step, partial)
     firsts = counts.cumsum() - counts
-    at_once = min(_VALUES_A_BATCH // size, _WINDOWS_A_BATCH)
-    for span in spans(int(counts.sum()), at_once):
+    for span in spans(int(counts.sum()), min(_VALUES_A_BATCH // size, _WINDOWS_A_BATCH)):
         numbers = np.arange(span.start, span.stop)
         owners = firsts.searchsorted(numbers, "right") - 1
         start = (numbers - firsts[owners]) * step
-        end = start + np.minimum(size, lengths[owners] - start)
-        parents = records.select(owners)
-        windows = replace(parents, starts=parents.starts + start, stops=parents.starts + end)
-        # A window of a window is placed in the original record.
-        origin = parents.labels.get("start", 0)
-        yield windows.labelled(start=origin + start, end=origin + end).trimmed()
+        yield _cut(records.select(owners), start, start + np.minimum(size, lengths[owners] - start))
+
+
+def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> Iterator[Batch]:
+    for index, series in enumerate(records):
+        known = series.time[~np.isnan(series.time)]
+        if (np.diff(known) < 0).any() or not len(known):
+            raise DataError("its times are missing or run backwards; sort the rows by time")
+        time = np.fmax.accumulate(np.fmax(series.time, known[0])) - known[0]
+        # The last value lasts a step too, and times are often written with few digits.
+        spacing = time[-1] / max(len(time) - 1, 1)
+        count = _counts(time[-1] + 1.01 * spacing, size, step, False)
+        count = max(count, _counts(time[-1] + 0.99 * spacing, size, step, partial))
+        require_memory(100 * count, f"{count:,.0f} windows", "lengthen --step")
+        opening = step * np.arange(int(count))
+        start, end = (
+            time.searchsorted(edge - 1e-6 * spacing) for edge in (opening, opening + size)
+        )
+        edges = {"start_time": known[0] + opening, "end_time": known[0] + opening + size}
+        windows = _cut(records.select(np.full(len(start), index)), start, end).labelled(**edges)
+        for span in windows.pieces(end - start + 256, _VALUES_A_BATCH):
+            yield windows.select(span).trimmed()
+
+
+def _cut(parents: Batch, start: Array, end: Array) -> Batch:
+    """A window of each parent, placed in the original record and on its original strand."""
+    windows = replace(parents, starts=parents.starts + start, stops=parents.starts + end)
+    if "strand" in parents.labels:
+        is_reversed, lengths = parents.labels["strand"] == "-", parents.lengths
+        start, end = np.where(is_reversed, [lengths - end, lengths - start], [start, end])
+    origin = parents.labels.get("start", 0)
+    return windows.labelled(start=origin + start, end=origin + end).trimmed()
+
+
+def _deviations(records: Batch) -> Array:
+    if not isinstance(records, SeriesBatch):
+        raise DataError("--record-sd is for series, and these are symbols; leave it out")
+    found = np.empty(len(records))
+    for indices, rows in records.matrices():
+        found[indices] = deviations(rows, 0)
+    return found

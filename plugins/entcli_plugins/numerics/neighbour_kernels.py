@@ -33,8 +33,9 @@ def count_rows(
     rows: Array,
     orders: Array,
     tolerances: Array,
-    delay: int,
+    offsets: Array,
     circular: bool,
+    whole: bool,
     ordered: Array,
     ranges: Array,
     templates: Array,
@@ -42,6 +43,7 @@ def count_rows(
     marks: Array,
     arrivals: Array,
     counts: Array,
+    resolutions: Array,
 ) -> None:
     """Everything, for each row of a matrix of short series."""
     for row in range(len(rows)):
@@ -50,8 +52,9 @@ def count_rows(
             ordered[place] = rows[row, order[place]]
             ranked += ordered[place] < np.inf
         rank(ordered[:ranked], order, 0, len(order), tolerances[row], ranges)
+        resolutions[row] = resolution(ordered[:ranked])
         extend(ranges, len(order), circular)
-        gather(order[:ranked], ranges, delay, templates)
+        gather(order[:ranked], ranges, offsets, whole, templates)
         count_blocks(templates, 0, ranked, tables, marks, arrivals, 0, counts[row])
 
 
@@ -87,6 +90,15 @@ def rank(
 
 
 @kernel
+def resolution(ordered: Array) -> float:
+    least, steps = np.inf, 0
+    for place in range(1, len(ordered)):
+        step = ordered[U(place)] - ordered[U(place - 1)]
+        least, steps = min(least, step if step else np.inf), steps + (step > 0)
+    return least if steps > 1 else 0.0
+
+
+@kernel
 def extend(ranges: Array, length: int, circular: bool) -> None:
     """Past the end of the series come its start again, or else gaps."""
     for position in range(length, len(ranges)):
@@ -95,12 +107,17 @@ def extend(ranges: Array, length: int, circular: bool) -> None:
 
 
 @kernel
-def gather(order: Array, ranges: Array, delay: int, templates: Array) -> None:
-    """`templates[place, axis]` becomes the ranges of the template at that place in the order."""
+def gather(order: Array, ranges: Array, offsets: Array, whole: bool, templates: Array) -> None:
+    """`templates[place, axis]` becomes the ranges of the template at that place in the order.
+
+    With `whole`, a template whose last value is a gap does not exist at the shorter length either.
+    """
     for place in range(len(order)):
-        for axis in range(templates.shape[1]):
-            own, out = ranges[U(order[place] + axis * delay)], templates[place, axis]
+        for axis in range(len(offsets)):
+            own, out = ranges[U(order[place] + offsets[axis])], templates[place, axis]
             out[RANK], out[LOW], out[HIGH] = own[RANK], own[LOW], own[HIGH]
+        if whole and not templates[place, -1, HIGH]:
+            templates[place, 1, LOW] = templates[place, 1, HIGH] = 0
 
 
 @kernel

@@ -4,6 +4,8 @@ A template is m values, `delay` apart. Two match if they differ by at most the t
 coordinate. One that touches a gap has no matches, not even itself.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from entcli import Array, kernel, parallel, require_memory, spans
@@ -14,52 +16,68 @@ MAX_M = 1000
 _LONG_SERIES = 4 * BLOCK
 
 
-def count_matches(rows: Array, tolerances: Array, m: int, delay: int, circular: bool) -> Array:
+@dataclass(frozen=True)
+class Templates:
+    """With `whole`, only those are counted that exist at both lengths, as in sample entropy."""
+
+    m: int
+    delay: int
+    circular: bool = False
+    whole: bool = False
+
+    @property
+    def offsets(self) -> Array:
+        """The kernels want three coordinates or more, and taking one twice changes nothing."""
+        return np.array([0, 0, self.delay]) if self.m == 1 else np.arange(self.m + 1) * self.delay
+
+
+def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Array, Array]:
     """The matches of every template of each row, itself included: by row, m or m + 1, and template.
 
-    The templates come in no particular order, and those that do not exist have 0.
+    The templates come in no particular order, and those that do not exist have 0. Also gives each
+    row's resolution: the least step between its values, or 0 if it has only two.
+    Past a few thousand values it is looked for only where it can exceed the tolerance.
     """
     count, length = rows.shape
-    if (m - 1) * delay >= length:
-        return np.zeros((count, 2, length), np.int32)
-    require_memory(50 * rows.size + 13 * m * length, "these templates", "use windows")
+    counts, resolutions = np.zeros((count, 2, length), np.int32), np.zeros(count)
+    if (shape.m - 1) * shape.delay >= length or shape.delay >= length:
+        return counts, resolutions
+    require_memory(50 * rows.size + 25 * shape.m * length, "these templates", "use windows")
     # NaN would take numpy's sort off its fast path.
     rows = np.fmin(rows, np.inf)
-    orders = rows.argsort(axis=1)
-    ranges = np.empty((length + m * delay, 3), np.uint32)
-    templates = np.empty((length, m + 1, 3), np.uint32)
-    counts = np.zeros((count, 2, length), np.int32)
+    orders, offsets = rows.argsort(axis=1), shape.offsets
+    ranges = np.empty((length + offsets[-1], 3), np.uint32)
+    templates = np.empty((length, len(offsets), 3), np.uint32)
     if length <= _LONG_SERIES:
-        scratch = np.empty(length), ranges, templates, *kernels.scratch(length, m)
-        kernels.count_rows(rows, orders, tolerances, delay, circular, *scratch, counts)
-        return counts
-    for values, order, tolerance, own in zip(rows, orders, tolerances, counts, strict=True):
-        ranked = _rank_in_pieces(values, order, tolerance, ranges)
-        kernels.extend(ranges, length, circular)
-        if _only_equals_match(ranked, ranges):
-            _count_copies(ranked, ranges, m, delay, own)
+        options = offsets, shape.circular, shape.whole
+        scratch = np.empty(length), ranges, templates, *kernels.scratch(length, len(offsets) - 1)
+        kernels.count_rows(rows, orders, tolerances, *options, *scratch, counts, resolutions)
+        return counts, resolutions
+    for row, order in enumerate(orders):
+        ordered = rows[row][order]
+        ordered = ordered[: ordered.searchsorted(np.inf)]
+        _rank_in_pieces(ordered, order, tolerances[row], ranges)
+        kernels.extend(ranges, length, shape.circular)
+        if _only_equals_match(ranked := order[: len(ordered)], ranges):
+            _count_copies(ranked, ranges, shape, counts[row])
+            resolutions[row] = kernels.resolution(ordered)
         else:
-            _count_in_pieces(ranked, ranges, delay, templates, own)
-    return counts
+            _count_in_pieces(ranked, ranges, shape, templates, counts[row])
+    return counts, resolutions
 
 
-def _rank_in_pieces(values: Array, order: Array, tolerance: float, ranges: Array) -> Array:
-    """Fill `ranges`, and return the order without the gaps."""
-    ordered = values[order]
-    ordered = ordered[: ordered.searchsorted(np.inf)]
-
+def _rank_in_pieces(ordered: Array, order: Array, tolerance: float, ranges: Array) -> None:
     def rank(span: slice) -> None:
         kernels.rank(ordered, order, span.start, span.stop, tolerance, ranges)
 
     list(parallel(rank, _halves(len(order)), "ranking"))
-    return order[: len(ordered)]
 
 
 def _count_in_pieces(
-    order: Array, ranges: Array, delay: int, templates: Array, counts: Array
+    order: Array, ranges: Array, shape: Templates, templates: Array, counts: Array
 ) -> None:
     def gather(span: slice) -> None:
-        kernels.gather(order[span], ranges, delay, templates[span])
+        kernels.gather(order[span], ranges, shape.offsets, shape.whole, templates[span])
 
     def count(span: slice) -> tuple[slice, Array]:
         low, high = int(templates[span.start, 0, LOW]), int(templates[span.stop - 1, 0, HIGH])
@@ -92,11 +110,14 @@ def _only_equals_match(order: Array, ranges: Array) -> int:
     return 1
 
 
-def _count_copies(order: Array, ranges: Array, m: int, delay: int, counts: Array) -> None:
+def _count_copies(order: Array, ranges: Array, shape: Templates, counts: Array) -> None:
     """Then templates are words, and a sort counts them."""
     classes = np.r_[0, np.unique(ranges[order, HIGH])]
     letters = classes.searchsorted(ranges[:, HIGH])
-    places, words, kinds = np.sort(order), np.zeros(len(order), np.int64), 1
+    m, delay, places = shape.m, shape.delay, np.sort(order)
+    if shape.whole:
+        places = places[letters[places + m * delay] > 0]
+    words, kinds = np.zeros(len(places), np.int64), 1
     for axis in range(m + 1):
         following = letters[places + axis * delay]
         kept = following > 0
@@ -131,40 +152,3 @@ def _mean_log_shares(matches: Array, phi: Array) -> None:
             term = np.log(product) - lost
             total, lost = total + term, (total + term - total) - term
         phi[row] = total / templates
-
-
-def deviations(rows: Array, ddof: int) -> Array:
-    """The standard deviation of each row, without its gaps; NaN if it has too few values."""
-    found = np.empty(len(rows))
-    _deviations(rows, ddof, found)
-    return found
-
-
-@kernel
-def _deviations(rows: Array, ddof: int, found: Array) -> None:
-    for row in range(len(rows)):
-        values = rows[row]
-        count, origin, scale = 0, 0.0, 0.0
-        for value in values:
-            if value == value:
-                count, origin, scale = count + 1, value, max(scale, abs(value))
-        # A power of two rounds nothing and keeps squares in range. Measuring from one of the
-        # values makes the deviation of a constant exactly 0.
-        unit = 2.0 ** -min(max(np.floor(np.log2(scale)), -1000.0), 1000.0)
-        mean = _power_sum(values, unit, origin * unit, 0.0, False) / count
-        squares = _power_sum(values, unit, origin * unit, mean, True)
-        found[row] = np.sqrt(squares / (count - ddof)) / unit if count > ddof else np.nan
-
-
-@kernel
-def _power_sum(values: Array, unit: float, origin: float, mean: float, squared: bool) -> float:
-    total = 0.0
-    # Short partial sums keep the rounding error small.
-    for start in range(0, len(values), 128):
-        partial = 0.0
-        for value in values[start : start + 128]:
-            if value == value:
-                term = value * unit - origin - mean
-                partial += term * term if squared else term
-        total += partial
-    return total

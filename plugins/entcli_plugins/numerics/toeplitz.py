@@ -41,7 +41,7 @@ def solve(correlations: Array, targets: Array) -> Array:
     residual = np.array(targets.transpose(2, 3, 0, 1), order="C")
     solution, direction = np.zeros_like(residual), np.zeros_like(residual)
     enough = _TOLERANCE**2 * dot(residual, residual)
-    previous, failed = enough + np.inf, np.isnan(enough) | unusable[:, np.newaxis]
+    previous, failed = enough + np.inf, np.isnan(enough) | np.reshape(unusable, (-1, 1))
     with progress("solving the memory equation", 1) as task, np.errstate(all="ignore"):
         for _ in range(_MOST_ITERATIONS):
             left = dot(residual, residual)

@@ -7,7 +7,7 @@ import numpy as np
 from entcli import Array
 from entcli_plugins.numerics.words import Spectrum
 
-Correction = Literal["none", "miller-madow", "grassberger", "chao-shen"]
+Correction = Literal["none", "miller-madow", "grassberger", "chao-shen", "nsb"]
 
 
 def word_entropy(spectrum: Spectrum, correction: Correction) -> Array:
@@ -16,6 +16,23 @@ def word_entropy(spectrum: Spectrum, correction: Correction) -> Array:
     shares = spectrum.copies / totals
     terms = _TERMS[correction](spectrum, shares, totals)
     return np.where(spectrum.totals > 0, np.maximum(spectrum.sum(terms), 0), np.nan)
+
+
+def renyi_entropy(spectrum: Spectrum, order: float) -> Array:
+    """log₂(Σ p^q) / (1 − q), with the commonest word taken out of the sum against underflow."""
+    if order == 1:
+        return word_entropy(spectrum, "none")
+    commonest = np.ones(spectrum.totals.shape)
+    np.maximum.at(commonest.reshape(-1), spectrum.cells, spectrum.copies)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rest = spectrum.sum((spectrum.copies / spectrum.spread(commonest)) ** order)
+        return abs((order * np.log2(commonest / spectrum.totals) + np.log2(rest)) / (1 - order))
+
+
+def tsallis_entropy(spectrum: Spectrum, order: float) -> Array:
+    """(1 − Σ p^q) / (q − 1), which at q = 1 is Shannon's entropy in nats."""
+    nats = renyi_entropy(spectrum, order) * np.log(2)
+    return nats if order == 1 else abs(np.expm1((1 - order) * nats) / (1 - order))
 
 
 def _plain(spectrum: Spectrum, shares: Array, totals: Array) -> Array:

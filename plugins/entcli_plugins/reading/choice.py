@@ -13,6 +13,7 @@ from entcli_plugins.reading.columns import EmptyRows, Sheet
 from entcli_plugins.reading.dialect import is_number
 
 _NONE = "none"
+_BEATS_NAME = re.compile(r"(beat[ _.]?)?(beats?|label|annotation|ann|type|symbol)", re.IGNORECASE)
 _GROUP_NAME = re.compile(
     r"(subject|subj|patient|participant|record|channel|trial|id)([ _.]?id)?", re.IGNORECASE
 )
@@ -26,6 +27,7 @@ class Choice:
     columns: list[str] | None
     time: str | None
     group: str | None
+    beats: str | None
 
     def from_array(self, array: Array) -> Iterator[Series]:
         columns = array.reshape(1, -1) if array.ndim == 1 or len(array) == 1 else array.T
@@ -44,7 +46,10 @@ class Choice:
         axis = self._axis(sheet, names, numeric)
         group = self._group(sheet, names)
         usual = [
-            i for i in numeric if i not in (axis, group) and not _counts_rows(sheet, i, numeric)
+            i
+            for i in numeric
+            if i not in (axis, group, self._annotation(names, numeric))
+            and not _counts_rows(sheet, i, numeric)
         ]
         if not (chosen := self._chosen(names, usual)):
             raise DataError("it has no column of numbers; check the file, or name a --column")
@@ -53,16 +58,25 @@ class Choice:
                 note(f"{self.name}: column {names[index]} is mostly not numbers, and is left out")
         has_dates = axis is not None and _has_dates(sheet, axis, names[axis])
         numbers = [*chosen, *([] if axis is None or has_dates else [axis])]
-        texts = [index for index in (axis if has_dates else None, group) if index is not None]
+        annotation = self._annotation(names, numeric)
+        texts = [i for i in (axis if has_dates else None, annotation, group) if i is not None]
         columns = sheet.read(numbers, texts, empty_rows)
         time = None
         if axis is not None:
             time = columns[len(chosen)]
             time = times.moments(time) if has_dates else times.in_seconds(names[axis], time)
+        beats = None if annotation is None else columns[len(numbers) + has_dates]
         for value, rows in [("", slice(None))] if group is None else _groups(columns[-1]):
             for index, values in zip(chosen, columns, strict=False):
                 name = f"{value}:{names[index]}" if value and chosen[1:] else value or names[index]
-                yield Series(values[rows], None if time is None else time[rows], {"record": name})
+                yield Series(values, time, {"record": name}, beats).take(rows)
+
+    def _annotation(self, names: list[str], numeric: list[int]) -> int | None:
+        """The column that labels each beat."""
+        if self.beats:
+            return None if self.beats == _NONE else _find(self.beats, names)
+        named = (index for index, name in enumerate(names) if _BEATS_NAME.fullmatch(name))
+        return next((index for index in named if index not in numeric), None)
 
     def _group(self, sheet: Sheet, names: list[str]) -> int | None:
         """The column that says whose each row is, in a table of several subjects."""

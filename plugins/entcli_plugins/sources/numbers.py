@@ -1,5 +1,6 @@
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from tokenize import TokenError
 from typing import Annotated, Literal
 
@@ -39,6 +40,16 @@ def numbers(
     time: Annotated[
         str | None, Option("The time column, or `none`; by default told by its name or its dates.")
     ] = None,
+    rate: Annotated[
+        float | None, Option("Samples a second, for a time axis.", min=1e-12, excludes=("rr",))
+    ] = None,
+    rr: Annotated[
+        Literal["s", "ms"] | None,
+        Option("The values are intervals in this unit, and their running sum is the time."),
+    ] = None,
+    beats: Annotated[
+        str | None, Option("The column of beat labels, or `none`; by default one like `beat`.")
+    ] = None,
     group: Annotated[
         str | None,
         Option("A record for each value of this column, or `none`; by default one like `subject`."),
@@ -60,13 +71,24 @@ def numbers(
     """
     if is_stream(file):
         for batch in read_stream(file):
-            yield batch.select(np.isin(batch.labels["record"], column)) if column else batch
+            chosen = batch.select(np.isin(batch.labels["record"], column)) if column else batch
+            yield from (_timed(each, rate, rr) for each in chosen) if rate or rr else [chosen]
         return
-    choice = Choice(file.name, column, time, group)
+    choice = Choice(file.name, column, time, group, beats)
     if file.head.startswith(_NPY):
-        yield from choice.from_array(_load(file))
+        records = choice.from_array(_load(file))
     else:
-        yield from choice.from_sheet(Sheet.of(file.text(encoding), decimal), empty_rows)
+        records = choice.from_sheet(Sheet.of(file.text(encoding), decimal), empty_rows)
+    for series in records:
+        yield _timed(series, rate, rr)
+
+
+def _timed(series: Series, rate: float | None, rr: str | None) -> Series:
+    if rate:
+        return replace(series, time=np.arange(len(series)) / rate)
+    if rr:
+        return replace(series, time=np.nancumsum(series.values) / (1000 if rr == "ms" else 1))
+    return series
 
 
 def _load(file: Input) -> Array:

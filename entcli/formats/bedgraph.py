@@ -1,0 +1,62 @@
+"""A table of windows as a genome-browser track."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from entcli.compute.threads import spans
+from entcli.errors import UsageError
+from entcli.formats.cells import label_cells, number_cells
+from entcli.records.record import Array
+from entcli.records.table import Table, concatenate
+
+
+def bedgraph_text(tables: Iterable[Table], value: str | None) -> Iterator[str]:
+    """Sorted intervals that do not overlap, and no row without a value: what converters demand."""
+    parts = [_track(table, value) for table in tables]
+    if not parts:
+        return
+    track = concatenate(parts)
+    names, ranks = np.unique(label_cells(track["record"]), return_inverse=True)
+    order = np.lexsort((track["start"], ranks))
+    ranks, values = ranks[order], track["value"][order]
+    starts, ends = _central_steps(ranks, track["start"][order], track["end"][order])
+    kept = np.flatnonzero(np.isfinite(values) & (starts < ends))
+    for span in spans(len(kept), 1 << 15):
+        rows = kept[span]
+        cells = [
+            names[ranks[rows]].tolist(),
+            *(number_cells(x[rows]) for x in (starts, ends, values)),
+        ]
+        yield "\n".join(map("\t".join, zip(*cells, strict=True))) + "\n"
+
+
+def _track(table: Table, value: str | None) -> Table:
+    name = value or next(iter(table.main), "")
+    numeric = [title for title, column in table.items() if column.dtype != object]
+    if name not in numeric:
+        raise UsageError(f"--value names the column to draw; choose among {', '.join(numeric)}")
+    if "record" not in table:
+        raise UsageError("a track needs the name of each record; leave out --pool and --mean")
+    start = table.get("start", np.zeros(table.height, np.int64))
+    end = table.get("end", table["length"])
+    return Table({"record": table["record"], "start": start, "end": end, "value": table[name]})
+
+
+def _central_steps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Cut windows that overlap down to the step in their middle."""
+    steps = np.diff(starts)
+    follows = records[1:] == records[:-1]
+    if (follows & (steps == 0)).any():
+        raise UsageError(
+            "a track has one value for each place, and this table has several; "
+            "ask for one row (as with --lengths 4 or --summary) of records with different names"
+        )
+    overlaps = np.flatnonzero(follows & (starts[1:] < ends[:-1]))
+    meetings = (ends[overlaps] + starts[overlaps + 1]) // 2
+    # The first and last windows are cut on their outer sides too.
+    lefts, rights = starts.copy(), ends.copy()
+    lefts[overlaps] = np.maximum(meetings - steps[overlaps], starts[overlaps])
+    rights[overlaps + 1] = np.minimum(meetings + steps[overlaps], ends[overlaps + 1])
+    rights[overlaps], lefts[overlaps + 1] = meetings, meetings
+    return lefts, rights

@@ -1,0 +1,42 @@
+from statistics import NormalDist
+from typing import Annotated
+
+import numpy as np
+
+from entcli import GAP, Columns, Option, SeriesBatch, UsageError, estimator
+from entcli_plugins.numerics import patterns
+from entcli_plugins.numerics.deviations import deviations, means
+from entcli_plugins.numerics.tolerance import Ddof, Delay
+
+MAX_PATTERNS = 1 << 24
+
+
+@estimator(units={"dispersion": "bits"})
+def dispersion(
+    records: SeriesBatch,
+    m: Annotated[int, Option("Values in a pattern.", min=1, max=24)] = 2,
+    classes: Annotated[int, Option("Classes of equal normal probability.", min=2, max=1000)] = 6,
+    delay: Delay = 1,
+    ddof: Ddof = 0,
+) -> Columns:
+    """Dispersion entropy: that of the classes which m values fall in.
+
+    The classes are equally likely under the normal law with the record's mean and deviation.
+    `normalised` is over log₂ classes^m. From "Dispersion entropy: a measure for time-series
+    analysis".
+
+    Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then dispersion
+    """
+    if (kinds := classes**m) > MAX_PATTERNS:
+        raise UsageError(f"there may be {MAX_PATTERNS:,} patterns; lower -m or --classes")
+    cuts = np.array([NormalDist().inv_cdf(step / classes) for step in range(1, classes)])
+    found = np.empty((2, len(records)))
+    for indices, rows in records.matrices():
+        spread = deviations(rows, ddof)
+        scores = (rows - means(rows)[:, np.newaxis]) / np.where(spread > 0, spread, np.inf)[:, None]
+        # Any gap makes the whole number negative.
+        digits = np.where(np.isnan(rows), -kinds, cuts.searchsorted(scores, "right"))
+        places = enumerate(patterns.embedded(digits, m, delay))
+        codes = np.maximum(sum(each * classes**axis for axis, each in places), GAP).astype(np.int32)
+        found[:, indices] = patterns.pattern_entropies(codes, kinds)
+    return patterns.pattern_columns("dispersion", found, kinds)

@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Columns, Option, SeriesBatch, estimator, statuses
+from entcli_plugins.numerics.similarity import similarities
+from entcli_plugins.numerics.tolerance import Absolute, Ddof, Delay, Relative, tolerances
+
+
+@estimator(units={"fuzzy": "nats"})
+def fuzzy(
+    records: SeriesBatch,
+    m: Annotated[int, Option("Template length.", min=1, max=100)] = 2,
+    r: Relative = 0.2,
+    tolerance: Absolute = None,
+    ddof: Ddof = 0,
+    delay: Delay = 1,
+    power: Annotated[int, Option("The n of the similarity exp(−(d / r)^n).", min=1, max=10)] = 1,
+) -> Columns:
+    """Fuzzy entropy: sample entropy with a soft match.
+
+    Each template is measured from its own mean, and a pair at distance d counts for
+    exp(−(d / tolerance)^power), so the units of the series play no part. The time grows as N².
+    From "Characterization of surface EMG signal based on fuzzy entropy".
+
+    Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then fuzzy
+    """
+    sums, used = np.empty((3, len(records))), np.empty(len(records))
+    for indices, rows in records.matrices():
+        used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
+        sums[:, indices] = similarities(rows, own, m, delay, power)
+    shorter, longer, templates = sums
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = np.log(shorter / longer)
+    status = statuses((templates < 2, "too short"), (~np.isfinite(values), "no matches"))
+    return {"fuzzy": values, "tolerance": used, "status": status}

@@ -1,0 +1,74 @@
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, parallel
+from entcli_plugins.numerics import axes
+from entcli_plugins.numerics.deviations import deviations
+from entcli_plugins.numerics.neighbours import MAX_M, Templates
+from entcli_plugins.numerics.sample_entropy import matching_pairs, sample_entropies
+from entcli_plugins.numerics.tolerance import Absolute, Ddof, Delay, Relative, tolerances
+
+
+@estimator(axis="scale", units={"sampen": "nats", "complexity_index": "nats"})
+def multiscale(
+    records: SeriesBatch,
+    max_scale: Annotated[int, Option("Every scale from 1 to this.", min=1, max=10_000)] = 20,
+    m: Annotated[int, Option("Template length.", min=1, max=MAX_M)] = 2,
+    r: Relative = 0.2,
+    tolerance: Absolute = None,
+    ddof: Ddof = 0,
+    delay: Delay = 1,
+    refined: Annotated[bool, Option("Refined composite: add the matches of every offset.")] = False,
+    rescale: Annotated[
+        bool, Option("Take the deviation anew at each scale.", excludes=("tolerance",))
+    ] = False,
+    summary: bool = False,
+) -> Columns:
+    """Sample entropy of the means over blocks of 1, 2, ... values.
+
+    The tolerance is that of scale 1 throughout. The summary is the complexity index, the sum over
+    the scales. From "Multiscale entropy analysis of complex physiologic time series".
+
+    Example: entcli fibm --alpha 0 -n 2e4 --seed 1 then diff then multiscale --max-scale 5
+    """
+    shape, scales = Templates(m, delay, whole=True), np.arange(1, max_scale + 1)
+    counts = np.empty((3, len(records), max_scale), int)
+    used, resolutions = np.empty((2, len(records), max_scale))
+
+    def at_scale(indices: Array, rows: Array, usual: Array, scale: int) -> None:
+        offsets = scale if refined else 1
+        means = np.empty((offsets, len(rows), max(rows.shape[1] - offsets + 1, 0) // scale))
+        _block_means(rows, scale, means)
+        used[indices, scale - 1] = own = r * deviations(means[0], ddof) if rescale else usual
+        flat = means.reshape(offsets * len(rows), means.shape[2])
+        found, steps = matching_pairs(flat, np.tile(own, offsets), shape)
+        counts[:, indices, scale - 1] = found.reshape(3, offsets, -1).sum(axis=1)
+        resolutions[indices, scale - 1] = steps[: len(rows)]
+
+    for indices, rows in records.matrices():
+        work = partial(
+            at_scale, indices, rows, tolerances(records, indices, rows, r, tolerance, ddof)
+        )
+        # The first scale is most of the work, and has all the threads; the others have one each.
+        work(1)
+        list(parallel(work, range(2, max_scale + 1), "scales"))
+    values, status = sample_entropies(counts, (used < resolutions) & (tolerance is None))
+    if summary:
+        first_fault = status[np.arange(len(status)), (status != "ok").argmax(axis=1)]
+        return {"complexity_index": values.sum(axis=1), "status": first_fault}
+    owners, rows = axes.same_rows(len(records), scales)
+    curves = {"sampen": values, "tolerance": used, "status": status}
+    return {"record": owners, "scale": rows} | {name: x.ravel() for name, x in curves.items()}
+
+
+@kernel
+def _block_means(rows: Array, scale: int, means: Array) -> None:
+    for offset in range(len(means)):
+        for row in range(len(rows)):
+            for block in range(means.shape[2]):
+                total = 0.0
+                for value in rows[row, offset + block * scale :][:scale]:
+                    total += value
+                means[offset, row, block] = total / scale

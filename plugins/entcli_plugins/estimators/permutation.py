@@ -1,0 +1,33 @@
+import math
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Columns, Option, SeriesBatch, estimator
+from entcli_plugins.numerics import patterns
+from entcli_plugins.numerics.tolerance import Delay
+
+
+@estimator(units={"permutation": "bits"})
+def permutation(
+    records: SeriesBatch,
+    m: Annotated[int, Option("The order: values in a pattern.", min=2, max=10)] = 3,
+    delay: Delay = 1,
+    weighted: Annotated[bool, Option("Weight each pattern by its variance.")] = False,
+) -> Columns:
+    """Permutation entropy: that of the order in which m values rise and fall.
+
+    The earlier of two equal values ranks lower. `normalised` is over log₂ m!. From "Permutation
+    entropy: a natural complexity measure for time series".
+
+    Example: echo 4 7 9 10 6 11 3 | entcli permutation -m 2
+    """
+    found = np.empty((2, len(records)))
+    for indices, rows in records.matrices():
+        codes = patterns.ordinal_patterns(rows, m, delay)
+        weights = None
+        if weighted:
+            values = patterns.embedded(rows, m, delay)
+            weights = np.nan_to_num(np.var([each - values[0] for each in values], axis=0))
+        found[:, indices] = patterns.pattern_entropies(codes, math.factorial(m), weights)
+    return patterns.pattern_columns("permutation", found, math.factorial(m))

@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Columns, Option, SeriesBatch, estimator
+from entcli_plugins.numerics.neighbours import MAX_M, Templates
+from entcli_plugins.numerics.sample_entropy import matching_pairs, sample_entropies
+from entcli_plugins.numerics.tolerance import Absolute, Circular, Ddof, Delay, Relative, tolerances
+
+
+@estimator(units={"sampen": "nats"})
+def sampen(
+    records: SeriesBatch,
+    m: Annotated[int, Option("Template length.", min=0, max=MAX_M)] = 2,
+    r: Relative = 0.2,
+    tolerance: Absolute = None,
+    ddof: Ddof = 0,
+    delay: Delay = 1,
+    circular: Circular = False,
+) -> Columns:
+    """Sample entropy: approximate entropy without the self-matches.
+
+    SampEn = ln(matches_m / matches_m1), the pairs of templates within the tolerance at m values
+    and at m + 1. From "Physiological time-series analysis using approximate entropy and sample
+    entropy".
+
+    Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then sampen -m 2 -r 0.2
+    """
+    shape = Templates(m, delay, circular, whole=True)
+    counts, (used, resolutions) = np.empty((3, len(records)), int), np.empty((2, len(records)))
+    for indices, rows in records.matrices():
+        used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
+        counts[:, indices], resolutions[indices] = matching_pairs(rows, own, shape)
+    values, status = sample_entropies(counts, (used < resolutions) & (tolerance is None))
+    matches = {"matches_m": counts[0], "matches_m1": counts[1]}
+    return {"sampen": values, **matches, "tolerance": used, "status": status}

@@ -1,0 +1,31 @@
+from itertools import permutations
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Option, SeriesBatch, SymbolBatch, code_type, mapping
+from entcli_plugins.numerics.patterns import ordinal_patterns
+from entcli_plugins.numerics.tolerance import Delay
+
+
+@mapping()
+def ordinal(
+    records: SeriesBatch,
+    m: Annotated[int, Option("The order: values in a pattern.", min=2, max=8)] = 3,
+    delay: Delay = 1,
+) -> SymbolBatch:
+    """Turn a series into its ordinal patterns: the ranks of each m values, such as 021.
+
+    The earlier of two equal values ranks lower. Neighbouring patterns share values, so even those
+    of noise are correlated.
+
+    Example: echo 2 2 1 3 | entcli ordinal
+    """
+    alphabet = tuple(map("".join, permutations("01234567"[:m])))
+    lengths = np.maximum(records.lengths - (m - 1) * delay, 0)
+    codes = np.empty(lengths.sum(), code_type(len(alphabet)))
+    symbols = SymbolBatch.packed(codes, lengths, alphabet=alphabet, labels=records.labels)
+    for indices, rows in records.matrices():
+        found = ordinal_patterns(rows, m, delay)
+        codes[symbols.starts[indices, np.newaxis] + np.arange(found.shape[1])] = found
+    return symbols

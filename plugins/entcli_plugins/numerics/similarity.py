@@ -1,0 +1,82 @@
+"""The summed similarity of all pairs of templates, for fuzzy entropy: N² time, linear memory."""
+
+import math
+
+import numpy as np
+
+from entcli import Array, kernel, parallel, spans
+
+_TILE = 256
+_PAIRS_A_PIECE = 1 << 22
+_TERMS = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+# Adding this rounds a float to a whole number, which is then in its lowest bits.
+_ROUNDER = 1.5 * 2.0**52
+
+
+def similarities(rows: Array, tolerances: Array, m: int, delay: int, power: int) -> Array:
+    """Σ exp(−(d / tolerance)^power) over the pairs, by m or m + 1 and row; then the templates.
+
+    Each template is measured from its own mean. Those that touch a gap are left out.
+    """
+    count = max(rows.shape[1] - m * delay, 0)
+    longer = np.stack([rows[:, axis * delay :][:, :count] for axis in range(m + 1)], axis=1)
+    longer = longer - longer[:, :1]
+    known = ~np.isnan(longer).any(axis=1)
+    # A constant has no tolerance and no distances either; any unit then serves.
+    scaled = longer / np.where(tolerances > 0, tolerances, 1e-100)[:, np.newaxis, np.newaxis]
+    scaled = np.take_along_axis(scaled, (~known).argsort(axis=1, kind="stable")[:, np.newaxis], 2)
+    templates = known.sum(axis=1)
+    lengths = [
+        np.ascontiguousarray(x - x.mean(axis=1, keepdims=True)) for x in (scaled[:, :m], scaled)
+    ]
+
+    def add(span: slice) -> Array:
+        sums = np.empty((2, len(rows)))
+        for own, out in zip(lengths, sums, strict=True):
+            _add_pairs(own, templates, span.start, span.stop, power, np.empty((3, _TILE)), out)
+        return sums
+
+    pieces = spans(count, _PAIRS_A_PIECE // max(count, 1))
+    return np.vstack(
+        [sum(parallel(add, pieces, "comparing templates"), np.zeros((2, len(rows)))), templates]
+    )
+
+
+@kernel
+def _add_pairs(
+    templates: Array, counts: Array, start: int, stop: int, power: int, scratch: Array, sums: Array
+) -> None:
+    distances, powers, totals = scratch[0], scratch[1], scratch[2]
+    for row in range(len(templates)):
+        totals[:] = 0
+        for first in range(start, min(stop, counts[row])):
+            for tile in range(first + 1, counts[row], _TILE):
+                width = min(_TILE, counts[row] - tile)
+                for axis in range(templates.shape[1]):
+                    own, others = templates[row, axis, first], templates[row, axis, tile:]
+                    for index in range(width):
+                        step = abs(others[index] - own)
+                        distances[index] = (
+                            step if axis == 0 or step > distances[index] else distances[index]
+                        )
+                raised = distances
+                for _ in range(power - 1):
+                    for index in range(width):
+                        powers[index] = raised[index] * distances[index]
+                    raised = powers
+                for index in range(width):
+                    totals[index] += _decay(raised[index])
+        sums[row] = totals.sum()
+
+
+@kernel
+def _decay(x: float) -> float:
+    """exp(−x) for x ≥ 0, to 15 digits, in plain arithmetic that runs in vectors."""
+    bounded = x if x < 700.0 else 700.0
+    rounded = _ROUNDER - bounded * (1 / math.log(2))
+    rest = (_ROUNDER - rounded) * math.log(2) - bounded
+    series = 0.0
+    for term in _TERMS:
+        series = series * rest + term
+    scale = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+    return series * scale if x < 700.0 else 0.0

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from scipy.stats import false_discovery_control
+
+import entcli
+from tests.data import LAMBDA
+
+
+def test_the_columns_follow_from_the_surrogates(rng):
+    values = rng.normal(size=300).cumsum()
+    table = entcli.run("sampen", values, null="shuffle --block 20 --seed 3", null_count=19)
+    nulls = entcli.run("sampen", entcli.run("shuffle", values, block=20, seed=3, replicates=19))[
+        "sampen"
+    ]
+    own = table["sampen"][0]
+    p = min(2 * (1 + min(np.sum(nulls <= own), np.sum(nulls >= own))) / 20, 1)
+    expected = [nulls.mean(), nulls.std(ddof=1), (own - nulls.mean()) / nulls.std(ddof=1), p]
+    found = [table[f"sampen_{name}"][0] for name in ("null_mean", "null_sd", "z", "p")]
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("command", "null"), [("permutation", "shuffle"), ("sampen", "phase"), ("sampen", "iaaft")]
+)
+def test_a_true_null_is_rejected_no_more_than_it_should_be(command, null):
+    noise = list(np.random.default_rng(0).normal(size=(600, 128)))
+    p = entcli.run(command, noise, null=f"{null} --seed 1", null_count=39)[f"{command}_p"]
+    for level in (0.05, 0.1, 0.5):
+        assert np.mean(p <= level) < level + 3 * np.sqrt(level * (1 - level) / 600)
+
+
+def test_a_false_null_is_rejected():
+    chaos = [0.3]
+    for _ in range(500):
+        chaos.append(4 * chaos[-1] * (1 - chaos[-1]))
+    assert entcli.run("sampen", chaos, null="iaaft --seed 1")["sampen_p"] == 0.02
+
+
+def test_ties_count_against_rejection():
+    table = entcli.run("spectral", np.random.default_rng(0).random(100), null="phase --seed 1")
+    assert (table["spectral_p"][0], np.isnan(table["spectral_z"][0])) == (1, True)
+
+
+def test_curves_pools_and_twins(cli, saved):
+    twins = saved(2 * LAMBDA.read_text())
+    line = "block --lengths 1,2 --null shuffle --null-count 9"
+    rows = cli(line, twins).rows
+    assert [row["block_entropy_p"] for row in rows] == ["1.0", "0.2"] * 2
+    assert "null_seed" in rows[0]
+    assert cli(f"{line} --pool", twins).column("block_entropy_p") == ["1.0", "0.2"]
+
+
+def test_a_pipe_changes_nothing(shell):
+    cut, measure = (
+        f"entcli window {LAMBDA} --size 5k",
+        "lempel-ziv --null 'shuffle --words 2 --seed 1'",
+    )
+    assert shell(f"{cut} then {measure}").rows == shell(f"{cut} | entcli {measure}").rows
+
+
+def test_fdr_and_too_few_surrogates(cli):
+    line = "window --size 2k then purine then dfa --summary --null 'shuffle --seed 1' --fdr"
+    outcome = cli(line, LAMBDA)
+    p, q = (np.array(outcome.column(f"alpha_{name}"), float) for name in "pq")
+    assert q == pytest.approx(false_discovery_control(p))
+    assert "--null-count 959" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        ("--null apen", 2, "mapping"),
+        ("--null 'shuffle --nope'", 2, "--nope"),
+        ("--null 'window --size 9'", 1, "no null"),
+        ("--fdr", 2, "--null"),
+        ("--format bedgraph", 2, "one value for each place"),
+        ("--summary --format bedgraph --value x", 2, "h_block"),
+    ],
+)
+def test_refusals(cli, options, status, words):
+    assert cli(f"block {options}", LAMBDA).fails(status, words)
+
+
+def test_a_window_of_mostly_gaps_has_no_value(cli, saved):
+    path = saved(">s\n" + "ACGT" * 5 + "N" * 18 + "AA")
+    line = "window --size 20 then block --lengths 1"
+    assert [(r["block_entropy"], r["status"]) for r in cli(line, path).rows][1] == (
+        "NA",
+        "too many gaps",
+    )
+    assert cli(f"{line} --max-gaps 0.95", path).column("block_entropy") == ["2.0", "0.0"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--size 10 --partial", [(0, 10), (10, 20), (20, 25)]),
+        ("--size 10 --step 5", [(2, 7), (7, 12), (12, 17), (17, 22)]),
+        ("--size 4 --step 10", [(0, 4), (10, 14), (20, 24)]),
+    ],
+)
+def test_bedgraph(cli, saved, options, expected):
+    path = saved(">chr2\n" + "ACGTA" * 5 + "\n>chr10\n" + "ACGTA" * 5 + "\n>gap\n" + "N" * 25)
+    text = cli(
+        f"window {options} then block --lengths 1 --format bedgraph --value h_block", path
+    ).out
+    found = [
+        (name, int(start), int(end)) for name, start, end, _ in map(str.split, text.splitlines())
+    ]
+    assert found == [(name, *place) for name in ("chr10", "chr2") for place in expected]
