@@ -35,7 +35,8 @@ class Option:
     """Describes a parameter, as in `m: Annotated[int, Option("Template length.", min=1)] = 2`.
 
     A `positional` option may also be written bare, before the files. `excludes` names options
-    that cannot be given together with this one. With `durations`, a time may stand for a count.
+    that cannot be given together with this one. With `durations`, a time may stand for a count,
+    and with `tables`, a table from Python for a path.
     """
 
     help: str = ""
@@ -44,6 +45,7 @@ class Option:
     positional: bool = False
     excludes: tuple[str, ...] = ()
     durations: bool = False
+    tables: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,8 @@ class Parameter:
         if self.type is str or not isinstance(item, str) or ":" not in item:
             return [item]
         first, last, step, *rest = [*map(self._decimal, item.split(":")), Decimal(1)]
-        if len(rest) > 1 or step <= 0 or last < first:
+        lacks_step = not rest and (first != int(first) or last != int(last))
+        if len(rest) > 1 or lacks_step or step <= 0 or last < first:
             raise UsageError(f"{self.flag}: write a rising range as first:last:step, not {item!r}")
         if (last - first) / step >= MAX_LIST:
             raise UsageError(f"{self.flag} takes {MAX_LIST:,} values at most; use a longer step")
@@ -113,6 +116,8 @@ class Parameter:
             if given not in (True, False):
                 raise UsageError(f"{self.flag} is True or False, not {given!r}")
             return bool(given)
+        if self.option.tables and isinstance(given, dict):
+            return given
         if self.type is str:
             text = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
             if self.choices and text not in self.choices:

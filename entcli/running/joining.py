@@ -29,7 +29,7 @@ def joined(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, A
         if list(part.axes) != list(first.axes):
             raise UsageError(
                 f"{first.command} has rows by {', '.join(first.axes)} and {part.command} by "
-                f"{', '.join(part.axes)}; add --summary, or run them apart"
+                f"{', '.join(part.axes)}; run them apart"
             )
     owners = np.concatenate([part.owners for part in parts])
     axes = {name: np.concatenate([part.axes[name] for part in parts]) for name in first.axes}

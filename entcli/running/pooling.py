@@ -31,6 +31,8 @@ class Pool:
     alphabets: list[object]
 
     def add(self, batch: Batch, steps: list[Step]) -> None:
+        if _overlap(batch):
+            raise DataError("windows that overlap would be counted twice; pool without --step")
         sizes = {"records": len(batch), "length": batch.lengths.sum(), "gaps": batch.gaps().sum()}
         self.sizes = {name: self.sizes.get(name, 0) + np.array([n]) for name, n in sizes.items()}
         fitted = [step.fitted(batch) for step in steps]
@@ -65,6 +67,14 @@ def pools(
                 filling[key] = Pool(labels, {}, [[] for _ in steps], [])
             filling[key].add(replace(batch.select(members), pooled=True), steps)
     yield from filling.values()
+
+
+def _overlap(batch: Batch) -> bool:
+    if not {"start", "end"} <= set(batch.labels):
+        return False
+    name, start, end = (batch.labels[label] for label in ("record", "start", "end"))
+    inside = (start[1:] < end[:-1]) & (start[:-1] < end[1:]) & (start[1:] != start[:-1])
+    return bool((inside & (name[1:] == name[:-1])).any())
 
 
 def _members(batch: Batch, names: list[str]) -> Iterator[tuple[tuple[Any, ...], Array]]:

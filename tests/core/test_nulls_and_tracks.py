@@ -81,6 +81,10 @@ def test_refusals(cli, options, status, words):
     assert cli(f"block {options}", LAMBDA).fails(status, words)
 
 
+def test_windows_that_overlap_are_not_pooled(cli):
+    assert cli("window --size 10k --step 1k then hybrid --pool", LAMBDA).fails(1, "twice")
+
+
 def test_a_window_of_mostly_gaps_has_no_value(cli, saved):
     path = saved(">s\n" + "ACGT" * 5 + "N" * 18 + "AA")
     line = "window --size 20 then block --lengths 1"

@@ -27,6 +27,12 @@ def test_marginal_keeps_sweeps_apart_and_survives_a_pipe(shell):
     assert found == pytest.approx([0.8115, 0.4736], rel=0.08)
 
 
+def test_marginal_refuses_records_at_different_times(cli):
+    assert cli("fibm --alpha 0.5 --replicates 9 then decimate --random then marginal").fails(
+        1, "same times"
+    )
+
+
 def test_higuchi_equals_the_definition(rng):
     values = random_series(rng, int(rng.integers(200, 999)), gaps=0.05)
     lags = np.arange(1, rng.choice([4, 11, 70]))

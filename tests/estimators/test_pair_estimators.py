@@ -98,6 +98,17 @@ def test_the_weak_series_starts_at_the_correlation_and_ends_at_the_solution(reco
     assert memory(method="weak") == pytest.approx(first, abs=1e-13)
 
 
+def test_a_weak_series_that_diverges_says_so():
+    bits = entcli.run("chain", mu=0.45, order=100, n=1e5, seed=1)
+    assert entcli.run("memory", bits, order=100, method="weak", terms=10)["status"] == "diverges"
+
+
+def test_short_proteins_have_no_long_memory():
+    assert set(entcli.run("memory", real("arabidopsis"), summary=True)["status"]) == {
+        "order too high"
+    }
+
+
 def test_the_variance_form_has_the_same_solution():
     bits = entcli.run("chain", mu=0.3, order=10, n=300_000, seed=1)
     exact, by_variance = (
@@ -108,7 +119,7 @@ def test_the_variance_form_has_the_same_solution():
 
 @pytest.mark.parametrize(
     ("text", "status"),
-    [("01" * 500, "singular"), ("0110", "too short"), ("0010111010011", "undersampled")],
+    [("01" * 500, "singular"), ("0110", "order too high"), ("0010111010011", "undersampled")],
 )
 def test_memory_says_why(text, status):
     assert set(entcli.run("memory", text, order=5)["status"]) == {status}

@@ -148,6 +148,15 @@ def test_a_chain_for_each_record(cli, saved, tmp_path):
     assert len({record.values.tobytes() for record in records}) == 6
 
 
+def test_a_table_from_python_and_a_sweep_over_standard_input(shell):
+    (record,) = entcli.run("chain", memory=entcli.run("memory", LAMBDA, order=3), n=20)
+    assert (len(record), record.alphabet) == (20, tuple("ACGT"))
+    line = (
+        f"entcli memory {LAMBDA} --order 3 | entcli chain --memory - -n 50 --order 2,3 then hybrid"
+    )
+    assert shell(line).column("order") == ["2", "3"]
+
+
 def test_clipped_steps_are_reported(cli):
     outcome = cli("chain --memory 0.5*cos(3*r) --order 1 --frequency 0.1 -n 1000 --seed 1")
     assert outcome.fails(0, "of 1,000 steps", "clipped")

@@ -1,5 +1,5 @@
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def dfa(
 
 
 def _exponents(
-    sizes: Array, found: Array, usable: Array, has_boxes: Array, limits: list[tuple[int, int]]
+    sizes: Array, found: Array, usable: Array, has_boxes: Any, limits: list[tuple[int, int]]
 ) -> Columns:
     columns: Columns = {}
     for first, last in limits or [(sizes[0], sizes[-1])]:

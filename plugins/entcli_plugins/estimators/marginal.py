@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array, Columns, SeriesBatch, Tally, estimator, kernel, statuses
+from entcli import Array, Columns, DataError, SeriesBatch, Tally, estimator, kernel, statuses
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,23 @@ def _rows(moments: Moments) -> Columns:
 
 
 def _taken_in(sums: Array, records: SeriesBatch | None) -> Array:
-    if records is None:
+    if records is None or not records.lengths.any():
         return sums
     longest = records.record(int(records.lengths.argmax()))
     known = sums.shape[1]
     sums = np.pad(sums, [(0, 0), (0, max(len(longest) - known, 0))])
     time = np.arange(len(longest)) if longest.time is None else longest.time
     sums[0, known:] = time[known:]
+    if records.time is not None:
+        places = records.joined(np.arange(len(records.values))) - records.starts.repeat(
+            records.lengths
+        )
+        since = records.joined(records.time) - records.time[records.starts.repeat(records.lengths)]
+        step = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1)
+        if (abs(since - (sums[0, places] - sums[0, 0])) > step / 4).any():
+            raise DataError(
+                "its records are not sampled at the same times, so they are no ensemble"
+            )
     _add_records(records.values, records.starts, records.stops, sums)
     return sums
 

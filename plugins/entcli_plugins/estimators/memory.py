@@ -21,6 +21,9 @@ from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
 from entcli_plugins.numerics.power_law import fitted_tail
 from entcli_plugins.numerics.window_sums import WindowSums, window_sums
 
+# Past this share of variance explained by chance alone, the system is all but singular.
+MOST_NOISE = 0.5
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -73,13 +76,15 @@ def memory(
             if len(records.alphabet) > 2 and pairs.singles.size:
                 predictors = MemoryEquation(pairs).coordinates.memory(predictors)
             if not predictors.size:
-                predictors = np.full(
-                    (len(samples), order, 1, 1), 0 if pairs.singles.size else np.nan
-                )
+                constant = np.where(status == "order too high", np.nan, 0).reshape(-1, 1, 1, 1)
+                predictors = np.broadcast_to(constant, (*predictors.shape[:2], 1, 1))
             return {"F": predictors}, np.broadcast_to(status[:, np.newaxis], predictors.shape[:2])
 
         if not summary:
-            return pair_rows(counts.pairs, records.alphabet, np.arange(1, order + 1), tables)
+            rows = pair_rows(counts.pairs, records.alphabet, np.arange(1, order + 1), tables)
+            # A record with no memory says so at the first lag, not at every one.
+            kept = (rows["lag"] == 1) | ~np.isnan(rows["F"])
+            return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
         persistence = np.zeros((len(counts.pairs.singles), order))
         noise, status = np.ones(len(persistence)), np.empty(len(persistence), object)
         for samples, pairs in counts.pairs.by_size():
@@ -97,12 +102,17 @@ def memory(
 def _solved(
     pairs: PairCounts, order: int, terms: int | None, windows: WindowSums | None
 ) -> tuple[Array, Array]:
-    """The memory in k coordinates, by sample and lag, and each sample's status."""
+    """The memory in k coordinates, by sample and lag, and each sample's status.
+
+    If no sample has a memory, there is only one lag of NaN.
+    """
     samples, k = len(pairs.singles), max(pairs.singles.shape[1] - 1, 0)
-    predictors = np.full((samples, order, k, k), np.nan)
-    if pairs.lags < order or not pairs.singles.size:
-        return predictors, np.full(samples, "too short", object)
     equation = MemoryEquation(pairs)
+    has_order = pairs.lags == order and pairs.singles.size
+    solvable = equation.noise[:, -1] < MOST_NOISE if has_order else np.zeros(samples, bool)
+    if not solvable.any():
+        return np.full((samples, 1, k, k), np.nan), np.full(samples, "order too high", object)
+    predictors = np.full((samples, order, k, k), np.nan)
     if k:
         correlations = equation.correlations()
         if windows:
@@ -110,14 +120,13 @@ def _solved(
             variances = np.pad(windows.variances(), [(0, 0), (1, 0)])
             normalised = np.diff(variances, 2) / (2 * variances[:, 1:2]) * equation.taper
             correlations = normalised[..., np.newaxis, np.newaxis]
-        if terms:
-            predictors = weak_series(correlations, terms)
-        else:
-            correlations[equation.last_regular() < order] = np.nan
-            predictors = toeplitz.solve(correlations, correlations)
+        own = solvable if terms else solvable & (equation.last_regular() >= order)
+        if own.any():
+            known = correlations[own]
+            predictors[own] = weak_series(known, terms) if terms else toeplitz.solve(known, known)
     status = statuses(
-        ((pairs.totals == 0).any(axis=1), "too short"),
-        (np.isnan(predictors).any(axis=(1, 2, 3)), "singular"),
+        (~solvable, "order too high"),
+        (np.isnan(predictors).any(axis=(1, 2, 3)), "diverges" if terms else "singular"),
         (equation.carried < order, "undersampled"),
     )
     return predictors, status

@@ -84,7 +84,7 @@ def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> I
         spacing = time[-1] / max(len(time) - 1, 1)
         count = _counts(time[-1] + 1.01 * spacing, size, step, False)
         count = max(count, _counts(time[-1] + 0.99 * spacing, size, step, partial))
-        require_memory(100 * count, f"{count:,.0f} windows", "lengthen --step")
+        require_memory(100 * float(count), f"{count:,.0f} windows", "lengthen --step")
         opening = step * np.arange(int(count))
         start, end = (
             time.searchsorted(edge - 1e-6 * spacing) for edge in (opening, opening + size)

@@ -106,8 +106,12 @@ def weak_series(correlations: Array, terms: int) -> Array:
     earlier = np.moveaxis(correlations[:, :-1], 1, 0)
     others = np.concatenate([earlier[::-1].swapaxes(2, 3), 0 * correlations[None, :, 0], earlier])
     series = first = np.moveaxis(correlations, 1, 0)
+    sizes = [np.abs(first).max(axis=(0, 2, 3))]
     for _ in range(terms - 1):
-        series = first - convolve(series, others)[lags - 1 : 2 * lags - 1]
+        before, series = series, first - convolve(series, others)[lags - 1 : 2 * lags - 1]
+        sizes.append(np.abs(series - before).max(axis=(0, 2, 3)))
+        # A term larger than the first: the series diverges.
+        series[:, sizes[-1] > sizes[0]] = np.nan
     return np.moveaxis(series, 0, 1)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from entcli import Array, Columns, require_memory, word_of
 from entcli_plugins.numerics.pairs import PairCounts
 
-# Arrays by sample, row of `lags`, a and b; and a status by sample and row.
+# Arrays by sample, row of `lags` (perhaps only the first), a and b; and a status by sample and row.
 Tables = tuple[dict[str, Array], Array]
 
 
@@ -24,7 +24,8 @@ def pair_rows(
     for samples, own in counts.by_size():
         size = own.singles.shape[1]
         cells = 1 if is_binary else max(size, 1)
-        shape = len(samples), len(lags), cells, cells
+        values, status = tables(samples, own)
+        shape = *status.shape, cells, cells
         require_memory(200 * np.prod(shape, dtype=float), "this table", "ask for fewer lags")
         if size:
             symbols, frequencies = own.symbols, own.frequencies
@@ -33,8 +34,7 @@ def pair_rows(
                 np.zeros((len(samples), 1), int),
                 np.full((len(samples), 1), np.nan),
             )
-        values, status = tables(samples, own)
-        part = {"record": samples[:, None, None, None], "lag": lags[:, None, None]}
+        part = {"record": samples[:, None, None, None], "lag": lags[: shape[1], None, None]}
         if is_binary:
             part |= {name: table[..., -1:, -1:] for name, table in values.items()}
             part["frequency"] = (frequencies * (symbols == 1)).sum(axis=1)[:, None, None, None]

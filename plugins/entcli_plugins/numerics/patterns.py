@@ -21,7 +21,7 @@ def ordinal_patterns(rows: Array, m: int, delay: int) -> Array:
 
     The earlier of two equal values ranks lower.
     """
-    codes = np.empty(embedded(rows, m, delay)[0].shape, np.int32)
+    codes: Array = np.empty(embedded(rows, m, delay)[0].shape, np.int32)
     weights = np.array([math.factorial(m - 1 - axis) for axis in range(m)], np.int32)
 
     def code(span: slice) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 
 from entcli import Array, SymbolBatch, kernel
 
-_LONGEST = (1 << 18) - 1
+_LONGEST = (1 << 14) - 1
 _WORD_BITS = 16
-_UNIT = 2.0**40
+_UNIT = 2.0**45
 
 
 def can_slide(records: SymbolBatch, length: int) -> bool:
@@ -29,6 +29,8 @@ def slid_entropies(records: SymbolBatch, lengths: Array) -> Array:
         counts = np.zeros((1 << bits * length) + 1, np.uint32)
         _number_words(records.values, bits, length, words)
         _slide(words, records.starts, records.stops - length + 1, terms, counts, own)
+    # The fixed point is good to 13 decimals, and any further ones would be noise.
+    found[:, 0] = found[:, 0].round(13)
     return found.transpose(1, 2, 0)
 
 

@@ -10,7 +10,7 @@ from entcli import Array, progress
 from entcli_plugins.numerics.fourier import fast_length, matrix_products
 
 _TOLERANCE = 1e-12
-_MOST_ITERATIONS = 3000
+_MOST_ITERATIONS = 1000
 _RIDGE = 1e-7
 
 

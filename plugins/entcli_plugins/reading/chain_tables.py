@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,14 +34,30 @@ class PairFunction:
     given: Array
 
 
-def read_functions(path: str, column: str, order: int | None) -> list[PairFunction]:
-    """The function of each record in the table, up to `order`."""
+def read_functions(
+    table: str | dict[str, Array], column: str, order: int | None
+) -> list[PairFunction]:
+    """The function of each record in a file or in a table from Python, up to `order`."""
+    import polars as pl
+
+    if isinstance(table, dict):
+        return list(_functions(pl.DataFrame(dict(table)).cast(pl.String), column, order))
     try:
-        with open_input(path) as file:
-            frame = _frame(b"".join(file.blocks()))
+        frame = _standard_input() if table == "-" else _read(table)
         return list(_functions(frame, column, order))
     except DataError as error:
-        raise DataError(f"{'standard input' if path == '-' else path}: {error}") from error
+        raise DataError(f"{'standard input' if table == '-' else table}: {error}") from error
+
+
+def _read(path: str) -> "pl.DataFrame":
+    with open_input(path) as file:
+        return _frame(b"".join(file.blocks()))
+
+
+@cache
+def _standard_input() -> "pl.DataFrame":
+    """It can be read only once, and a sweep asks for it at every value."""
+    return _read("-")
 
 
 def _frame(content: bytes) -> "pl.DataFrame":
@@ -63,7 +80,9 @@ def _functions(frame: "pl.DataFrame", column: str, order: int | None) -> Iterato
     needed = [*keys, column, "alphabet", *(["p_a", "p_b"] if keys[1:] else ["frequency"])]
     if absent := [name for name in needed if name not in frame.columns]:
         command = "memory" if column == "F" else "correlation"
-        raise DataError(f"it has no column {absent[0]}; give what `{command}` wrote for symbols")
+        raise DataError(
+            f"it has no column {absent[0]}; give what `{command}` wrote for symbols, without --values"
+        )
     frame = frame.filter(pl.col("lag").is_not_null() & (pl.col("lag") != "0"))
     if frame.is_empty():
         raise DataError("it has a header but no rows; check the filter that made it")
@@ -73,7 +92,10 @@ def _functions(frame: "pl.DataFrame", column: str, order: int | None) -> Iterato
     frame = frame.with_columns(_twin=pl.int_range(pl.len()).over([*record, *keys]))
     for _, rows in frame.group_by([*record, "_twin"], maintain_order=True):
         labels = {name: _label(name, rows[name][0]) for name in leading if name not in _SIZES}
-        yield _function(rows, labels, column, order)
+        try:
+            yield _function(rows, labels, column, order)
+        except DataError as error:
+            raise DataError(f"record {' '.join(map(str, labels.values()))}: {error}") from error
 
 
 def _function(

@@ -47,11 +47,16 @@ def chain(
     chance: Chance,
     n: Annotated[int, Option("The number of symbols.", min=1)],
     memory: Annotated[
-        str | None, Option("F(r): a formula in r, or a table from `memory` (a file, or -).")
+        str | None,
+        Option("F(r): a formula in r, or a table from `memory` (a file, or -).", tables=True),
     ] = None,
     correlation: Annotated[
         str | None,
-        Option("K(r): a formula in r, or a table from `correlation`.", excludes=("memory",)),
+        Option(
+            "K(r): a formula in r, or a table from `correlation`.",
+            excludes=("memory",),
+            tables=True,
+        ),
     ] = None,
     mu: Annotated[
         float | None,
@@ -76,13 +81,19 @@ def chain(
     definition = memory or correlation
     if definition is None and mu is None:
         raise UsageError("chain needs --memory, --correlation or --mu")
-    if definition is not None and (_FILE_NAME.fullmatch(definition) or os.path.exists(definition)):  # noqa: PTH110
+    if definition is not None and _is_table(definition):
         if frequency is not None:
             raise UsageError("a table holds its own frequencies; leave out --frequency")
         models = _from_table(definition, correlation is not None, order)
     else:
         models = [_from_formula(memory, correlation, mu, order, frequency)]
     return _generated(models, n, chance)
+
+
+def _is_table(definition: str | dict[str, Array]) -> bool:
+    if isinstance(definition, dict):
+        return True
+    return bool(_FILE_NAME.fullmatch(definition)) or os.path.exists(definition)  # noqa: PTH110
 
 
 def _from_formula(

@@ -30,7 +30,7 @@ def neuron(
 
     D^alpha V = (g_L V_L + η) / C_m, with Caputo's derivative, and tau dη = −(η − I) dt + sigma dB:
     equations (1) and (5) of "On the Entropy of Fractionally Integrated Gauss–Markov Processes".
-    Any consistent units will do.
+    The leak is a constant there, with no −g_L V, so the voltage is not drawn back to V_L.
 
     Example: entcli neuron --alpha 0.7 --stimulus 'sin(t)' --seed 1 then higuchi
     """
