@@ -20,13 +20,13 @@ class UsageError(EntcliError):
     exit_status = 2
 
 
-def require_memory(size: float, purpose: str, remedy: str) -> None:
-    """Refuse work that needs `size` bytes, if this process cannot have them."""
+def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
+    """Refuse work on `asked` of some `things`, if this process cannot have its `size` in bytes."""
     limit = _memory_limit()
     if size > limit:
         raise UsageError(
-            f"{purpose} would need {size / 1e9:,.1f} GB of memory, "
-            f"and there are {limit / 1e9:,.1f}; {remedy}"
+            f"{asked:,.0f} {things} would need {size / 1e9:,.1f} GB of memory, and about "
+            f"{float(f'{asked * limit / size:.2g}'):,.0f} would fit; {remedy}"
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from entcli.cli.main import execute
+from entcli.compute import linker
 from tests.data import ROOT
 
 
@@ -31,6 +32,20 @@ class Outcome:
         """Whether it ended with this status and one line that has these words."""
         lines = self.err.splitlines()
         return self.status == status and len(lines) == 1 and all(w in lines[0] for w in words)
+
+
+@pytest.fixture(autouse=True)
+def _kernels_link(monkeypatch):
+    """A kernel that does not link still runs, through numba, so only the lost second would tell."""
+    link = linker._link
+
+    def checked(code, name):
+        try:
+            return link(code, name)
+        except RuntimeError as error:
+            pytest.fail(f"{name} does not link: {error}")
+
+    monkeypatch.setattr(linker, "_link", checked)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, BinaryIO, Literal
@@ -50,6 +50,12 @@ class Output:
                     raise UsageError(
                         f"-o would overwrite the input {self.path}; choose another name"
                     )
+
+    def discard_draft(self) -> None:
+        """Remove what a run that did not finish has written."""
+        if self.path:
+            with suppress(OSError):
+                _draft(self.path).unlink()
 
     def write_records(self, batches: Iterable[Batch]) -> None:
         if self.format:
@@ -103,15 +109,14 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         with path.open("wb") as stream:
             yield stream
         return
-    path = path.resolve()
-    draft = path.with_name(f".entcli-{os.getpid()}{path.suffix}")
-    try:
-        from xopen import xopen
+    from xopen import xopen
 
-        with xopen(draft, "wb", threads=0) as stream:
-            yield stream
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with xopen(_draft(path), "wb", threads=0) as stream:
+        yield stream
+    if path.exists():
+        shutil.copymode(path, _draft(path))
+    _draft(path).replace(path.resolve())
+
+
+def _draft(path: Path) -> Path:
+    return path.resolve().with_name(f".entcli-{os.getpid()}{path.suffix}")

@@ -2,14 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from typing import Any
 
 from entcli.cli.display import progress_shown
 from entcli.cli.messages import report
 from entcli.cli.parsing import Line
 from entcli.compute.progress import log
-from entcli.compute.threads import use_threads
+from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
 from entcli.formats.input import STANDARD_INPUT
 
@@ -33,12 +35,34 @@ def run_line(line: Line) -> int:
     results = _of_files(line, files) if pipeline.reads_files else pipeline.generated()
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
     log.handlers = [_Notes()]
-    try:
-        with use_threads(line.settings.threads), progress_shown():
+
+    def work() -> None:
+        with use_threads(line.settings.threads):
             write(results)
+
+    try:
+        with progress_shown():
+            _interruptibly(work)
     except _FailedFiles:
         return DataError.exit_status
+    finally:
+        line.output.discard_draft()
     return 0
+
+
+def _interruptibly(work: Callable[[], None]) -> None:
+    """Work on another thread, so that this one answers Ctrl-C during any kernel or read."""
+    outcome: Future[None] = Future()
+
+    def attempt() -> None:
+        try:
+            work()
+            outcome.set_result(None)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    awaited(outcome)
 
 
 def _of_files(line: Line, files: list[str]) -> Iterator[Any]:

@@ -12,8 +12,8 @@ from numba.extending import intrinsic
 from entcli.compute.kernels import Kernel, Signature, leading_zeros, popcount
 
 _SCALARS: dict[type | None, Any] = {int: numba.int64, float: numba.float64, None: numba.void}
-# No check for division by zero, since a kernel raises nothing.
-_OPTIONS = {"error_model": "numpy"}
+# A kernel raises nothing, so division is not checked. Of fast maths it gets fused multiply-add.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
 def _bit_count(instruction: Callable[[Any, Any], Any]) -> Any:

@@ -28,7 +28,15 @@ from entcli.compute.progress import progress
 _ENTRY = "entcli_entry"
 _C_TYPES: dict[type | None, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
 # numba's wrapper names these on its path for exceptions, which a kernel never takes.
-_UNREACHABLE = ("numba_gil_ensure", "numba_gil_release", "NRT_MemInfo_call_dtor")
+_UNREACHABLE = (
+    "numba_do_raise",
+    "numba_gil_ensure",
+    "numba_gil_release",
+    "numba_runtime_build_excinfo_struct",
+    "numba_unpickle",
+    "NRT_Free",
+    "NRT_MemInfo_call_dtor",
+)
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
@@ -118,10 +126,10 @@ def _machine() -> Any:
     llvm.initialize_native_asmprinter()
     name, features = _cpu()
     return llvm.Target.from_default_triple().create_target_machine(
-        cpu=name, features=features, opt=3, reloc="pic", codemodel="large"
+        cpu=name, features=features, opt=3, reloc="pic", codemodel="small"
     )
 
 
 @cache
 def _jit() -> Any:
-    return llvm.create_lljit_compiler(_machine(), suppress_errors=True)
+    return llvm.create_lljit_compiler(_machine(), use_jit_link=True, suppress_errors=True)

@@ -60,7 +60,7 @@ def _pooled(
     try:
         with progress(description, len(pieces)) as task:
             while waiting:
-                result = _awaited(waiting.popleft())
+                result = awaited(waiting.popleft())
                 waiting.extend(islice(submitted, 1))
                 task.done += 1
                 yield result
@@ -69,7 +69,7 @@ def _pooled(
             future.cancel()
 
 
-def _awaited(future: Future[Result]) -> Result:
+def awaited(future: Future[Result]) -> Result:
     # Once polars has put in its own signal handler, Ctrl-C no longer breaks an endless wait.
     while not future.done():
         wait([future], timeout=0.1)

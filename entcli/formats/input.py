@@ -25,7 +25,7 @@ class Input:
     """What a source reads.
 
     `name` is what to call it in a record, `head` its first 64 kB, and `literal` says that it is
-    a string from Python rather than a file.
+    a string from Python. `path` is where it lies, if it is a file on disk.
     """
 
     def __init__(
@@ -34,8 +34,9 @@ class Input:
         name: str,
         literal: bool = False,
         advance: Callable[[], None] = lambda: None,
+        path: Path | None = None,
     ) -> None:
-        self.name, self.literal = name, literal
+        self.name, self.literal, self.path = name, literal, path
         self._stream, self._advance = stream, advance
         self.head = self._unread = self._read(_HEAD_SIZE)
         if not self.head:
@@ -122,6 +123,8 @@ def open_input(path: str) -> Iterator[Input]:
             # Opened by descriptor it has no name, so its content alone tells its compression.
             raw = stack.enter_context(open(descriptor, "rb", closefd=False))
             stream = stack.enter_context(xopen(raw, "rb", threads=0))
+        except ValueError as error:
+            raise DataError("it is no valid path") from error
         except OSError as error:
             raise DataError(f"{(error.strerror or str(error)).lower()}; check the path") from error
         status = os.fstat(descriptor)
@@ -133,7 +136,9 @@ def open_input(path: str) -> Iterator[Input]:
         def advance() -> None:
             task.done = raw.tell()
 
-        yield Input(stream, name, advance=advance)
+        yield Input(
+            stream, name, advance=advance, path=None if path == STANDARD_INPUT else Path(path)
+        )
 
 
 @contextmanager

@@ -117,7 +117,9 @@ def _batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
     filled = rows["index"].is_not_null().to_numpy()
     indices = rows["index"].fill_null(0).to_numpy()
     extents = indices[np.r_[firsts[1:], len(opens)] - 1].astype(float) - indices[firsts] + 1
-    require_memory(16 * extents.sum(), "the gaps between these indices", "undo the edit")
+    if extents.min() < 1:
+        raise DataError("its indices do not count upwards from 0; undo the edit")
+    require_memory(16 * extents.sum(), extents.sum(), "values and gaps", "undo the edit")
     lengths = (extents * filled[firsts]).astype(np.int64)
 
     def placed(name: str) -> Array:

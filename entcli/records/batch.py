@@ -78,6 +78,15 @@ class Batch(ABC):
             labels={name: column[which] for name, column in self.labels.items()},
         )
 
+    def cut(self, start: Array, end: Array) -> Self:
+        """A part of each record, labelled with its place in the original and on its strand."""
+        parts = replace(self, starts=self.starts + start, stops=self.starts + end)
+        if "strand" in self.labels:
+            turned = [self.lengths - end, self.lengths - start]
+            start, end = np.where(self.labels["strand"] == "-", turned, [start, end])
+        origin = self.labels.get("start", 0)
+        return parts.labelled(start=origin + start, end=origin + end).trimmed()
+
     def trimmed(self) -> Self:
         """The batch without the values before its first record and after its last."""
         first, last = self.extent()

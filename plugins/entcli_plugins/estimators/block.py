@@ -58,6 +58,8 @@ def block(
     Example: entcli block examples/lambda_phage.fa --correction grassberger
     """
     asked = np.unique(lengths) if lengths else np.arange(1, max_length + 1) if max_length else None
+    if asked is not None and not records.pooled:
+        axes.require_rows(len(records), len(asked))
 
     def finish(sequences: Sequences) -> Columns:
         samples = sequences.samples()

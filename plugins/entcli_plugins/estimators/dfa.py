@@ -39,6 +39,7 @@ def dfa(
     if not sizes:
         grid = grid[grid <= largest.max()]
         grid = np.union1d(grid, np.array(limits, int)) if summary else grid
+    axes.require_rows(len(records), len(grid))
     found, boxes = fluctuations(records, grid, order)
     if summary:
         usable = (found > 0) & (boxes >= (1 if sizes else LEAST_BOXES))

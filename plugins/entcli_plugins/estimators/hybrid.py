@@ -72,7 +72,7 @@ def _measure(record: SymbolBatch, context: int | None, order: int | None) -> tup
     depths = range(deepest + 1) if context is None else range(context, context + 1)
     longest = _default_order(size) if order is None else order
     longest = min(longest, total // (10 * size)) if total > 4096 else 0
-    require_memory(400.0 * longest * size**2, f"a memory of order {longest:,}", "lower --order")
+    require_memory(400.0 * longest * size**2, longest, "lags", "lower --order")
     found = code_lengths(record.joined(record.values), size, depths, int(longest))
     return (
         found.plain / total,

@@ -34,6 +34,7 @@ def multiscale(
     Example: entcli fibm --alpha 0 -n 2e4 --seed 1 then diff then multiscale --max-scale 5
     """
     shape, scales = Templates(m, delay, whole=True), np.arange(1, max_scale + 1)
+    axes.require_rows(len(records), max_scale)
     counts = np.empty((3, len(records), max_scale), int)
     used, resolutions = np.empty((2, len(records), max_scale))
 

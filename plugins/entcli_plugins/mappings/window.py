@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -71,7 +70,7 @@ def _by_count(records: Batch, size: int, step: int, partial: bool) -> Iterator[B
         numbers = np.arange(span.start, span.stop)
         owners = firsts.searchsorted(numbers, "right") - 1
         start = (numbers - firsts[owners]) * step
-        yield _cut(records.select(owners), start, start + np.minimum(size, lengths[owners] - start))
+        yield records.select(owners).cut(start, start + np.minimum(size, lengths[owners] - start))
 
 
 def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> Iterator[Batch]:
@@ -84,25 +83,15 @@ def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> I
         spacing = time[-1] / max(len(time) - 1, 1)
         count = _counts(time[-1] + 1.01 * spacing, size, step, False)
         count = max(count, _counts(time[-1] + 0.99 * spacing, size, step, partial))
-        require_memory(100 * float(count), f"{count:,.0f} windows", "lengthen --step")
+        require_memory(100 * float(count), float(count), "windows", "lengthen --step")
         opening = step * np.arange(int(count))
         start, end = (
             time.searchsorted(edge - 1e-6 * spacing) for edge in (opening, opening + size)
         )
         edges = {"start_time": known[0] + opening, "end_time": known[0] + opening + size}
-        windows = _cut(records.select(np.full(len(start), index)), start, end).labelled(**edges)
+        windows = records.select(np.full(len(start), index)).cut(start, end).labelled(**edges)
         for span in windows.pieces(end - start + 256, _VALUES_A_BATCH):
             yield windows.select(span).trimmed()
-
-
-def _cut(parents: Batch, start: Array, end: Array) -> Batch:
-    """A window of each parent, placed in the original record and on its original strand."""
-    windows = replace(parents, starts=parents.starts + start, stops=parents.starts + end)
-    if "strand" in parents.labels:
-        is_reversed, lengths = parents.labels["strand"] == "-", parents.lengths
-        start, end = np.where(is_reversed, [lengths - end, lengths - start], [start, end])
-    origin = parents.labels.get("start", 0)
-    return windows.labelled(start=origin + start, end=origin + end).trimmed()
 
 
 def _deviations(records: Batch) -> Array:

@@ -38,7 +38,7 @@ class LagSums:
 
 
 def lag_sums(records: SeriesBatch, lags: int) -> LagSums:
-    require_memory(100.0 * len(records) * lags, f"{lags:,} lags", "ask for fewer")
+    require_memory(100.0 * len(records) * lags, lags, "lags", "ask for fewer")
     sums = np.zeros((len(records), 2, 2, lags + 1))
     origins = np.zeros(len(records))
     for indices, rows in records.matrices():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from entcli import Array
+from entcli import Array, require_memory
 
 _DECADE = np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 80])
 
@@ -24,7 +24,12 @@ def rows_up_to(lasts: Array, steps: Array) -> tuple[Array, Array]:
 
 def same_rows(samples: int, steps: Array) -> tuple[Array, Array]:
     """The same steps for each sample. Gives samples and values."""
+    require_rows(samples, len(steps))
     return np.repeat(np.arange(samples), len(steps)), np.tile(steps, samples)
+
+
+def require_rows(samples: int, each: int) -> None:
+    require_memory(200.0 * samples * each, each, "rows a record", "ask for fewer")
 
 
 def looked_up(curves: Array, samples: Array, steps: Array) -> Array:

@@ -35,7 +35,7 @@ class Process:
     dt: float
 
     def __post_init__(self) -> None:
-        require_memory(120.0 * self.steps, f"a path of {self.steps:,} points", "make it shorter")
+        require_memory(120.0 * self.steps, self.steps, "points", "lower -n")
 
     @cached_property
     def time(self) -> Array:

@@ -42,7 +42,7 @@ def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Arr
     counts, resolutions = np.zeros((count, 2, length), np.int32), np.zeros(count)
     if (shape.m - 1) * shape.delay >= length or shape.delay >= length:
         return counts, resolutions
-    require_memory(50 * rows.size + 25 * shape.m * length, "these templates", "use windows")
+    require_memory(50 * rows.size + 25 * shape.m * length, rows.size, "templates", "use windows")
     # NaN would take numpy's sort off its fast path.
     rows = np.fmin(rows, np.inf)
     orders, offsets = rows.argsort(axis=1), shape.offsets

@@ -24,9 +24,10 @@ def pair_rows(
     for samples, own in counts.by_size():
         size = own.singles.shape[1]
         cells = 1 if is_binary else max(size, 1)
+        needed = 200.0 * len(samples) * len(lags) * cells**2
+        require_memory(needed, len(lags), "lags", "ask for fewer")
         values, status = tables(samples, own)
         shape = *status.shape, cells, cells
-        require_memory(200 * np.prod(shape, dtype=float), "this table", "ask for fewer lags")
         if size:
             symbols, frequencies = own.symbols, own.frequencies
         else:

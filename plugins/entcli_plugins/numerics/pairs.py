@@ -114,9 +114,7 @@ def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
     lags = max(min(lags, int(lengths.max()) - 1), 0)
     symbols = np.flatnonzero(singles.any(axis=0))
     samples, size = len(singles), len(symbols)
-    require_memory(
-        100 * samples * lags * size**2, f"{lags:,} lags of {size} symbols", "ask for fewer lags"
-    )
+    require_memory(100 * samples * lags * size**2, lags, f"lags of {size} symbols", "ask for fewer")
     pairs = np.zeros((samples, lags, size, size), np.int64)
     owners = np.arange(len(records)) % samples
     if pairs.size:

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from entcli import Array, kernel, parallel, spans
+from entcli_plugins.numerics.alignment import aligned_words
 
-_TILE = 256
+_TILE = 1024
 _PAIRS_A_PIECE = 1 << 22
-_TERMS = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_TERMS = tuple((1 / math.factorial(n + 1), 1 / math.factorial(n)) for n in range(10, -1, -2))
 # Adding this rounds a float to a whole number, which is then in its lowest bits.
 _ROUNDER = 1.5 * 2.0**52
 
@@ -29,11 +30,21 @@ def similarities(rows: Array, tolerances: Array, m: int, delay: int, power: int)
     lengths = [
         np.ascontiguousarray(x - x.mean(axis=1, keepdims=True)) for x in (scaled[:, :m], scaled)
     ]
+    # Two values about their mean mirror each other, so one of them tells the distance.
+    lengths = [x[:, :1].copy() if x.shape[1] == 2 else x for x in lengths]
 
     def add(span: slice) -> Array:
         sums = np.empty((2, len(rows)))
         for own, out in zip(lengths, sums, strict=True):
-            _add_pairs(own, templates, span.start, span.stop, power, np.empty((3, _TILE)), out)
+            _add_pairs(
+                own,
+                templates,
+                span.start,
+                span.stop,
+                power,
+                aligned_words(3, _TILE).view(float),
+                out,
+            )
         return sums
 
     pieces = spans(count, _PAIRS_A_PIECE // max(count, 1))
@@ -71,12 +82,13 @@ def _add_pairs(
 
 @kernel
 def _decay(x: float) -> float:
-    """exp(−x) for x ≥ 0, to 15 digits, in plain arithmetic that runs in vectors."""
+    """exp(−x) for x ≥ 0, to 14 digits, in plain arithmetic that runs in vectors."""
     bounded = x if x < 700.0 else 700.0
     rounded = _ROUNDER - bounded * (1 / math.log(2))
     rest = (_ROUNDER - rounded) * math.log(2) - bounded
-    series = 0.0
-    for term in _TERMS:
-        series = series * rest + term
+    # Two terms a step halve the chain of operations that wait on each other.
+    series, square = 0.0, rest * rest
+    for odd, even in _TERMS:
+        series = series * square + (odd * rest + even)
     scale = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
     return series * scale if x < 700.0 else 0.0

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel, parallel, spans
+from entcli import Array, SymbolBatch, kernel, parallel, require_memory, spans
 from entcli_plugins.numerics.frequencies import symbol_counts
 from entcli_plugins.numerics.pairs import check_alphabet
 
@@ -51,6 +51,7 @@ def window_sums(records: SymbolBatch, lengths: Array) -> WindowSums:
     check_alphabet(records)
     singles = symbol_counts(records)
     samples, size = singles.shape
+    require_memory(100.0 * singles.size * len(lengths), len(lengths), "lengths", "ask for fewer")
     sums = np.zeros((samples, 1 if size <= 2 else size, len(lengths), 4), np.int64)
     codes = records.joined(records.values)
     starts, stops, owners = _runs(codes, records.lengths)

@@ -40,7 +40,9 @@ class Spectrum:
 
 def count_words(records: SymbolBatch, lengths: Array) -> Spectrum:
     """The spectrum of each record at each of these rising word lengths."""
-    require_memory(10 * records.lengths.sum(), "counting these words", "measure them in parts")
+    require_memory(
+        10 * records.lengths.sum(), records.lengths.sum(), "words", "measure them in parts"
+    )
     bits = max(len(records.alphabet) - 1, 1).bit_length()
     depth = min(int(lengths[-1]), word_kernels.deepest(bits))
     repeats = [np.empty((4, 0), np.int64)]

@@ -81,7 +81,7 @@ def _functions(frame: "pl.DataFrame", column: str, order: int | None) -> Iterato
     if absent := [name for name in needed if name not in frame.columns]:
         command = "memory" if column == "F" else "correlation"
         raise DataError(
-            f"it has no column {absent[0]}; give what `{command}` wrote for symbols, without --values"
+            f"it has no column {absent[0]}; give what `{command}` wrote, without --values"
         )
     frame = frame.filter(pl.col("lag").is_not_null() & (pl.col("lag") != "0"))
     if frame.is_empty():
@@ -121,7 +121,7 @@ def _function(
             "keep a row for every symbol"
         )
     order = order or int(lags.max())
-    require_memory(100.0 * order * len(symbols) ** 2, "this chain", "give a lower --order")
+    require_memory(100.0 * order * len(symbols) ** 2, order, "lags", "give a lower --order")
     tables, given = np.zeros((order, size, size)), np.zeros((order, size, size), bool)
     kept = lags <= order
     cells = lags[kept].astype(int) - 1, *places[:, kept]

@@ -1,6 +1,7 @@
 """The alphabets of DNA, RNA and protein, and the coding of residues in them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from string import ascii_uppercase, digits, whitespace
 
@@ -12,6 +13,7 @@ from entcli_plugins.reading.sequences import Entries
 
 _ALIGNMENT_GAPS = "-.?*~"
 _INVALID = GAP - 1
+_SAMPLE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Residues:
     name: str
     letters: str
     unknown: str
+    lower_case_is_gap: bool = False
 
     @property
     def _ignored(self) -> bytes:
@@ -33,7 +36,11 @@ class Residues:
         codes |= {letter: code for code, letter in enumerate(self.letters)}
         if len(self.letters) == 4:
             codes["T"] = codes["U"] = 3
-        codes |= {letter.lower(): code for letter, code in codes.items()}
+        codes |= {
+            letter.lower(): GAP if self.lower_case_is_gap else code
+            for letter, code in codes.items()
+            if letter.isalpha()
+        }
         return bytes(codes.get(chr(byte), _INVALID) % 256 for byte in range(256))
 
     def code(self, entries: Entries) -> SymbolBatch:
@@ -66,9 +73,16 @@ ALPHABETS = {
 }
 
 
+def coded(parts: Iterable[Entries], alphabet: str | None, soft_mask: bool) -> Iterator[SymbolBatch]:
+    """All the records of a file, in the alphabet that is named or that its first residues tell."""
+    for entries in parts:
+        alphabet = alphabet or kind_of(b"".join(body[:_SAMPLE] for body in entries.bodies[:1000]))
+        yield replace(ALPHABETS[alphabet], lower_case_is_gap=soft_mask).code(entries)
+
+
 def kind_of(sample: bytes) -> str:
     """The name of the alphabet, by the letters of a sample."""
-    sample = sample.upper()
+    sample = sample[:_SAMPLE].upper()
     counts = {letter: sample.count(letter.encode()) for letter in ascii_uppercase}
     total = sum(counts.values())
     if total == counts["N"] and (numerals := set(sample) & set(digits.encode())):

@@ -77,7 +77,7 @@ def chain(
 
     Example: entcli chain --memory '0.1/r**1.1' --order 100 -n 1e6 --seed 1 then memory --order 5
     """
-    require_memory(3.0 * n, f"a chain of {n:,} symbols", "make it shorter")
+    require_memory(3.0 * n, n, "symbols", "lower -n")
     definition = memory or correlation
     if definition is None and mu is None:
         raise UsageError("chain needs --memory, --correlation or --mu")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from entcli import Batch, Guess, Input, Option, is_stream, read_stream, source
-from entcli_plugins.reading.residues import ALPHABETS, Residues, kind_of
+from entcli_plugins.reading.regions import Bed, Regions, SoftMask, selected
+from entcli_plugins.reading.residues import coded
 from entcli_plugins.reading.sequences import Entries, fasta_entries, fastq_entries
 
-_SAMPLE = 1 << 16
 _USUAL_WIDTHS = (50, 60, 70, 72, 80)
 _SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+|[0-9-]+")
 _IUPAC_TEXT = re.compile(r"[ACGTUNRYSWKMBDHV\s-]+", re.IGNORECASE)
@@ -51,6 +51,9 @@ def fasta(
         Literal["dna", "rna", "protein"] | None,
         Option("By default, told from the first residues of the file."),
     ] = None,
+    region: Regions = None,
+    bed: Bed = None,
+    soft_mask: SoftMask = False,
 ) -> Iterator[Batch]:
     """DNA, RNA or protein from FASTA or FASTQ, a record for each sequence.
 
@@ -60,13 +63,8 @@ def fasta(
     Example: entcli fasta examples/lambda_phage.fa then block
     """
     if is_stream(file):
-        yield from read_stream(file)
-        return
-    residues: Residues | None = ALPHABETS.get(alphabet or "")
-    for entries in _entries(file, bare=bool(alphabet)):
-        sample = b"".join(body[:_SAMPLE] for body in entries.bodies[:1000])[:_SAMPLE]
-        residues = residues or ALPHABETS[kind_of(sample)]
-        yield residues.code(entries)
+        return selected(read_stream(file), region, bed)
+    return selected(coded(_entries(file, bare=bool(alphabet)), alphabet, soft_mask), region, bed)
 
 
 def _entries(file: Input, bare: bool) -> Iterator[Entries]:

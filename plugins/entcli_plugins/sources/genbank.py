@@ -1,0 +1,25 @@
+import io
+from collections.abc import Iterator
+
+from entcli import Batch, DataError, Guess, Input, source
+from entcli_plugins.reading.biopython import entries_of
+from entcli_plugins.reading.regions import Bed, Regions, selected
+from entcli_plugins.reading.residues import coded
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    return (
+        Guess.CERTAIN if any(line.startswith("LOCUS  ") for line in file.lines[:20]) else Guess.NO
+    )
+
+
+@source(recognise=_recognise)
+def genbank(file: Input, region: Regions = None, bed: Bed = None) -> Iterator[Batch]:
+    """DNA or protein from GenBank flat files. Needs the extra [bio].
+
+    Example: entcli genbank examples/made_up.gb then block --lengths 1
+    """
+    if not _recognise(file, True):
+        raise DataError("it has no LOCUS line, so it is not GenBank; try `fasta`")
+    entries = entries_of(io.StringIO(file.text(), newline=None), "GenBank")
+    return selected(coded(entries, None, soft_mask=False), region, bed)

@@ -1,0 +1,28 @@
+import tempfile
+from collections.abc import Iterator
+
+from entcli import Batch, Guess, Input, source
+from entcli_plugins.reading.biopython import entries_of
+from entcli_plugins.reading.regions import Bed, Regions, SoftMask, selected
+from entcli_plugins.reading.residues import coded
+
+_SIGNATURE = bytes.fromhex("1a412743")
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    return Guess.CERTAIN if file.head.startswith((_SIGNATURE, _SIGNATURE[::-1])) else Guess.NO
+
+
+@source(recognise=_recognise)
+def twobit(
+    file: Input, region: Regions = None, bed: Bed = None, soft_mask: SoftMask = False
+) -> Iterator[Batch]:
+    """DNA from UCSC's 2bit files. Needs the extra [bio].
+
+    Example: entcli 2bit examples/made_up.2bit then block --lengths 1
+    """
+    # Biopython wants a file on disk, which a pipe or a compressed file is not.
+    with tempfile.TemporaryFile() as copy:
+        copy.write(file.read())
+        copy.seek(0)
+        yield from selected(coded(entries_of(copy, "twoBit"), "dna", soft_mask), region, bed)

@@ -1,0 +1,96 @@
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from entcli import DataError, Guess, Input, Option, Series, open_input, source
+from entcli_plugins.reading.channels import Channels, chosen_channels, sampled
+from entcli_plugins.reading.extras import library, reading
+
+_COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
+_SIGNAL_FILES = (".hea", ".dat", ".mat")
+_ANNOTATION_FILES = (".atr", ".qrs", ".ecg", ".ann", ".wqrs", ".gqrs")
+# The annotations that mark a beat, rather than a change of rhythm, noise or a comment.
+_BEATS = list("NLRBAaJSVrFejnE/fQ?")
+
+
+def _uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix in _COMPRESSIONS else path
+
+
+def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    """Signal and annotation files are bare binary, so here the name has to tell."""
+    if file.path is None:
+        lines = [line for line in file.lines if line.strip() and not line.startswith("#")]
+        is_header = len(lines) > 1 and re.match(r"\S+\.dat \d", lines[1])
+        return Guess.CERTAIN if is_header else Guess.NO
+    path = _uncompressed(file.path)
+    has_header = (
+        path.suffix in _SIGNAL_FILES + _ANNOTATION_FILES and path.with_suffix(".hea").exists()
+    )
+    return Guess.CERTAIN if has_header else Guess.NO
+
+
+@source(recognise=_recognise)
+def wfdb(
+    file: Input,
+    channel: Channels = None,
+    annotations: Annotated[
+        str | None,
+        Option("Give the RR intervals of this annotator, as atr.", excludes=("channel",)),
+    ] = None,
+) -> Iterator[Series]:
+    """The channels or the RR intervals of a WFDB record. Needs the extra [wfdb].
+
+    The .hea or .dat file gives the channels. An annotation file, such as .atr, gives the intervals
+    between its beats in seconds, each with the time and the label of the beat that ends it.
+
+    Example: entcli wfdb examples/made_up.hea then sampen
+    """
+    if file.path is None:
+        raise DataError("a WFDB record is several files, and cannot come by a pipe; give its path")
+    reader = library("wfdb", "wfdb", "wfdb")
+    path = _uncompressed(file.path).absolute()
+    if annotations or path.suffix not in _SIGNAL_FILES:
+        yield _intervals(
+            reader, path.with_suffix(f".{annotations}" if annotations else path.suffix)
+        )
+        return
+    with tempfile.TemporaryDirectory() as folder, reading("WFDB"):
+        header = reader.rdheader(str(path.with_suffix("")))
+        record = reader.rdrecord(
+            _unpacked(path, getattr(header, "file_name", None) or [], Path(folder)),
+            smooth_frames=False,
+        )
+    names = [name or str(number) for number, name in enumerate(record.sig_name or [], 1)]
+    for index in chosen_channels(names, channel):
+        rate = record.fs * record.samps_per_frame[index]
+        yield sampled(names[index], record.e_p_signal[index], rate)
+
+
+def _intervals(reader: Any, path: Path) -> Series:
+    with tempfile.TemporaryDirectory() as folder, reading("WFDB"):
+        marks = reader.rdann(_unpacked(path, [path.name], Path(folder)), path.suffix[1:])
+    if not marks.fs:
+        raise DataError("its sampling rate is unknown; put the record's .hea file beside it")
+    is_beat = np.isin(marks.symbol, _BEATS)
+    samples, beats = marks.sample[is_beat], np.array(marks.symbol, object)[is_beat]
+    return Series(
+        np.diff(samples) / marks.fs, samples[1:] / marks.fs, {"record": path.stem}, beats[1:]
+    )
+
+
+def _unpacked(path: Path, names: list[str], folder: Path) -> str:
+    """The record's name for the library, which reads no compressed file: those are copied out."""
+    if all(path.with_name(name).exists() for name in names):
+        return str(path.with_suffix(""))
+    for name in {path.with_suffix(".hea").name, *names}:
+        found = [path.with_name(name + ending) for ending in _COMPRESSIONS]
+        if not (found := list(filter(Path.exists, found))):
+            raise DataError(f"its file {name} is missing; put it beside the others")
+        with open_input(str(found[0])) as file:
+            (folder / name).write_bytes(file.read())
+    return str(folder / path.stem)

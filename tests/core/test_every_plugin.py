@@ -1,0 +1,96 @@
+"""What holds for every installed plugin: pipes, threads and the cutting of work change nothing."""
+
+import numpy as np
+import pytest
+
+import entcli
+from entcli.formats.streams import stream_text
+from entcli.plugin.options import REQUIRED
+from entcli.plugin.registry import installed
+from entcli.records.batch import SeriesBatch, batches
+from tests.data import LAMBDA, ROOT
+from tests.samples import random_codes, random_series
+
+OPTIONS = {
+    "2bit": f"{ROOT}/examples/made_up.2bit",
+    "bytes": str(LAMBDA),
+    "chain": "--mu 0.2 --order 5 -n 900",
+    "differentiate": "--alpha 0.5",
+    "edf": f"{ROOT}/examples/made_up.edf",
+    "fasta": str(LAMBDA),
+    "fibm": "--alpha 0.3,0.5",
+    "fiou": "--alpha 0.3",
+    "genbank": f"{ROOT}/examples/made_up.gb",
+    "integrate": "--alpha 0.5",
+    "mask": "--max 1",
+    "memory": "--order 7",
+    "neuron": "--alpha 0.3",
+    "recode": "AG=0,CT=1",
+    "symbols": f"{ROOT}/README.md",
+    "text": f"{ROOT}/README.md",
+    "wfdb": f"{ROOT}/examples/made_up.hea",
+    "window": "--size 90 --step 70",
+}
+
+
+def command_line(entry):
+    command = entry.plugin.command
+    needs_options = any(each.default is REQUIRED for each in command.parameters.values())
+    if needs_options and entry.point.name not in OPTIONS:
+        pytest.skip("another package's plugin, whose options we cannot guess")
+    seed = " --seed 1 --replicates 2" if command.chance else ""
+    return f"{entry.point.name} {OPTIONS.get(entry.point.name, '')}{seed}"
+
+
+def of_kind(*kinds):
+    entries = [entry for entry in installed() if entry.kind in kinds]
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.point.name)
+
+
+def random_stream(rng, kind):
+    lengths = [0, 1, 5000, *rng.integers(2, 700, 12)]
+    if kind is SeriesBatch:
+        records = [
+            entcli.Series(random_series(rng, n, n % 2, 0.01), np.arange(n) / 8) for n in lengths
+        ]
+    else:
+        records = [entcli.Symbols(random_codes(rng, n, 4, 0.01), tuple("ACGT")) for n in lengths]
+    return "".join(stream_text(batch.labelled(record="same") for batch in batches(records)))
+
+
+def succeeded(outcome):
+    assert outcome.status == 0, outcome.err
+    return outcome.out
+
+
+@of_kind("source")
+def test_sources(cli, saved, entry):
+    line = command_line(entry)
+    if entry.point.name == "numbers":
+        rows = "".join(f"{i},{i % 7},{i % 3}\n" for i in range(99))
+        line += " " + str(saved("time,a,b\n" + rows, "x.csv"))
+    stream = saved(succeeded(cli(line)))
+    assert succeeded(cli(f"{line} --threads 1")) == stream.read_text()
+    measure = "correlation --lags 1 --format json"
+    assert succeeded(cli(measure, stream)) == succeeded(cli(f"{line} then {measure}"))
+
+
+@of_kind("mapping", "estimator")
+@pytest.mark.parametrize("seed", [0, 1])
+def test_mappings_and_estimators(cli, saved, monkeypatch, entry, seed):
+    command, line = entry.plugin.command, command_line(entry)
+    lines = [line, f"{line} --pool"] if getattr(command, "pools", False) else [line]
+    for kind in command.takes:
+        stream = saved(random_stream(np.random.default_rng(seed), kind))
+        source = "numbers" if kind is SeriesBatch else "fasta"
+        whole = [succeeded(cli(f"{source} then {each} --threads 1", stream)) for each in lines]
+        if entry.kind == "mapping":
+            measured = succeeded(cli(f"{source} then {line} then correlation --lags 1", stream))
+            assert succeeded(cli("correlation --lags 1", saved(whole[0], "mapped"))) == measured
+        with monkeypatch.context() as finely:
+            finely.setattr("entcli.formats.input._HEAD_SIZE", 500)
+            finely.setattr("entcli.formats.input._BLOCK_SIZE", 1100)
+            finely.setattr("entcli.plugin.command._PIECE", 800)
+            assert [
+                succeeded(cli(f"{source} then {x} --threads 3", stream)) for x in lines
+            ] == whole
