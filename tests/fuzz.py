@@ -5,12 +5,19 @@ import sys
 import warnings
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 
 import atheris
 
-with atheris.instrument_imports(include=["entcli", "entcli_plugins"]):
-    import numpy as np
+# numba cannot compile instrumented bytecode, so the modules with kernels are imported first.
+for module in (
+    "entcli.records.conversion",
+    "entcli_plugins.numerics.frequencies",
+    "entcli_plugins.numerics.recoding",
+):
+    import_module(module)
 
+with atheris.instrument_imports(include=["entcli", "entcli_plugins"]):
     import entcli
     from entcli.formats.input import Input
     from entcli.formats.streams import stream_text
