@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 
 import atheris
+import numpy as np
 
 # numba cannot compile instrumented bytecode, so the modules with kernels are imported first.
 for module in (

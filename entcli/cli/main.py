@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become a line and an exit status."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -17,7 +18,10 @@ def main() -> NoReturn:
     # Our own threads do the parallel work; those of BLAS would only slow the start and ignore
     # --threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for garbage among freshly imported modules would take a tenth of a short run.
+    gc.set_threshold(100_000)
     status = execute(sys.argv[1:])
+    gc.freeze()
     if status == INTERRUPTED:
         # A normal exit would wait for the kernels that are still running.
         sys.stderr.flush()

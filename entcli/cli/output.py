@@ -12,6 +12,7 @@ from typing import Annotated, BinaryIO, Literal
 from entcli.cli.display import progress_hidden
 from entcli.errors import EntcliError, UsageError
 from entcli.formats.bedgraph import bedgraph_text
+from entcli.formats.input import opened
 from entcli.formats.streams import stream_text
 from entcli.formats.tables import table_text
 from entcli.plugin.options import Option, parameters_of
@@ -47,9 +48,7 @@ class Output:
             for name in inputs:
                 source = Path("/dev/stdin" if name == "-" else name)
                 if os.path.exists(source) and self.path.samefile(source):  # noqa: PTH110
-                    raise UsageError(
-                        f"-o would overwrite the input {self.path}; choose another name"
-                    )
+                    raise _overwriting(self.path)
 
     def discard_draft(self) -> None:
         """Remove what a run that did not finish has written."""
@@ -114,8 +113,15 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
     with xopen(_draft(path), "wb", threads=0) as stream:
         yield stream
     if path.exists():
+        # A source may have read more than the files that were named.
+        if (path.stat().st_dev, path.stat().st_ino) in opened:
+            raise _overwriting(path)
         shutil.copymode(path, _draft(path))
     _draft(path).replace(path.resolve())
+
+
+def _overwriting(path: Path) -> UsageError:
+    return UsageError(f"-o would overwrite the input {path}; choose another name")
 
 
 def _draft(path: Path) -> Path:

@@ -13,7 +13,7 @@ from entcli.cli.parsing import Line
 from entcli.compute.progress import log
 from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
-from entcli.formats.input import STANDARD_INPUT
+from entcli.formats.input import STANDARD_INPUT, opened
 
 
 class _Notes(logging.Handler):
@@ -31,7 +31,8 @@ def run_line(line: Line) -> int:
     if pipeline.reads_files and not line.files and sys.stdin.isatty():
         raise UsageError(f"{pipeline.first.name} needs a file, or data on standard input")
     files = line.files or [STANDARD_INPUT]
-    line.output.protect([*files, *pipeline.first.texts()])
+    line.output.protect(files)
+    opened.clear()
     results = _of_files(line, files) if pipeline.reads_files else pipeline.generated()
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
     log.handlers = [_Notes()]

@@ -50,9 +50,12 @@ def _central_steps(records: Array, starts: Array, ends: Array) -> tuple[Array, A
     if (follows & (steps == 0)).any():
         raise UsageError(
             "a track has one value for each place, and this table has several; "
-            "ask for one row (as with --lengths 4 or --summary) of records with different names"
+            "ask for one row (as with --lengths 4 or --summary) of records that differ in name or place"
         )
     overlaps = np.flatnonzero(follows & (starts[1:] < ends[:-1]))
+    sizes = ends - starts
+    if ((ends[overlaps + 1] <= ends[overlaps]) | (sizes[overlaps + 1] > sizes[overlaps])).any():
+        raise UsageError("a track cannot show regions that overlap unevenly; merge them first")
     meetings = (ends[overlaps] + starts[overlaps + 1]) // 2
     # The first and last windows are cut on their outer sides too.
     lefts, rights = starts.copy(), ends.copy()

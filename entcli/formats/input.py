@@ -20,6 +20,9 @@ _HEAD_SIZE = 1 << 16
 _BLOCK_SIZE = 1 << 22
 _EXTENSIONS = re.compile(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bgz|bz2|xz|zst))?$")
 
+# The device and number of every file that has been read, so that none is overwritten.
+opened: set[tuple[int, int]] = set()
+
 
 class Input:
     """What a source reads.
@@ -128,6 +131,7 @@ def open_input(path: str) -> Iterator[Input]:
         except OSError as error:
             raise DataError(f"{(error.strerror or str(error)).lower()}; check the path") from error
         status = os.fstat(descriptor)
+        opened.add((status.st_dev, status.st_ino))
         if not stat.S_ISREG(status.st_mode):
             yield Input(stream, name)
             return

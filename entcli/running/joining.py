@@ -18,6 +18,7 @@ class Rows:
     axes: dict[str, Array]
     columns: dict[str, Array]
     whole: set[str]
+    main: list[str]
 
 
 def joined(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, Array]]]:

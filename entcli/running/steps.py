@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby, product
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import converted
 from entcli.records.record import Label
+
+if TYPE_CHECKING:
+    from entcli.plugin.estimator import Estimator
 
 MAX_SWEEP = 100_000
 # Columns that tables and record streams have besides the labels.
@@ -61,9 +64,14 @@ class Step:
     def kind(self) -> str:
         return self.plugin.command.kind
 
-    def texts(self) -> list[str]:
-        """The options that are text, and so may name a file."""
-        return [value for value in self.variants[0].options.values() if isinstance(value, str)]
+    @property
+    def estimator(self) -> "Estimator[...]":
+        return cast("Estimator[...]", self.plugin.command)
+
+    @property
+    def axis(self) -> tuple[str, ...]:
+        """An estimator's axis. A summary has none."""
+        return () if self.variants[0].options.get("summary") else self.estimator.axis
 
     def fitted(self, batch: Batch) -> Batch:
         """The batch as the kind of record that this step takes."""

@@ -81,6 +81,11 @@ def test_refusals(cli, options, status, words):
     assert cli(f"block {options}", LAMBDA).fails(status, words)
 
 
+def test_nested_regions_make_no_track(cli, saved):
+    line = "fasta --region s:1-20,s:5-9 then block --lengths 1 --format bedgraph"
+    assert cli(line, saved(">s\n" + "ACGT" * 5)).fails(2, "merge")
+
+
 def test_windows_that_overlap_are_not_pooled(cli):
     assert cli("window --size 10k --step 1k then hybrid --pool", LAMBDA).fails(1, "twice")
 

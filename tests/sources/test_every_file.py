@@ -65,6 +65,22 @@ def test_a_file_cut_short_is_an_error(cli, saved, name):
     assert cli("correlation", saved(cut, name)).fails(1, "not sound")
 
 
+def test_annotations_cut_short(cli, saved):
+    saved(real("100.hea").read_bytes(), "100.hea")
+    assert cli("sampen", saved(real("100.atr").read_bytes()[:2000], "100.atr")).fails(
+        1, "cut short"
+    )
+
+
+def test_the_other_files_of_a_record_are_not_overwritten(cli, saved):
+    header, signal = (
+        saved((ROOT / "examples" / name).read_bytes(), name)
+        for name in ("made_up.hea", "made_up.dat")
+    )
+    assert cli(f"sampen -o {signal}", header).fails(2, "overwrite")
+    assert signal.stat().st_size == 800
+
+
 def test_a_missing_extra_names_the_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "edfio", None)
     assert cli("sampen", ROOT / "examples/made_up.edf").fails(1, "pip install edfio")

@@ -70,6 +70,9 @@ def test_files_as_people_save_them(saved, content, expected):
         ("a;b\n1,234;1\n999;2\n", "thousands"),
         ("1\n2\n\n3\n4\n", "--empty-rows"),
         ("a,b\n", "no numbers"),
+        ("time;x\n0;1.234,5\n1;2.345,5\n", "line 2"),
+        ("time,x\n0,0.8 s\n1,0.7 s\n", "line 2"),
+        ("1 234,5\n2 345,5\n", "thousands"),
     ],
 )
 def test_bad_and_ambiguous_files_name_the_cause(saved, content, words):
@@ -84,6 +87,11 @@ def test_options_settle_what_is_ambiguous(saved):
         read(saved("1\n2\n\n3\n4\n"), empty_rows="gap")["input"], [1, 2, NA, 3, 4]
     )
     assert read(saved("1\n2\n\n3\n4\n"), empty_rows="skip")["input"] == [1, 2, 3, 4]
+
+
+def test_a_missing_interval_leaves_the_time_unknown(saved):
+    with pytest.raises(entcli.DataError, match="interval is missing"):
+        read(saved("0.8\nNA\n0.7\n"), rr="s")
 
 
 def test_a_clock_passes_midnight(saved):

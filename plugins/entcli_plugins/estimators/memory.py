@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -12,17 +13,15 @@ from entcli import (
     Tally,
     UsageError,
     estimator,
-    statuses,
 )
-from entcli_plugins.numerics import toeplitz
-from entcli_plugins.numerics.memory_equation import MemoryEquation, weak_series
+from entcli_plugins.numerics.memory_equation import Coordinates
+from entcli_plugins.numerics.memory_function import solved
 from entcli_plugins.numerics.pair_tables import Tables, pair_rows
 from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
 from entcli_plugins.numerics.power_law import fitted_tail
 from entcli_plugins.numerics.window_sums import WindowSums, window_sums
 
-# Past this share of variance explained by chance alone, the system is all but singular.
-MOST_NOISE = 0.5
+Solver = Callable[[Array, PairCounts], tuple[Array, Array]]
 
 
 @dataclass(frozen=True)
@@ -63,70 +62,45 @@ def memory(
         raise UsageError(f"the fit from lag {first} to {last} must lie within --order {order}")
     if method == "variance" and len(records.alphabet) > 2:
         raise DataError("--method variance is for two symbols; leave it out, or map them to two")
-
-    def solved(pairs: PairCounts, windows: WindowSums | None) -> tuple[Array, Array]:
-        return _solved(pairs, order, terms if method == "weak" else None, windows)
+    series_terms = terms if method == "weak" else None
 
     def finish(counts: Counts) -> Columns:
-        def own_windows(samples: Array) -> WindowSums | None:
-            return counts.windows and counts.windows.select(samples)
+        def solve(samples: Array, pairs: PairCounts) -> tuple[Array, Array]:
+            windows = counts.windows and counts.windows.select(samples)
+            return solved(pairs, order, series_terms, windows)
 
-        def tables(samples: Array, pairs: PairCounts) -> Tables:
-            predictors, status = solved(pairs, own_windows(samples))
-            if len(records.alphabet) > 2 and pairs.singles.size:
-                predictors = MemoryEquation(pairs).coordinates.memory(predictors)
-            if not predictors.size:
-                constant = np.where(status == "order too high", np.nan, 0).reshape(-1, 1, 1, 1)
-                predictors = np.broadcast_to(constant, (*predictors.shape[:2], 1, 1))
-            return {"F": predictors}, np.broadcast_to(status[:, np.newaxis], predictors.shape[:2])
-
-        if not summary:
-            rows = pair_rows(counts.pairs, records.alphabet, np.arange(1, order + 1), tables)
-            # A record with no memory says so at the first lag, not at every one.
-            kept = (rows["lag"] == 1) | ~np.isnan(rows["F"])
-            return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
-        persistence = np.zeros((len(counts.pairs.singles), order))
-        noise, status = np.ones(len(persistence)), np.empty(len(persistence), object)
-        for samples, pairs in counts.pairs.by_size():
-            predictors, status[samples] = solved(pairs, own_windows(samples))
-            if k := predictors.shape[2]:
-                persistence[samples] = np.einsum("srii->sr", predictors) / k
-                noise[samples] = (k * pairs.singles.sum(axis=1)) ** -0.5
-        tail = fitted_tail(persistence, noise, first, last)
-        return tail | {"status": np.where(status == "ok", tail["status"], status)}
+        if summary:
+            return _tails(counts.pairs, solve, order, first, last)
+        return _rows(counts.pairs, solve, order, records.alphabet)
 
     windows = window_sums(records, np.arange(1, order + 2)) if method == "variance" else None
     return Tally(Counts(counted_pairs(records, order), windows), finish)
 
 
-def _solved(
-    pairs: PairCounts, order: int, terms: int | None, windows: WindowSums | None
-) -> tuple[Array, Array]:
-    """The memory in k coordinates, by sample and lag, and each sample's status.
+def _rows(counts: PairCounts, solve: Solver, order: int, alphabet: tuple[str, ...]) -> Columns:
+    def tables(samples: Array, pairs: PairCounts) -> Tables:
+        found, status = solve(samples, pairs)
+        if not found.size:
+            # One symbol has no memory.
+            constant = np.where(status == "order too high", np.nan, 0).reshape(-1, 1, 1, 1)
+            found = np.broadcast_to(constant, (*found.shape[:2], 1, 1))
+        elif len(alphabet) > 2:
+            found = Coordinates(pairs.frequencies).memory(found)
+        return {"F": found}, np.broadcast_to(status[:, np.newaxis], found.shape[:2])
 
-    If no sample has a memory, there is only one lag of NaN.
-    """
-    samples, k = len(pairs.singles), max(pairs.singles.shape[1] - 1, 0)
-    equation = MemoryEquation(pairs)
-    has_order = pairs.lags == order and pairs.singles.size
-    solvable = equation.noise[:, -1] < MOST_NOISE if has_order else np.zeros(samples, bool)
-    if not solvable.any():
-        return np.full((samples, 1, k, k), np.nan), np.full(samples, "order too high", object)
-    predictors = np.full((samples, order, k, k), np.nan)
-    if k:
-        correlations = equation.correlations()
-        if windows:
-            # The correlation is the second difference of D, and D(0) = 0.
-            variances = np.pad(windows.variances(), [(0, 0), (1, 0)])
-            normalised = np.diff(variances, 2) / (2 * variances[:, 1:2]) * equation.taper
-            correlations = normalised[..., np.newaxis, np.newaxis]
-        own = solvable if terms else solvable & (equation.last_regular() >= order)
-        if own.any():
-            known = correlations[own]
-            predictors[own] = weak_series(known, terms) if terms else toeplitz.solve(known, known)
-    status = statuses(
-        (~solvable, "order too high"),
-        (np.isnan(predictors).any(axis=(1, 2, 3)), "diverges" if terms else "singular"),
-        (equation.carried < order, "undersampled"),
-    )
-    return predictors, status
+    rows = pair_rows(counts, alphabet, np.arange(1, order + 1), tables)
+    # A record that has no F says why at the first lag, not at every one.
+    kept = (rows["lag"] == 1) | ~np.isnan(rows["F"])
+    return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
+
+
+def _tails(counts: PairCounts, solve: Solver, order: int, first: int, last: int) -> Columns:
+    persistence = np.zeros((len(counts.singles), order))
+    noise, status = np.ones(len(persistence)), np.empty(len(persistence), object)
+    for samples, pairs in counts.by_size():
+        found, status[samples] = solve(samples, pairs)
+        if k := found.shape[2]:
+            persistence[samples] = np.einsum("srii->sr", found) / k
+            noise[samples] = (k * pairs.singles.sum(axis=1)) ** -0.5
+    tail = fitted_tail(persistence, noise, first, last)
+    return tail | {"status": np.where(status == "ok", tail["status"], status)}

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import DataError, Option, Series, UsageError, mapping
+from entcli import DataError, Option, Series, UsageError, mapping, note
 
 
 @mapping()
@@ -32,6 +32,12 @@ def mask(
         if series.beats is None:
             raise DataError("it has no beat labels; name their column with `numbers --beats`")
         chosen = np.isin(series.beats.astype(str), labels, invert=not beats)
+        if (
+            len(series)
+            and chosen.sum() == (0 if beats else len(series))
+            and "start" not in series.labels
+        ):
+            note(f"{series.labels['record']}: no beat is labelled {' or '.join(labels)}")
         hidden |= chosen
         hidden[1:] |= chosen[:-1] & following
     return replace(series, values=np.where(hidden, np.nan, series.values))

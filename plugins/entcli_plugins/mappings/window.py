@@ -88,7 +88,10 @@ def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> I
         start, end = (
             time.searchsorted(edge - 1e-6 * spacing) for edge in (opening, opening + size)
         )
-        edges = {"start_time": known[0] + opening, "end_time": known[0] + opening + size}
+        edges = {
+            "start_time": known[0] + opening,
+            "end_time": known[0] + np.minimum(opening + size, time[-1] + 1.01 * spacing),
+        }
         windows = records.select(np.full(len(start), index)).cut(start, end).labelled(**edges)
         for span in windows.pieces(end - start + 256, _VALUES_A_BATCH):
             yield windows.select(span).trimmed()

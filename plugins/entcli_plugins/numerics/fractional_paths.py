@@ -17,7 +17,7 @@ Alpha = Annotated[float, Option("The order of integration.", min=0, max=1)]
 Points = Annotated[int, Option("The number of points, at dt, 2 dt and so on.", min=1)]
 TimeStep = Annotated[float, Option("The time step.", min=1e-12, max=1e12)]
 
-Generators = list[np.random.Generator]
+Generators = list["np.random.Generator"]
 # Edits the noise of a span of steps in place: an array by path, basis function and step.
 Shape = Callable[[Array, slice], None]
 

@@ -26,7 +26,7 @@ class MixtureSampler:
         self._aliases = np.arange(len(weights), dtype=np.uint32)
         _build_aliases(self._thresholds, self._aliases, np.empty(len(weights), np.int64))
 
-    def fill(self, codes: Array, start: int, rng: np.random.Generator, task: Task) -> int:
+    def fill(self, codes: Array, start: int, rng: "np.random.Generator", task: Task) -> int:
         """Make `codes[start:]` from the symbols before. Returns the steps clipped, here none."""
         pieces = spans(len(codes) - start, _PIECE)
         streams = rng.spawn(len(pieces)) if pieces[1:] else [rng]

@@ -34,7 +34,7 @@ def explained(correlations: Array, weights: Array, orders: Array) -> Array:
     samples, lags, k, _ = correlations.shape
     gains = np.full((samples, lags, 2), np.nan)
     plain = orders * k <= _PLAIN_WHOLE
-    for order in np.unique(orders[plain & (orders > 0)]):
+    for order in set(orders[plain].tolist()) - {0}:
         alike = np.flatnonzero(orders == order)
         window = _window(correlations[alike, :order], weights[alike, :order])
         found = np.full((len(alike), order, 2), np.nan)

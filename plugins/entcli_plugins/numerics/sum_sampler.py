@@ -43,7 +43,7 @@ class SumSampler:
             self._levels.append(_Level(block, np.ascontiguousarray(spectra)))
             block *= _GROWTH
 
-    def fill(self, codes: Array, start: int, rng: np.random.Generator, task: Task) -> int:
+    def fill(self, codes: Array, start: int, rng: "np.random.Generator", task: Task) -> int:
         """Make `codes[start:]` from the symbols before. Returns the steps that were clipped."""
         k = len(self._base)
         symbols = np.arange(k, dtype=codes.dtype)[:, np.newaxis]

@@ -57,6 +57,8 @@ class Choice:
             if any(map(is_number, sheet.examples(index))):
                 note(f"{self.name}: column {names[index]} is mostly not numbers, and is left out")
         has_dates = axis is not None and _has_dates(sheet, axis, names[axis])
+        if axis is not None and not has_dates and axis not in numeric:
+            raise DataError(f"column {names[axis]} holds no times; write dates as 2020-01-31")
         numbers = [*chosen, *([] if axis is None or has_dates else [axis])]
         annotation = self._annotation(names, numeric)
         texts = [i for i in (axis if has_dates else None, annotation, group) if i is not None]
@@ -101,7 +103,9 @@ class Choice:
         chosen = self._chosen(names, [])
         for index, name in enumerate(names):
             is_time = _has_dates(sheet, index, name) or (
-                index in numeric and times.is_time_name(name) and _rises(sheet, index)
+                index in numeric
+                and times.is_time_name(name)
+                and ("time" in name.lower() or _rises(sheet, index))
             )
             if is_time and index not in chosen and set(numeric) - {index}:
                 return index

@@ -14,8 +14,8 @@ from entcli_plugins.reading.dialect import (
     WHITE_SPACE,
     Dialect,
     is_comment,
+    is_meant_as_number,
     is_missing,
-    is_number,
     sniff,
     split_rows,
 )
@@ -53,7 +53,7 @@ class Sheet:
     def is_numeric(self, column: int) -> bool:
         """Whether it holds numbers, perhaps with mistakes, rather than labels or dates."""
         examples = self.examples(column)
-        return 2 * sum(map(is_number, examples)) >= len(examples)
+        return 2 * sum(map(is_meant_as_number, examples)) >= len(examples)
 
     def example_numbers(self, column: int) -> Array:
         numbers = []

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from entcli import DataError
 
 # A spreadsheet's error value starts with # too, and its row must not vanish.
-_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#+(?:[\t;,]|$)\S)|%|//)")
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#+[\t;,])|%|//)")
 MISSING = frozenset(
     ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "---", "?", ".", "<na>", "-nan"]
 )
@@ -21,6 +21,11 @@ _SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)
 _COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
 _DAMAGED = re.compile(r"\s*[-+]?([\d.,]+[^\s\d]?[\d.,]*|inf|#[A-Z/0]+[!?])\s*", re.IGNORECASE)
+# Numbers written in a way that we do not read: with their thousands parted, or with a unit.
+_NUMBER_LIKE = re.compile(
+    r"[-+]?\d{1,3}([., '\xa0\u202f]\d{3})+([.,]\d+)?|[-+]?\d+([.,]\d+)? \D{1,4}"
+)
+_SPACED_THOUSANDS = re.compile(r"\d{1,3}\s\d{3},\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -46,6 +51,10 @@ class Dialect:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def is_meant_as_number(cell: str) -> bool:
+    return is_number(cell) or bool(_NUMBER_LIKE.fullmatch(cell.strip()))
 
 
 def is_missing(cell: str) -> bool:
@@ -116,6 +125,8 @@ def sniff(lines: list[str], decimal: str | None = None) -> Dialect:
 def _separator(lines: list[str], decimal: str | None) -> str:
     """The first candidate that most lines with numbers have."""
     numeric = [line for line in lines[-200:] if re.search(r"\d", line)]
+    if numeric and all(_SPACED_THOUSANDS.fullmatch(line.strip()) for line in numeric):
+        raise DataError(f"in {numeric[0]!r} the blank could part thousands or columns; remove it")
     for separator in _SEPARATORS:
         rows = list(split_rows(numeric, separator))
         split = sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows)
@@ -171,7 +182,7 @@ def _start(rows: dict[int, list[str]], width: int) -> tuple[int, list[str] | Non
     numeric = [
         column
         for column in range(width)
-        if 2 * sum(is_number(cells[column]) or is_missing(cells[column]) for cells in full)
+        if 2 * sum(is_meant_as_number(cells[column]) or is_missing(cells[column]) for cells in full)
         >= len(full)
     ]
     indices, lines = list(rows), list(rows.values())
@@ -204,7 +215,8 @@ def _is_heading(cells: list[str], numeric_cells: list[str]) -> bool:
         return cells[0].strip()[:1].isalpha() and not is_missing(cells[0]) and not any(cells[1:])
     # A damaged number must not pass for a header, and be lost without a word.
     numbers = sum(map(is_number, numeric_cells))
-    return numbers < len(words) and not all(map(_DAMAGED.fullmatch, words))
+    are_damaged = all(_DAMAGED.fullmatch(word) or is_meant_as_number(word) for word in words)
+    return numbers < len(words) and not are_damaged
 
 
 def _header(above: list[list[str]], width: int) -> list[str] | None:

@@ -87,6 +87,12 @@ def _timed(series: Series, rate: float | None, rr: str | None) -> Series:
     if rate:
         return replace(series, time=np.arange(len(series)) / rate)
     if rr:
+        known = np.flatnonzero(~np.isnan(series.values))
+        if len(known) and len(known) <= known[-1]:
+            raise DataError(
+                "an interval is missing, so the times after it are unknown; "
+                "read them all and then `mask`, or use windows of a number of beats"
+            )
         return replace(series, time=np.nancumsum(series.values) / (1000 if rr == "ms" else 1))
     return series
 

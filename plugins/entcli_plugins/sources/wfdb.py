@@ -31,7 +31,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     has_header = (
         path.suffix in _SIGNAL_FILES + _ANNOTATION_FILES and path.with_suffix(".hea").exists()
     )
-    return Guess.CERTAIN if has_header else Guess.NO
+    return Guess.CERTAIN if has_header or path.suffix == ".atr" else Guess.NO
 
 
 @source(recognise=_recognise)
@@ -73,9 +73,10 @@ def wfdb(
 
 def _intervals(reader: Any, path: Path) -> Series:
     with tempfile.TemporaryDirectory() as folder, reading("WFDB"):
-        marks = reader.rdann(_unpacked(path, [path.name], Path(folder)), path.suffix[1:])
-    if not marks.fs:
-        raise DataError("its sampling rate is unknown; put the record's .hea file beside it")
+        record = _unpacked(path, [path.name], Path(folder))
+        if not (Path(folder) / path.name).read_bytes().endswith(b"\0\0"):
+            raise DataError("its annotations are cut short; get a whole copy")
+        marks = reader.rdann(record, path.suffix[1:])
     is_beat = np.isin(marks.symbol, _BEATS)
     samples, beats = marks.sample[is_beat], np.array(marks.symbol, object)[is_beat]
     return Series(
@@ -84,8 +85,9 @@ def _intervals(reader: Any, path: Path) -> Series:
 
 
 def _unpacked(path: Path, names: list[str], folder: Path) -> str:
-    """The record's name for the library, which reads no compressed file: those are copied out."""
-    if all(path.with_name(name).exists() for name in names):
+    """The record's name for the library, which reads no compressed file: so they are copied out."""
+    if not names:
+        # A record in segments names its files in further headers.
         return str(path.with_suffix(""))
     for name in {path.with_suffix(".hea").name, *names}:
         found = [path.with_name(name + ending) for ending in _COMPRESSIONS]
