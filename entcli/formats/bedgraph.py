@@ -50,7 +50,7 @@ def _central_steps(records: Array, starts: Array, ends: Array) -> tuple[Array, A
     if (follows & (steps == 0)).any():
         raise UsageError(
             "a track has one value for each place, and this table has several; "
-            "ask for one row (as with --lengths 4 or --summary) of records that differ in name or place"
+            "ask for one row (as with --lengths 4 or --summary) of records with their own names"
         )
     overlaps = np.flatnonzero(follows & (starts[1:] < ends[:-1]))
     sizes = ends - starts

@@ -77,12 +77,16 @@ def _entropies(codes: Array, weights: Array, table: Array, found: Array) -> None
         patterns = 0
         for index in range(len(own)):
             patterns += own[index] != GAP
-        table[0] = total = terms = 0.0
+        table[0] = entropy = 0.0
+        total = float(patterns)
+        if weights.shape[1]:
+            total = 0.0
+            for index in range(len(own)):
+                total += weights[row, index] if own[index] != GAP else 0.0
         by_table = len(table) <= len(own)
         for index in range(len(table) if by_table else len(own)):
             cell = index if by_table else own[index] + 1
             if table[cell] > 0:
-                total, terms = total + table[cell], terms + table[cell] * np.log2(table[cell])
+                entropy += table[cell] / total * np.log2(total / table[cell])
                 table[cell] = 0
-        entropy = max(total * np.log2(total) - terms, 0.0) / total if total else 0.0
         found[0, row], found[1, row] = entropy if patterns else np.nan, patterns
