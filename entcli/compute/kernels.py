@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 # For each argument, an array's type and dimensions, or the Python type of a scalar.
 Signature = tuple[tuple[np.dtype[Any], int] | type, ...]
 
+_FLOATS = (float, np.floating)
 _loading = threading.Lock()
 
 # Until glibc has seen a large block freed, it returns every work array to the system, and faulting
@@ -41,11 +42,11 @@ class Kernel(Generic[Params, Result]):
 
     def __call__(self, *arguments: Params.args, **unused: Params.kwargs) -> Result:
         signature = tuple(map(_type_of, arguments))
-        if signature not in self._builds:
+        if (build := self._builds.get(signature)) is None:
             with _loading:
-                if signature not in self._builds:
-                    self._builds[signature] = self._build(signature)
-        return self._builds[signature](*arguments, **unused)
+                build = self._builds.get(signature) or self._build(signature)
+                self._builds[signature] = build
+        return build(*arguments, **unused)
 
     def _build(self, signature: Signature) -> Callable[..., Any]:
         if os.environ.get("ENTCLI_KERNELS") != "numba":
@@ -97,4 +98,4 @@ def _type_of(argument: object) -> tuple[np.dtype[Any], int] | type:
         if not argument.flags.c_contiguous:
             raise TypeError("a kernel takes contiguous arrays; use numpy.ascontiguousarray")
         return argument.dtype, argument.ndim
-    return float if isinstance(argument, float | np.floating) else int
+    return float if isinstance(argument, _FLOATS) else int

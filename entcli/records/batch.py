@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from entcli.records.record import GAP, Array, Label, Record, Series, Symbols, aligned_arrays
 
 _GATHERED_VALUES = 1 << 22
+_SCALARS = (str, int, float, np.generic, np.ndarray)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -162,7 +163,7 @@ def label_column(value: Any, size: int) -> Array:
     """A label as an array. Text is held as objects, which keep any string whole."""
     if isinstance(value, np.ndarray) and value.ndim:
         return value.astype(object) if value.dtype.kind == "U" else value
-    if isinstance(value, str | int | float | np.generic | np.ndarray):
+    if isinstance(value, _SCALARS):
         return np.full(size, value, object if isinstance(value, str) else None)
     return np.array(value, object if any(isinstance(item, str) for item in value) else None)
 

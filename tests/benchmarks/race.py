@@ -24,11 +24,11 @@ class Race:
         return our_time, self.scale * their_time, bool(self.agree(ours, theirs))
 
 
-def best_time(work, patience=1.5):
+def best_time(work, patience=1.0):
     """The result and the shortest time. The first run warms up, unless it is too long to repeat."""
     times = []
     while not times or (
-        sum(times) < 4 * patience and (len(times) < 3 or sum(times[1:]) < patience)
+        sum(times) < 8 * patience and (len(times) < 3 or sum(times[1:]) < patience)
     ):
         start = time.perf_counter()
         result = work()

@@ -25,14 +25,14 @@ def apen(
 
     Example: seq 1000 | awk '{print sin($1 / 5)}' | entcli apen -m 2 -r 0.2
     """
-    values, used, resolutions = np.empty((3, len(records)))
+    (values, used), coarse = np.empty((2, len(records))), np.empty(len(records), bool)
     for indices, rows in records.matrices():
         used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
-        matches, resolutions[indices] = count_matches(rows, own, Templates(m, delay, circular))
+        matches, coarse[indices] = count_matches(rows, own, Templates(m, delay, circular))
         phi = mean_log_shares(matches)
         values[indices] = phi[:, 0] - phi[:, 1]
     status = statuses(
         (np.isnan(values), "too short"),
-        ((used < resolutions) & (tolerance is None), "below resolution"),
+        (coarse & (tolerance is None), "below resolution"),
     )
     return {"apen": values, "tolerance": used, "status": status}

@@ -36,7 +36,7 @@ def multiscale(
     shape, scales = Templates(m, delay, whole=True), np.arange(1, max_scale + 1)
     axes.require_rows(len(records), max_scale)
     counts = np.empty((3, len(records), max_scale), int)
-    used, resolutions = np.empty((2, len(records), max_scale))
+    used, coarse = np.empty(counts.shape[1:]), np.empty(counts.shape[1:], bool)
 
     def at_scale(indices: Array, rows: Array, usual: Array, scale: int) -> None:
         offsets = scale if refined else 1
@@ -44,9 +44,9 @@ def multiscale(
         _block_means(rows, scale, means)
         used[indices, scale - 1] = own = r * deviations(means[0], ddof) if rescale else usual
         flat = means.reshape(offsets * len(rows), means.shape[2])
-        found, steps = matching_pairs(flat, np.tile(own, offsets), shape)
+        found, is_coarse = matching_pairs(flat, np.tile(own, offsets), shape)
         counts[:, indices, scale - 1] = found.reshape(3, offsets, -1).sum(axis=1)
-        resolutions[indices, scale - 1] = steps[: len(rows)]
+        coarse[indices, scale - 1] = is_coarse[: len(rows)]
 
     for indices, rows in records.matrices():
         work = partial(
@@ -55,7 +55,7 @@ def multiscale(
         # The first scale is most of the work, and has all the threads; the others have one each.
         work(1)
         list(parallel(work, range(2, max_scale + 1), "scales"))
-    values, status = sample_entropies(counts, (used < resolutions) & (tolerance is None))
+    values, status = sample_entropies(counts, coarse & (tolerance is None))
     if summary:
         first_fault = status[np.arange(len(status)), (status != "ok").argmax(axis=1)]
         return {"complexity_index": values.sum(axis=1), "status": first_fault}

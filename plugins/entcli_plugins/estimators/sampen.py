@@ -27,10 +27,11 @@ def sampen(
     Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then sampen -m 2 -r 0.2
     """
     shape = Templates(m, delay, circular, whole=True)
-    counts, (used, resolutions) = np.empty((3, len(records)), int), np.empty((2, len(records)))
+    counts = np.empty((3, len(records)), int)
+    used, coarse = np.empty(len(records)), np.empty(len(records), bool)
     for indices, rows in records.matrices():
         used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
-        counts[:, indices], resolutions[indices] = matching_pairs(rows, own, shape)
-    values, status = sample_entropies(counts, (used < resolutions) & (tolerance is None))
+        counts[:, indices], coarse[indices] = matching_pairs(rows, own, shape)
+    values, status = sample_entropies(counts, coarse & (tolerance is None))
     matches = {"matches_m": counts[0], "matches_m1": counts[1]}
     return {"sampen": values, **matches, "tolerance": used, "status": status}

@@ -43,7 +43,7 @@ def count_rows(
     marks: Array,
     arrivals: Array,
     counts: Array,
-    resolutions: Array,
+    coarse: Array,
 ) -> None:
     """Everything, for each row of a matrix of short series."""
     for row in range(len(rows)):
@@ -52,7 +52,7 @@ def count_rows(
             ordered[place] = rows[row, order[place]]
             ranked += ordered[place] < np.inf
         rank(ordered[:ranked], order, 0, len(order), tolerances[row], ranges)
-        resolutions[row] = resolution(ordered[:ranked])
+        coarse[row] = is_too_coarse(ordered[:ranked], tolerances[row])
         extend(ranges, len(order), circular)
         gather(order[:ranked], ranges, offsets, whole, templates)
         count_blocks(templates, 0, ranked, tables, marks, arrivals, 0, counts[row])
@@ -90,12 +90,15 @@ def rank(
 
 
 @kernel
-def resolution(ordered: Array) -> float:
-    least, steps = np.inf, 0
+def is_too_coarse(ordered: Array, tolerance: float) -> int:
+    """Whether there are three different values or more, and none is within tolerance of another."""
+    steps = 0
     for place in range(1, len(ordered)):
         step = ordered[U(place)] - ordered[U(place - 1)]
-        least, steps = min(least, step if step else np.inf), steps + (step > 0)
-    return least if steps > 1 else 0.0
+        if 0 < step <= tolerance:
+            return 0
+        steps += step > 0
+    return int(steps > 1)
 
 
 @kernel

@@ -34,14 +34,13 @@ class Templates:
 def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Array, Array]:
     """The matches of every template of each row, itself included: by row, m or m + 1, and template.
 
-    The templates come in no particular order, and those that do not exist have 0. Also gives each
-    row's resolution: the least step between its values, or 0 if it has only two.
-    Past a few thousand values it is looked for only where it can exceed the tolerance.
+    The templates come in no particular order, and those that do not exist have 0. Also tells
+    for each row whether its values are so coarse that only equal ones match.
     """
     count, length = rows.shape
-    counts, resolutions = np.zeros((count, 2, length), np.int32), np.zeros(count)
+    counts, coarse = np.zeros((count, 2, length), np.int32), np.zeros(count, bool)
     if (shape.m - 1) * shape.delay >= length or shape.delay >= length:
-        return counts, resolutions
+        return counts, coarse
     require_memory(50 * rows.size + 25 * shape.m * length, rows.size, "templates", "use windows")
     # NaN would take numpy's sort off its fast path.
     rows = np.fmin(rows, np.inf)
@@ -51,8 +50,8 @@ def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Arr
     if length <= _LONG_SERIES:
         options = offsets, shape.circular, shape.whole
         scratch = np.empty(length), ranges, templates, *kernels.scratch(length, len(offsets) - 1)
-        kernels.count_rows(rows, orders, tolerances, *options, *scratch, counts, resolutions)
-        return counts, resolutions
+        kernels.count_rows(rows, orders, tolerances, *options, *scratch, counts, coarse)
+        return counts, coarse
     for row, order in enumerate(orders):
         ordered = rows[row][order]
         ordered = ordered[: ordered.searchsorted(np.inf)]
@@ -60,10 +59,10 @@ def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Arr
         kernels.extend(ranges, length, shape.circular)
         if _only_equals_match(ranked := order[: len(ordered)], ranges):
             _count_copies(ranked, ranges, shape, counts[row])
-            resolutions[row] = kernels.resolution(ordered)
+            coarse[row] = kernels.is_too_coarse(ordered, tolerances[row])
         else:
             _count_in_pieces(ranked, ranges, shape, templates, counts[row])
-    return counts, resolutions
+    return counts, coarse
 
 
 def _rank_in_pieces(ordered: Array, order: Array, tolerance: float, ranges: Array) -> None:

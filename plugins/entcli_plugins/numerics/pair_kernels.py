@@ -144,7 +144,8 @@ def count_by_transforms(codes: Array, size: int, lags: int) -> Array:
             transforms[0] = transforms[-1]
         return spectra
 
-    piece = block * max((1 << 19) // block, 8)
+    # Each piece transforms one block twice, so a long record is cut into longer pieces.
+    piece = block * max((1 << 19) // block, 14 if len(codes) > 64 * block else 8)
     spectra = _total(cross_spectra, spans(len(codes), piece))
     counts = np.empty((lags, size, size), np.int64)
 

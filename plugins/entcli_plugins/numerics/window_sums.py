@@ -55,11 +55,11 @@ def window_sums(records: SymbolBatch, lengths: Array) -> WindowSums:
     sums = np.zeros((samples, 1 if size <= 2 else size, len(lengths), 4), np.int64)
     codes = records.joined(records.values)
     starts, stops, owners = _runs(codes, records.lengths)
+    before = np.zeros(len(codes) + 1, np.int32)
     for symbol in [0] if size <= 2 else np.flatnonzero(singles.any(axis=0)):
-        before = np.zeros(len(codes) + 1, np.int32)
-        np.cumsum(codes == symbol, out=before[1:])
+        _count_before(codes, symbol, before)
 
-        def add(span: slice, before: Array = before) -> Array:
+        def add(span: slice) -> Array:
             found = np.zeros((samples, len(lengths[span]), 4), np.int64)
             _add_windows(before, starts, stops, owners % samples, lengths[span], found)
             return found
@@ -76,6 +76,15 @@ def _runs(codes: Array, lengths: Array) -> tuple[Array, Array, Array]:
     edges = np.unique(np.r_[0, ends, np.flatnonzero(np.diff(codes < 0)) + 1])
     known = codes[edges[:-1]] >= 0
     return edges[:-1][known], edges[1:][known], ends.searchsorted(edges[:-1][known], "right")
+
+
+@kernel
+def _count_before(codes: Array, symbol: int, before: Array) -> None:
+    """It may wrap round, which leaves the differences within a window as they are."""
+    copies = 0
+    for place in range(len(codes)):
+        copies += codes[place] == symbol
+        before[place + 1] = copies
 
 
 @kernel
