@@ -56,7 +56,7 @@ def window_sums(records: SymbolBatch, lengths: Array) -> WindowSums:
     codes = records.joined(records.values)
     starts, stops, owners = _runs(codes, records.lengths)
     before = np.zeros(len(codes) + 1, np.int32)
-    for symbol in [0] if size <= 2 else np.flatnonzero(singles.any(axis=0)):
+    for symbol in [0] if size <= 2 else np.flatnonzero(singles.any(axis=0)).tolist():
         _count_before(codes, symbol, before)
 
         def add(span: slice) -> Array:
