@@ -157,6 +157,13 @@ def test_a_table_from_python_and_a_sweep_over_standard_input(shell):
     assert shell(line).column("order") == ["2", "3"]
 
 
+def test_a_table_as_a_spreadsheet_saves_it(saved):
+    plain = saved('lag,F,frequency,alphabet\n1,0.5,0.4,"0,1"\n2,-0.25,0.4,"0,1"\n', "a.csv")
+    moved = saved("alphabet; F;frequency;lag\r\n0,1;0,5;0,4;1\r\n0,1;-0,25;0,4;2\r\n", "b.csv")
+    (first,), (second,) = (entcli.run("chain", memory=x, n=99, seed=1) for x in (plain, moved))
+    assert np.array_equal(first.values, second.values)
+
+
 def test_clipped_steps_are_reported(cli):
     outcome = cli("chain --memory 0.5*cos(3*r) --order 1 --frequency 0.1 -n 1000 --seed 1")
     assert outcome.fails(0, "of 1,000 steps", "clipped")

@@ -60,6 +60,7 @@ def test_real_books():
     [
         ("aB c\r\nd\n", {}, "aB cd"),
         ("  0101\n  1 1\n", {}, "010111"),
+        ("e\u0301", {}, "é"),
         ("a\nb", {"whitespace": True}, "a\nb"),
         ("up down\nup", {"tokens": True}, "updownup"),
     ],

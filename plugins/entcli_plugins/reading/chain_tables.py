@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SIZES = ("records", "length", "gaps")
+_MEASURED = ("C", "K", "F", "status")
 _DESCRIPTIONS = ("alphabet", "frequency")
 
 
@@ -67,8 +68,9 @@ def _frame(content: bytes) -> "pl.DataFrame":
     try:
         if content.startswith(b"{"):
             return pl.read_ndjson(io.BytesIO(content)).cast(pl.String)
-        separator = "\t" if b"\t" in first_line else ","
-        return pl.read_csv(io.BytesIO(content), separator=separator, infer_schema=False)
+        separator = next((mark for mark in "\t;" if mark.encode() in first_line), ",")
+        frame = pl.read_csv(io.BytesIO(content), separator=separator, infer_schema=False)
+        return frame.rename(str.strip)
     except pl.exceptions.PolarsError as error:
         raise DataError(f"it is no table ({str(error).splitlines()[0]})") from error
 
@@ -86,7 +88,9 @@ def _functions(frame: "pl.DataFrame", column: str, order: int | None) -> Iterato
     frame = frame.filter(pl.col("lag").is_not_null() & (pl.col("lag") != "0"))
     if frame.is_empty():
         raise DataError("it has a header but no rows; check the filter that made it")
-    leading = frame.columns[: frame.columns.index("lag")]
+    # Labels stand before the lag, unless the columns have been moved about.
+    before = frame.columns[: frame.columns.index("lag")]
+    leading = [name for name in before if name not in (*needed, *_MEASURED)]
     record = [*leading, *(name for name in _DESCRIPTIONS if name in frame.columns)]
     # Records that nothing tells apart have the same rows twice.
     frame = frame.with_columns(_twin=pl.int_range(pl.len()).over([*record, *keys]))
@@ -131,7 +135,7 @@ def _function(
 
 
 def _numbers(rows: "pl.DataFrame", name: str) -> Array:
-    numbers = rows[name].cast(float, strict=False).to_numpy()
+    numbers = rows[name].str.replace(",", ".").cast(float, strict=False).to_numpy()
     if not np.isfinite(numbers).all():
         cell = rows[name][int(np.isfinite(numbers).argmin())]
         raise DataError(f"its column {name} holds {cell!r}; leave out the rows that have no value")

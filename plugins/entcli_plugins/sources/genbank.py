@@ -1,4 +1,5 @@
 import io
+import re
 from collections.abc import Iterator
 
 from entcli import Batch, DataError, Guess, Input, source
@@ -9,7 +10,7 @@ from entcli_plugins.reading.residues import coded
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
     return (
-        Guess.CERTAIN if any(line.startswith("LOCUS  ") for line in file.lines[:20]) else Guess.NO
+        Guess.CERTAIN if any(re.match(r"LOCUS\s\s", line) for line in file.lines[:20]) else Guess.NO
     )
 
 
@@ -21,5 +22,5 @@ def genbank(file: Input, region: Regions = None, bed: Bed = None) -> Iterator[Ba
     """
     if not _recognise(file, True):
         raise DataError("it has no LOCUS line, so it is not GenBank; try `fasta`")
-    entries = entries_of(io.StringIO(file.text(), newline=None), "GenBank")
+    entries = entries_of(io.StringIO(file.text().replace("\xa0", " "), newline=None), "GenBank")
     return selected(coded(entries, None, soft_mask=False), region, bed)

@@ -1,4 +1,5 @@
 import re
+import unicodedata
 from typing import Annotated
 
 from entcli import DataError, Guess, Input, Option, Symbols, source
@@ -39,7 +40,7 @@ def symbols(
 
     Example: echo 0110100110010110 | entcli symbols then block --max-length 3
     """
-    content = file.text(encoding)
+    content = unicodedata.normalize("NFC", file.text(encoding))
     if tokens:
         record = Symbols.from_tokens(content.split())
     elif whitespace or (file.literal and "\n" not in content):
