@@ -154,7 +154,7 @@ def open_literal(text: str) -> Iterator[Input]:
 def _encoding_of(raw: bytes) -> str:
     import chardet
 
-    encoding = chardet.detect(raw, max_bytes=len(raw), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(raw, max_bytes=len(raw))["encoding"]
     if encoding is None:
         raise DataError("it is not text; name its --encoding, or read it with `bytes`")
     return encoding

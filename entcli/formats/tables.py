@@ -48,7 +48,7 @@ def uniform(tables: Iterable[Table]) -> Iterator[Table]:
             name: table[name] if name in table else missing(like, table.height)
             for name, like in first.items()
         }
-        yield Table(columns, first.units, first.whole | table.whole)
+        yield Table(columns, first.units, first.whole | table.whole, first.keys_of_rows)
 
 
 def _cells(column: Array, whole: bool, quote: Callable[[str], str]) -> list[str]:

@@ -31,7 +31,10 @@ def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
         ]
         is_text = [column.dtype == object for column in table.values()]
         for span in spans(table.height, _ROWS_A_PAGE):
-            columns = [_cells(table[name][span], name in table.whole) for name in table]
+            columns = [
+                _cells(table[name][span], name in table.whole, name in table.keys_of_rows)
+                for name in table
+            ]
             needed = [
                 max(map(cell_len, {*cells, *header.split("\n")}))
                 for header, cells in zip(headers, columns, strict=True)
@@ -78,11 +81,13 @@ def _gathered(tables: Iterable[Table]) -> Iterator[Table]:
         yield concatenate(waiting)
 
 
-def _cells(column: Array, whole: bool) -> list[str]:
+def _cells(column: Array, whole: bool, is_label: bool) -> list[str]:
     if column.dtype == object:
         return [NO_VALUE if value is None else printable(str(value)) for value in column]
     if column.dtype.kind != "f":
         return list(map(str, column.tolist()))
+    if is_label:
+        return [f"{value:.10g}" for value in column.tolist()]
     return [_rounded(value, whole) for value in column.tolist()]
 
 
