@@ -118,7 +118,11 @@ def fibm_covariance(alpha, times):
 def fiou_response(alpha, mu, lag):
     if alpha == 0:
         return np.exp(-mu * lag)
-    return lag**alpha * special.hyp1f1(1, alpha + 1, -mu * lag) / special.gamma(alpha + 1)
+    # At small α, scipy loses half its digits unless Kummer's transformation is done for it.
+    x = np.minimum(mu * lag, 500)
+    near = np.exp(-x) * special.hyp1f1(alpha, alpha + 1, x)
+    kummer = np.where(x < 500, near, special.hyp1f1(1, alpha + 1, -mu * lag))
+    return lag**alpha * kummer / special.gamma(alpha + 1)
 
 
 def fiou_covariance(alpha, mu, s, t):

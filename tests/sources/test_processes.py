@@ -30,8 +30,8 @@ def test_the_implied_covariance_matches_quadrature(alpha, rate):
     for first in places:
         for second in (place for place in places if place >= first):
             expected = oracles.fiou_covariance(alpha, rate / dt, first * dt, second * dt)
-            # A correlation that has died out has no digits to compare.
-            floor = 1e-15 * implied_covariance(rows, first, first)
+            # At α = 0 a correlation dies out exponentially, and then has no digits to compare.
+            floor = 1e-15 * implied_covariance(rows, first, first) * (alpha == 0)
             assert implied_covariance(rows, first, second) == pytest.approx(
                 expected, rel=1e-9, abs=floor
             )

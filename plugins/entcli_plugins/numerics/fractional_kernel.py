@@ -23,7 +23,7 @@ _DEGREE = 24
 _DIRECT = 32
 _CHEBYSHEV_NODES = 18
 # A direction is dropped if it holds less of a function than this; covariances lose its square.
-_NEGLIGIBLE = 3e-6
+_NEGLIGIBLE = 2e-6
 _ASYMPTOTIC = 45
 
 
@@ -48,9 +48,8 @@ def coefficients(alpha: float, mu: float, dt: float, steps: int) -> tuple[Array,
         response(alpha, mu * dt, starts[:, np.newaxis] + points) @ projector, [(0, 0), (0, 1)]
     )
     functions = np.vstack([_first_step(alpha, mu * dt), later]) * dt ** (alpha + 0.5)
-    scaled = functions[:_DIRECT] / np.linalg.norm(functions[:_DIRECT], axis=1, keepdims=True).clip(
-        1e-6 * np.linalg.norm(functions[0])
-    )
+    sizes = np.linalg.norm(functions[:_DIRECT], axis=1, keepdims=True)
+    scaled = functions[:_DIRECT] / np.maximum(sizes, 1e-100 * sizes[0])
     _, strengths, directions = np.linalg.svd(scaled[:, LONG_ROWS:], full_matrices=False)
     directions = directions[strengths > _NEGLIGIBLE]
     # The sign is LAPACK's whim, and a seed should give the same path everywhere.
