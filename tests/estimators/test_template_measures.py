@@ -86,6 +86,12 @@ def test_undefined_values_say_why():
     assert (np.isnan(table["sampen"][0]), table["status"][0]) == (True, "no matches")
 
 
+@pytest.mark.parametrize("tolerance", [0, 1])
+def test_more_than_two_billion_pairs(tolerance):
+    values = np.arange(70_000) % 3 * tolerance / 2
+    assert counts(sampen(values, tolerance=tolerance)) == [69_998 * 69_997 // 2] * 2
+
+
 def test_ties_match():
     values = [1, 2, 3, 1, 2, 4, 1, 3, 3, 1, 2, 3, 2, 2, 4, 1]
     assert sampen(values, tolerance=1)["sampen"][0] == pytest.approx(0.3409266, abs=1e-7)
