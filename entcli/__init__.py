@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from entcli.formats.symbol_stream import symbol_of as symbol_of
     from entcli.formats.symbol_stream import word_of as word_of
     from entcli.plugin.chance import Chance as Chance
+    from entcli.plugin.chance import Generators as Generators
     from entcli.plugin.estimator import estimator as estimator
     from entcli.plugin.hooks import Guess as Guess
     from entcli.plugin.mapping import mapping as mapping
@@ -61,7 +62,7 @@ _PUBLIC = {
     "formats.input": ("Input", "open_input"),
     "formats.streams": ("is_stream", "read_stream"),
     "formats.symbol_stream": ("symbol_of", "word_of"),
-    "plugin.chance": ("Chance",),
+    "plugin.chance": ("Chance", "Generators"),
     "plugin.estimator": ("estimator",),
     "plugin.mapping": ("mapping",),
     "plugin.source": ("source",),

@@ -8,6 +8,8 @@ import numpy as np
 
 from entcli.plugin.options import Option, Parameter
 
+Generators = list["np.random.Generator"]
+
 CHANCE_OPTIONS = {
     name: Parameter.of(name, Annotated[int, option], None)
     for name, option in {
@@ -40,6 +42,10 @@ class Chance:
 
     def __iter__(self) -> "Iterator[np.random.Generator]":
         return map(self.__getitem__, range(self.replicates))
+
+    def generators(self, replicates: slice) -> Generators:
+        """Those of some replicates, for a command that makes several at once."""
+        return list(map(self.__getitem__, range(self.replicates)[replicates]))
 
     def child(self, *key: int) -> "Chance":
         """Other generators, independent of these: one child for each record, say."""

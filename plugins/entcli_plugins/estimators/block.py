@@ -65,7 +65,7 @@ def block(
         samples = sequences.samples()
         is_plain = correction == "none" and renyi is None and tsallis is None
         if asked is not None and is_plain and can_slide(samples, asked[-1] + 1):
-            steps, counted = asked, np.array(sorted({*asked, *asked + 1}))
+            steps, counted = asked, np.union1d(asked, asked + 1)
             entropies, different, totals = slid_entropies(samples, counted)
         else:
             steps, counted, spectrum = _counted(samples, asked)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Chance, Option, Series, mapping
-from entcli_plugins.numerics.surrogates import Generators, surrogates
+from entcli import Array, Chance, Generators, Option, Series, mapping
+from entcli_plugins.numerics.surrogates import surrogates
 
 
 @mapping()

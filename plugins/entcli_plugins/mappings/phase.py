@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from entcli import Array, Chance, Series, mapping
-from entcli_plugins.numerics.surrogates import Generators, surrogates
+from entcli import Array, Chance, Generators, Series, mapping
+from entcli_plugins.numerics.surrogates import surrogates
 
 
 @mapping()

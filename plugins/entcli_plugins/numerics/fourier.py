@@ -12,7 +12,7 @@ _SMALL_MATRIX = 10
 
 @cache
 def fast_length(least: int) -> int:
-    """The first length from `least` on whose only factors are 2, 3 and 5."""
+    """A length at or a little above `least` whose only factors are 2, 3 and 5."""
     odd_parts = [3**threes * 5**fives for threes in range(4) for fives in range(4)]
     return min(odd << (-(-least // odd) - 1).bit_length() for odd in odd_parts)
 

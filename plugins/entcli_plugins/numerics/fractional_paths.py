@@ -9,7 +9,17 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Chance, Option, SeriesBatch, kernel, parallel, require_memory, spans
+from entcli import (
+    Array,
+    Chance,
+    Generators,
+    Option,
+    SeriesBatch,
+    kernel,
+    parallel,
+    require_memory,
+    spans,
+)
 from entcli_plugins.numerics.fourier import fast_length, multiply_add
 from entcli_plugins.numerics.fractional_kernel import LONG_ROWS, SHORT, coefficients, response
 
@@ -17,7 +27,6 @@ Alpha = Annotated[float, Option("The order of integration.", min=0, max=1)]
 Points = Annotated[int, Option("The number of points, at dt, 2 dt and so on.", min=1)]
 TimeStep = Annotated[float, Option("The time step.", min=1e-12, max=1e12)]
 
-Generators = list["np.random.Generator"]
 # Edits the noise of a span of steps in place: an array by path, basis function and step.
 Shape = Callable[[Array, slice], None]
 
@@ -57,7 +66,7 @@ class Process:
         """All the paths, where `simulate` makes one from each of some generators."""
 
         def make(span: slice) -> Array:
-            return simulate([chance[replicate] for replicate in range(span.start, span.stop)])
+            return simulate(chance.generators(span))
 
         _ = self._spectra  # Once and on all threads, before the threads each want them.
         pieces = spans(len(chance), _VALUES_A_PIECE // self.steps)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from entcli import Array, Chance, SeriesBatch
-from entcli_plugins.numerics.fractional_paths import Generators, Process
+from entcli import Array, Chance, Generators, SeriesBatch
+from entcli_plugins.numerics.fractional_paths import Process
 
 
 def integrated(

@@ -6,6 +6,7 @@ import numpy as np
 
 from entcli import Array, kernel, parallel, spans
 from entcli_plugins.numerics.alignment import aligned_words
+from entcli_plugins.numerics.patterns import embedded
 
 _TILE = 1024
 _PAIRS_A_PIECE = 1 << 22
@@ -19,8 +20,8 @@ def similarities(rows: Array, tolerances: Array, m: int, delay: int, power: int)
 
     Each template is measured from its own mean. Those that touch a gap are left out.
     """
-    count = max(rows.shape[1] - m * delay, 0)
-    longer = np.stack([rows[:, axis * delay :][:, :count] for axis in range(m + 1)], axis=1)
+    longer = np.stack(embedded(rows, m + 1, delay), axis=1)
+    count = longer.shape[2]
     longer = longer - longer[:, :1]
     known = ~np.isnan(longer).any(axis=1)
     # A constant has no tolerance and no distances either; any unit then serves.

@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from entcli import Array, Chance, Series, parallel, spans
+from entcli import Array, Chance, Generators, Series, parallel, spans
 from entcli_plugins.numerics.deviations import means
-
-Generators = list[np.random.Generator]
 
 
 def surrogates(
@@ -19,7 +17,7 @@ def surrogates(
     filled = np.where(known, series.values, means(series.values[np.newaxis]))
 
     def rows(span: slice) -> Array:
-        generators = [chance[replicate] for replicate in range(span.start, span.stop)]
+        generators = chance.generators(span)
         if known.sum() < 2 or np.ptp(filled) == 0:
             return np.tile(series.values, (len(generators), 1))
         return np.where(known, make(filled, known, generators), np.nan)

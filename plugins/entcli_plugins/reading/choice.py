@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,11 +45,11 @@ class Choice:
         numeric = [index for index in range(len(names)) if _has_numbers(sheet, index)]
         axis = self._axis(sheet, names, numeric)
         group = self._group(sheet, names)
+        annotation = self._annotation(names, numeric)
         usual = [
             i
             for i in numeric
-            if i not in (axis, group, self._annotation(names, numeric))
-            and not _counts_rows(sheet, i, numeric)
+            if i not in (axis, group, annotation) and not _counts_rows(sheet, i, numeric)
         ]
         if not (chosen := self._chosen(names, usual)):
             raise DataError("it has no column of numbers; check the file, or name a --column")
@@ -60,7 +60,6 @@ class Choice:
         if axis is not None and not has_dates and axis not in numeric:
             raise DataError(f"column {names[axis]} holds no times; write dates as 2020-01-31")
         numbers = [*chosen, *([] if axis is None or has_dates else [axis])]
-        annotation = self._annotation(names, numeric)
         texts = [i for i in (axis if has_dates else None, annotation, group) if i is not None]
         columns = sheet.read(numbers, texts, empty_rows)
         time = None
@@ -68,10 +67,11 @@ class Choice:
             time = columns[len(chosen)]
             time = times.moments(time) if has_dates else times.in_seconds(names[axis], time)
         beats = None if annotation is None else columns[len(numbers) + has_dates]
+        whole = [Series(values, time, beats=beats) for values in columns[: len(chosen)]]
         for value, rows in [("", slice(None))] if group is None else _groups(columns[-1]):
-            for index, values in zip(chosen, columns, strict=False):
+            for index, series in zip(chosen, whole, strict=True):
                 name = f"{value}:{names[index]}" if value and chosen[1:] else value or names[index]
-                yield Series(values, time, {"record": name}, beats).take(rows)
+                yield replace(series.take(rows), labels={"record": name})
 
     def _annotation(self, names: list[str], numeric: list[int]) -> int | None:
         """The column that labels each beat."""

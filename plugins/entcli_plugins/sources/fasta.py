@@ -13,8 +13,13 @@ _SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+|[0-9-]+")
 _IUPAC_TEXT = re.compile(r"[ACGTUNRYSWKMBDHV\s-]+", re.IGNORECASE)
 
 
+def _first_lines(file: Input) -> list[str]:
+    """Without empty lines and comments."""
+    return [line.strip() for line in file.lines if line.strip() and line[0] not in ";#!"]
+
+
 def _layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
-    lines = [line.strip() for line in file.lines if line.strip() and line[0] not in ";#!"]
+    lines = _first_lines(file)
     if not lines:
         return None
     if lines[0].startswith("@") and (len(lines) < 3 or any(line[0] == "+" for line in lines)):
@@ -35,7 +40,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     if layout != "fasta":
         return Guess.CERTAIN if layout else Guess.NO
     # Prose quotes with > too, but has blanks between its words.
-    lines = [line.strip() for line in file.lines if line.strip() and line[0] not in ";#!"]
+    lines = _first_lines(file)
     first = next(index for index, line in enumerate(lines) if line.startswith(">"))
     rest = [line for line in lines[first:] if not line.startswith(">")]
     plain = sum(bool(_SEQUENCE_LINE.fullmatch(x) or _IUPAC_TEXT.fullmatch(x)) for x in rest)

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Chance, Option, SeriesBatch, UsageError, source
-from entcli_plugins.numerics.fractional_paths import Alpha, Generators, Points, Process, TimeStep
+from entcli import Array, Chance, Generators, Option, SeriesBatch, UsageError, source
+from entcli_plugins.numerics.fractional_paths import Alpha, Points, Process, TimeStep
 from entcli_plugins.reading.formulas import evaluated
 
 
