@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from entcli_plugins.numerics import neighbours
 from entcli_plugins.numerics.deviations import deviations
 from entcli_plugins.numerics.neighbours import Templates, count_matches
+from entcli_plugins.numerics.sorting import sorted_with_order
 from tests import oracles
 from tests.samples import random_series
 
@@ -34,6 +36,35 @@ def test_both_sides_of_each_switch(length):
 def test_long_series_equal_brute_force(rng):
     values = random_series(rng, 8500, ties=rng.random() < 0.5, gaps=0.01)
     assert_matches(values[None], 0.3, rng.integers(1, 5), rng.integers(1, 3), rng.random() < 0.5)
+
+
+@pytest.mark.parametrize("m", [1, 2])
+def test_the_grid_equals_brute_force(rng, monkeypatch, m):
+    monkeypatch.setattr(neighbours, "_MANY_CANDIDATES", 0)
+    values = random_series(rng, rng.integers(8193, 9300), ties=rng.random() < 0.5, gaps=0.01)
+    assert_matches(values[None], rng.choice([0.3, 2]), m, rng.integers(1, 3), rng.random() < 0.5)
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize("length", [2**15, 150_001])
+def test_the_grid_equals_the_plain_method(rng, monkeypatch, length, whole):
+    values = random_series(rng, length, ties=rng.random() < 0.5, gaps=rng.choice([0, 0.1]))
+    rows = (np.nancumsum(values) / 99 + 0 * values if rng.random() < 0.4 else values)[None]
+    shape = Templates(rng.integers(1, 3), rng.choice([1, 7]), rng.random() < 0.5, whole)
+    counts = []
+    for threshold in (0, np.inf):
+        monkeypatch.setattr(neighbours, "_MANY_CANDIDATES", threshold)
+        counts.append(count_matches(rows, np.array([0.4]), shape)[0])
+    assert np.array_equal(*counts)
+
+
+@pytest.mark.parametrize("length", [1, 5000, 2**16, 300_000])
+def test_sorting_by_buckets(rng, length):
+    values = random_series(rng, length, ties=rng.random() < 0.5, gaps=rng.choice([0, 0.6]))
+    ordered, order = sorted_with_order(values)
+    assert np.array_equal(ordered, np.sort(np.fmin(values, np.inf)))
+    assert np.array_equal(np.fmin(values, np.inf)[order], ordered)
+    assert np.array_equal(np.sort(order), np.arange(length))
 
 
 @pytest.mark.parametrize(("m", "delay", "circular"), [(1, 1, False), (3, 2, True), (45, 1, False)])

@@ -14,11 +14,10 @@ import numpy as np
 
 from entcli import Array, kernel, popcount
 from entcli_plugins.numerics.alignment import aligned_words
+from entcli_plugins.numerics.prefix_sets import U, count_marks, fill_prefixes, mark, marked_below
 
 BLOCK = 2048
 RANK, LOW, HIGH = range(3)
-# Unsigned indices spare numba its test for negative ones, which here would double the work.
-U = np.uint64
 
 
 def scratch(length: int, m: int) -> tuple[Array, Array, Array]:
@@ -67,7 +66,7 @@ def rank(
     `ordered` holds the sorted values without the gaps. The ends of a range are found with the test
     |x − y| ≤ r itself, since x + r would round differently.
     """
-    low = high = 0
+    low = high = _last_far_below(ordered, start, tolerance)
     for place in range(start, min(stop, len(ordered))):
         value, last = ordered[U(place)], len(ordered) - 1
         # Four tests at a time seldom need a second round, so the branch is easy to predict.
@@ -87,6 +86,17 @@ def rank(
         own[RANK], own[LOW], own[HIGH] = place, low, high
     for position in order[max(start, len(ordered)) : stop]:
         ranges[position, LOW] = ranges[position, HIGH] = 0
+
+
+@kernel
+def _last_far_below(ordered: Array, place: int, tolerance: float) -> int:
+    """By bisection, the last rank that lies further than the tolerance below this one, or 0."""
+    low, high = 0, place if place < len(ordered) else 0
+    while high - low > 1:
+        middle = (low + high) // 2
+        is_far = ordered[place] - ordered[middle] > tolerance
+        low, high = (middle, high) if is_far else (low, middle)
+    return low
 
 
 @kernel
@@ -169,40 +179,20 @@ def count_blocks(
 
 @kernel
 def _tabulate(candidates: Array, axis: int, arrivals: Array, marks: Array, table: Array) -> None:
-    """Row j of the table becomes the set of the j candidates that rank lowest on this axis.
-
-    `marks` has a bit for each rank that a candidate holds, and the number of bits before each word.
-    """
+    """Row j of the table becomes the set of the j candidates that rank lowest on this axis."""
     marks[:] = 0
     for index in range(len(candidates)):
         if candidates[index, axis, HIGH]:
-            held = U(candidates[index, axis, RANK])
-            marks[held >> U(6), 0] |= U(1) << (held & U(63))
-    marked = 0
-    for word in range(len(marks)):
-        marks[word, 1] = marked
-        marked += popcount(marks[word, 0])
+            mark(marks, candidates[index, axis, RANK])
+    marked = count_marks(marks)
     for index in range(len(candidates)):
         if candidates[index, axis, HIGH]:
-            arrivals[_marked_below(marks, candidates[index, axis, RANK])] = index
-    table[0] = 0
-    for row in range(marked):
-        own_word, bit = arrivals[row] >> U(6), U(1) << (arrivals[row] & U(63))
-        for word in range(table.shape[1]):
-            table[row + 1, word] = table[row, word] | (bit if U(word) == own_word else U(0))
-
-
-@kernel
-def _marked_below(marks: Array, bound: int) -> U:
-    word, bit = U(bound) >> U(6), U(bound) & U(63)
-    return marks[word, 1] + U(popcount(marks[word, 0] & ((U(1) << bit) - U(1))))
+            arrivals[marked_below(marks, candidates[index, axis, RANK])] = index
+    fill_prefixes(arrivals[:marked], table)
 
 
 @kernel
 def _rows(query: Array, marks: Array, axis: U, height: U) -> tuple[U, U]:
     """The two rows of the tables that differ by the candidates that match on this axis."""
-    first = axis * height
-    own = marks[axis]
-    return first + _marked_below(own, query[axis, LOW]), first + _marked_below(
-        own, query[axis, HIGH]
-    )
+    first, own = axis * height, marks[axis]
+    return first + marked_below(own, query[axis, LOW]), first + marked_below(own, query[axis, HIGH])

@@ -10,10 +10,14 @@ import numpy as np
 
 from entcli import Array, kernel, parallel, require_memory, spans
 from entcli_plugins.numerics import neighbour_kernels as kernels
+from entcli_plugins.numerics.neighbour_grid import Grid
 from entcli_plugins.numerics.neighbour_kernels import BLOCK, HIGH, LOW
+from entcli_plugins.numerics.sorting import sorted_with_order
 
 MAX_M = 1000
 _LONG_SERIES = 4 * BLOCK
+# With so many within the tolerance of a value, the grid is the faster method.
+_MANY_CANDIDATES = 18 * BLOCK
 
 
 @dataclass(frozen=True)
@@ -41,28 +45,44 @@ def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Arr
     counts, coarse = np.zeros((count, 2, length), np.int32), np.zeros(count, bool)
     if (shape.m - 1) * shape.delay >= length or shape.delay >= length:
         return counts, coarse
-    require_memory(50 * rows.size + 25 * shape.m * length, rows.size, "templates", "use windows")
+    require_memory(
+        50 * rows.size + 30 * max(shape.m, 2) * length, rows.size, "templates", "use windows"
+    )
+    offsets = shape.offsets
+    ranges = np.empty((length + offsets[-1], 3), np.uint32)
+    if length > _LONG_SERIES:
+        for row in range(count):
+            coarse[row] = _count_long(rows[row], tolerances[row], shape, ranges, counts[row])
+        return counts, coarse
     # NaN would take numpy's sort off its fast path.
     rows = np.fmin(rows, np.inf)
-    orders, offsets = rows.argsort(axis=1), shape.offsets
-    ranges = np.empty((length + offsets[-1], 3), np.uint32)
+    options = offsets, shape.circular, shape.whole
     templates = np.empty((length, len(offsets), 3), np.uint32)
-    if length <= _LONG_SERIES:
-        options = offsets, shape.circular, shape.whole
-        scratch = np.empty(length), ranges, templates, *kernels.scratch(length, len(offsets) - 1)
-        kernels.count_rows(rows, orders, tolerances, *options, *scratch, counts, coarse)
-        return counts, coarse
-    for row, order in enumerate(orders):
-        ordered = rows[row][order]
-        ordered = ordered[: ordered.searchsorted(np.inf)]
-        _rank_in_pieces(ordered, order, tolerances[row], ranges)
-        kernels.extend(ranges, length, shape.circular)
-        if _only_equals_match(ranked := order[: len(ordered)], ranges):
-            _count_copies(ranked, ranges, shape, counts[row])
-            coarse[row] = kernels.is_too_coarse(ordered, tolerances[row])
-        else:
-            _count_in_pieces(ranked, ranges, shape, templates, counts[row])
+    scratch = np.empty(length), ranges, templates, *kernels.scratch(length, len(offsets) - 1)
+    kernels.count_rows(rows, rows.argsort(axis=1), tolerances, *options, *scratch, counts, coarse)
     return counts, coarse
+
+
+def _count_long(
+    values: Array, tolerance: float, shape: Templates, ranges: Array, counts: Array
+) -> bool:
+    """Count by the method that suits this series, and tell whether its values are too coarse."""
+    ordered, order = sorted_with_order(values)
+    ordered = ordered[: ordered.searchsorted(np.inf)]
+    _rank_in_pieces(ordered, order, tolerance, ranges)
+    kernels.extend(ranges, len(values), shape.circular)
+    order = order[: len(ordered)]
+    if _only_equals_match(order, ranges):
+        _count_copies(order, ranges, shape, counts)
+        return bool(kernels.is_too_coarse(ordered, tolerance))
+    del ordered
+    sample = ranges[order[:: len(order) // 64 + 1]]
+    if shape.m <= 2 and np.mean(sample[:, HIGH] - sample[:, LOW]) > _MANY_CANDIDATES:
+        period = len(values) if shape.circular else len(ranges)
+        Grid(order, ranges, shape.offsets, period, shape.whole).add_matches(counts)
+    else:
+        _count_in_pieces(order, ranges, shape, counts)
+    return False
 
 
 def _rank_in_pieces(ordered: Array, order: Array, tolerance: float, ranges: Array) -> None:
@@ -72,9 +92,9 @@ def _rank_in_pieces(ordered: Array, order: Array, tolerance: float, ranges: Arra
     list(parallel(rank, _halves(len(order)), "ranking"))
 
 
-def _count_in_pieces(
-    order: Array, ranges: Array, shape: Templates, templates: Array, counts: Array
-) -> None:
+def _count_in_pieces(order: Array, ranges: Array, shape: Templates, counts: Array) -> None:
+    templates = np.empty((len(order), len(shape.offsets), 3), np.uint32)
+
     def gather(span: slice) -> None:
         kernels.gather(order[span], ranges, shape.offsets, shape.whole, templates[span])
 
