@@ -27,8 +27,9 @@ if TYPE_CHECKING:
     from entcli.formats.input import open_input as open_input
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
-    from entcli.formats.symbol_stream import symbol_of as symbol_of
-    from entcli.formats.symbol_stream import word_of as word_of
+    from entcli.formats.spelling import symbol_of as symbol_of
+    from entcli.formats.spelling import word_of as word_of
+    from entcli.formats.texts import Texts as Texts
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators
     from entcli.plugin.estimator import estimator as estimator
@@ -61,7 +62,8 @@ _PUBLIC = {
     "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
     "formats.input": ("Input", "open_input"),
     "formats.streams": ("is_stream", "read_stream"),
-    "formats.symbol_stream": ("symbol_of", "word_of"),
+    "formats.spelling": ("symbol_of", "word_of"),
+    "formats.texts": ("Texts",),
     "plugin.chance": ("Chance", "Generators"),
     "plugin.estimator": ("estimator",),
     "plugin.mapping": ("mapping",),

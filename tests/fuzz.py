@@ -63,7 +63,7 @@ def read(target, data):
         return
     for batch in entcli.read_stream(file) if target == "streams" else STEPS[target].read(file):
         if batch.lengths.sum() < 10_000:
-            "".join(stream_text([batch.labelled(record="x")])).encode()
+            b"".join(stream_text([batch.labelled(record="x")]))
 
 
 def options(data):

@@ -73,16 +73,16 @@ class Output:
         elif style == "table":
             from entcli.formats.terminal import terminal_text
 
-            self._write(terminal_text(tables, styled=on_terminal))
+            self._write(map(str.encode, terminal_text(tables, styled=on_terminal)))
         else:
             self._write(table_text(tables, style))
 
-    def _write(self, texts: Iterable[str]) -> None:
+    def _write(self, texts: Iterable[bytes]) -> None:
         try:
             with _replacing(self.path) if self.path else _standard_output() as stream:
                 for text in texts:
                     with progress_hidden(stream.isatty()):
-                        stream.write(text.encode())
+                        stream.write(text)
                         stream.flush()
         except BrokenPipeError:
             pass
@@ -98,6 +98,11 @@ OUTPUT_OPTIONS = parameters_of(Output)
 def _standard_output() -> Iterator[BinaryIO]:
     # Our own buffer: Python would try to flush what is left in its own again at exit, noisily.
     with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        # Linux lets a pipe hold more than its 64 kB, which spares both ends most of their waits.
+        with suppress(ImportError, AttributeError, OSError):
+            import fcntl
+
+            fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, 1 << 20)
         yield stream
 
 

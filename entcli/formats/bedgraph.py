@@ -7,28 +7,28 @@ import numpy as np
 from entcli.compute.threads import spans
 from entcli.errors import UsageError
 from entcli.formats.cells import label_cells, number_cells
+from entcli.formats.texts import Texts, joined
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
 
 
-def bedgraph_text(tables: Iterable[Table], value: str | None) -> Iterator[str]:
+def bedgraph_text(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:
     """Sorted intervals that do not overlap, and no row without a value: what converters demand."""
     parts = [_track(table, value) for table in tables]
     if not parts:
         return
     track = concatenate(parts)
-    names, ranks = np.unique(label_cells(track["record"]), return_inverse=True)
+    cells = label_cells(track["record"]).lines().split("\n")[:-1]
+    names, ranks = np.unique(cells, return_inverse=True)
+    chromosomes = Texts.of([name.encode() for name in names])
     order = np.lexsort((track["start"], ranks))
     ranks, values = ranks[order], track["value"][order]
     starts, ends = _central_steps(ranks, track["start"][order], track["end"][order])
     kept = np.flatnonzero(np.isfinite(values) & (starts < ends))
     for span in spans(len(kept), 1 << 15):
         rows = kept[span]
-        cells = [
-            names[ranks[rows]].tolist(),
-            *(number_cells(x[rows]) for x in (starts, ends, values)),
-        ]
-        yield "\n".join(map("\t".join, zip(*cells, strict=True))) + "\n"
+        numbers = [number_cells(column[rows]) for column in (starts, ends, values)]
+        yield joined([chromosomes.select(ranks[rows]), *numbers], [b"\t", b"\t", b"\t", b"\n"])
 
 
 def _track(table: Table, value: str | None) -> Table:

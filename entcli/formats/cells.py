@@ -1,32 +1,48 @@
 """Values as text, and back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 from urllib.parse import quote, unquote
 
 import numpy as np
 import orjson
 
+from entcli.formats.texts import Texts
 from entcli.records.record import Array
 
 NO_VALUE = "NA"
+ODD_NUMBERS = (NO_VALUE, "inf", "-inf")
 _TEXT_LABELS = ("record", "file")
 _UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
-_FLOAT = re.compile(r"-?[0-9]+(\.[0-9]+(e[-+]?[0-9]+)?|e[-+]?[0-9]+)")
+_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
+_FLOATS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)\n)*+")
 
 
-def number_cells(column: Array, whole: bool = False) -> list[str]:
-    """The shortest digits that read back as the same numbers, with `NA` for NaN."""
-    if not len(column):
-        return []
+def number_cells(column: Array, whole: bool = False, odd: Sequence[str] = ODD_NUMBERS) -> Texts:
+    """The shortest digits that read back as the same numbers. `odd` spells NaN, ∞ and −∞."""
     numbers = np.ascontiguousarray(column, float if column.dtype.kind == "f" else None)
-    text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()[1:-1] + ","
-    cells = (text.replace(".0,", ",") if whole else text).replace("null", NO_VALUE).split(",")
-    for index in np.flatnonzero(np.isinf(numbers)):
-        cells[index] = str(numbers[index])
-    return cells[:-1]
+    digits = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)
+    cells = Texts.split(b",".join([digits[1:-1], *map(str.encode, odd)]), b",")
+    places = np.arange(len(numbers))
+    if numbers.dtype.kind == "f":
+        if whole:
+            content, stops = cells.content, cells.stops
+            stops -= 2 * ((content[stops - 2] == ord(".")) & (content[stops - 1] == ord("0")))
+        for place, rows in enumerate([np.isnan(numbers), numbers == np.inf, numbers == -np.inf]):
+            places[rows] = place - len(odd)
+    return cells.select(places)
+
+
+def text_cells(column: Array, special: re.Pattern[str], escape: Callable[[Any], str]) -> Texts:
+    """A column of objects. Unless all are text with nothing `special`, each is passed to `escape`."""
+    values = column.tolist()
+    if set(map(type, values)) != {str} or special.search("".join(values)):
+        escaped = {value: escape(value) for value in set(values)}
+        values = list(map(escaped.__getitem__, values))
+    return Texts.split("\n".join(values).encode(), b"\n").select(slice(len(values)))
 
 
 def printable(text: str) -> str:
@@ -43,23 +59,23 @@ def percent_decoded(word: str) -> str:
     return unquote(word, errors="surrogatepass") if "%" in word else word
 
 
-def label_cells(column: Array) -> list[str]:
+def label_cells(column: Array) -> Texts:
     """A label's values as single words."""
     if column.dtype != object:
         return number_cells(column)
-    words = list(map(str, column.tolist()))
-    return list(map(percent_encoded, words)) if _UNSAFE.search("".join(words)) else words
+    return text_cells(column, _UNSAFE, lambda value: percent_encoded(str(value)))
 
 
 def read_label(name: str, cells: Sequence[str]) -> Array:
     """The inverse of `label_cells`."""
+    listed = "\n".join([*cells, ""])
     if name not in _TEXT_LABELS:
-        distinct = set(cells)
-        if all(_INTEGER.fullmatch(cell) and abs(int(cell)) < 2**63 for cell in distinct):
-            return np.array(cells, np.int64)
-        if all(map(_FLOAT.fullmatch, distinct)):
+        if _INTEGERS.fullmatch(listed):
+            with suppress(OverflowError):
+                return np.array(cells, np.int64)
+        if _FLOATS.fullmatch(listed):
             return np.array(cells, np.float64)
-    return np.array(list(map(percent_decoded, cells)), object)
+    return np.array(list(map(percent_decoded, cells)) if "%" in listed else cells, object)
 
 
 def _escape(character: str) -> str:

@@ -41,6 +41,7 @@ class Input:
     ) -> None:
         self.name, self.literal, self.path = name, literal, path
         self._stream, self._advance = stream, advance
+        self._content: bytes | None = None
         self.head = self._unread = self._read(_HEAD_SIZE)
         if not self.head:
             raise DataError("it is empty; check the file, or the command that made it")
@@ -54,8 +55,12 @@ class Input:
         return lines[:-1] if cut_short else lines
 
     def read(self) -> bytes:
-        """All of its bytes."""
-        return b"".join(self._chunks())
+        """All of its bytes. They are kept, so it can be called again."""
+        if self._content is None:
+            buffer = io.BytesIO()
+            buffer.writelines(self._chunks())
+            self._content = buffer.getvalue()
+        return self._content
 
     def text(self, encoding: str | None = None) -> str:
         """All of it as text, in the encoding given or else the one detected."""
@@ -73,19 +78,16 @@ class Input:
 
         A block ends after the boundary's first byte: `b"\\n>"` keeps FASTA records whole.
         """
-        held: list[bytes] = []
+        held = io.BytesIO()
         for chunk in self._text_chunks():
-            cut = chunk.rfind(boundary) + 1
-            if cut:
-                block = b"".join([*held, memoryview(chunk)[:cut]])
-                held = []
-                yield _with_newlines(block)
+            # One byte is found many times faster than two.
+            if cut := boundary[-1:] in chunk and chunk.rfind(boundary) + 1:
+                held.write(memoryview(chunk)[:cut])
+                yield _with_newlines(_drained(held))
                 self._advance()
-            held.append(chunk[cut:])
-        last = b"".join(held)
-        del held
-        if last:
-            yield _with_newlines(last)
+            held.write(memoryview(chunk)[cut:])
+        if held.tell():
+            yield _with_newlines(_drained(held))
 
     @property
     def _is_wide(self) -> bool:
@@ -158,6 +160,13 @@ def _encoding_of(raw: bytes) -> str:
     if encoding is None:
         raise DataError("it is not text; name its --encoding, or read it with `bytes`")
     return encoding
+
+
+def _drained(buffer: io.BytesIO) -> bytes:
+    """Its content, which is handed over without a copy."""
+    content = buffer.getvalue()
+    buffer.__init__()  # type: ignore[misc]
+    return content
 
 
 def _with_newlines(block: bytes) -> bytes:

@@ -17,6 +17,7 @@ from entcli.compute.threads import spans
 from entcli.errors import DataError, require_memory
 from entcli.formats.cells import NO_VALUE, label_cells, percent_decoded, read_label
 from entcli.formats.input import Input
+from entcli.formats.texts import Texts, joined
 from entcli.records.batch import SeriesBatch
 from entcli.records.record import ALIGNED, Array, Series, aligned_arrays
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _ENDING = re.compile(r"\tindex(\ttime)?(\tbeats)?\tvalue$")
-_ROWS_A_PIECE = 1 << 16
+_ROWS_A_PIECE = 1 << 14
 
 
 def is_header(line: str) -> bool:
@@ -35,37 +36,38 @@ def header(batch: SeriesBatch) -> str:
     return "\t".join([*batch.labels, "index", *aligned_arrays(batch), "value"]) + "\n"
 
 
-def text(batch: SeriesBatch) -> Iterator[str]:
-    labels = map(label_cells, batch.labels.values())
-    prefixes = np.array(list(map("\t".join, zip(*labels, strict=True))), object)
+def text(batch: SeriesBatch) -> Iterator[bytes]:
+    labels = list(map(label_cells, batch.labels.values()))
+    arrays = [*aligned_arrays(batch).values(), batch.values]
+    endings = [*[b"\t"] * (len(labels) + len(arrays)), b"\n"]
     lengths = batch.lengths
     heights = np.maximum(lengths, 1)
     last_rows = heights.cumsum()
+    first_rows = last_rows - heights
     for span in spans(int(last_rows[-1]), _ROWS_A_PIECE):
         rows = np.arange(span.start, span.stop)
         owners = last_rows.searchsorted(rows, "right")
-        indices = rows - (last_rows - heights)[owners]
+        indices = rows - first_rows[owners]
         filled = lengths[owners] > 0
         places = (batch.starts[owners] + indices)[filled]
-        columns = [prefixes[owners].tolist(), _cells(indices[filled], filled)]
-        columns += [
-            _cells(x[places], filled) for x in [*aligned_arrays(batch).values(), batch.values]
-        ]
-        yield "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
+        columns = [column.select(owners) for column in labels]
+        columns += [_cells(x, filled) for x in [indices[filled], *(x[places] for x in arrays)]]
+        yield joined(columns, endings)
 
 
-def _cells(column: Array, filled: Array) -> list[str]:
+def _cells(column: Array, filled: Array) -> Texts:
     if filled.all():
         return label_cells(column)
     cells = np.full(len(filled), NO_VALUE, object)
-    cells[filled] = label_cells(column)
-    return cells.tolist()
+    cells[filled] = label_cells(column).lines().split("\n")[:-1]
+    return label_cells(cells)
 
 
 def read(file: Input) -> Iterator[SeriesBatch]:
     import polars as pl
 
     names = file.lines[0].split("\t")
+    repeated = f"{file.lines[0]}\n".encode()
     labels = names[: names.index("index")]
     index = pl.col("index")
     opens_record = pl.any_horizontal(
@@ -75,7 +77,7 @@ def read(file: Input) -> Iterator[SeriesBatch]:
     # The last record of a block may go on in the next, so it is held back.
     held: list[pl.DataFrame] = []
     for block in file.blocks():
-        rows = _rows(block.replace(f"{file.lines[0]}\n".encode(), b""), names, labels)
+        rows = _rows(block.replace(repeated, b""), names, labels)
         if rows.is_empty():
             continue
         context = [held[-1].tail(1).drop("opens")] if held else []

@@ -22,14 +22,14 @@ def read_stream(file: Input) -> Iterator[Batch]:
         raise DataError("these records are no longer UTF-8; write them again") from error
 
 
-def stream_text(batches: Iterable[Batch]) -> Iterator[str]:
+def stream_text(batches: Iterable[Batch]) -> Iterator[bytes]:
     """The text of these records, piece by piece."""
     first_header = None
     for batch in batches:
         header = series_stream.header(batch) if isinstance(batch, SeriesBatch) else ""
         if first_header is None:
             first_header = header
-            yield header
+            yield header.encode()
         elif header != first_header:
             raise DataError(
                 "these records differ in kind, labels or time axis, and cannot share one output; "

@@ -9,149 +9,87 @@ Symbols that are not single plain characters are written as words, and the heade
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
-from typing import Self
-
-import numpy as np
+from collections.abc import Iterator, Sequence
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
-from entcli.formats.cells import label_cells, percent_decoded, percent_encoded, read_label
+from entcli.formats.cells import label_cells, read_label
 from entcli.formats.input import Input
+from entcli.formats.spelling import Spelling
+from entcli.formats.texts import Texts, joined
 from entcli.records.batch import SymbolBatch
-from entcli.records.record import GAP, Array, code_type
 
 VERSION = "1"
 _HEADER = re.compile(r">(\S*) entcli=(\d+) ((?:alphabet|tokens)=\S*)(.*)")
-# Besides what no word may hold: what opens a FASTA line, parts tokens, or spells a gap or a blank.
-_UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff>;,_-]')
-_LINE = 80
-_WORDS_A_LINE = 16
-_SYMBOLS_A_PIECE = _LINE << 16
-_UNKNOWN = GAP - 1
-
-
-def word_of(symbol: str) -> str:
-    """A symbol as one word, safe in a stream or a table's cell."""
-    return "_" if symbol == " " else percent_encoded(symbol, _UNSAFE)
-
-
-def symbol_of(word: str) -> str:
-    """The inverse of `word_of`."""
-    return " " if word == "_" else percent_decoded(word)
-
-
-@dataclass(frozen=True)
-class _Spelling:
-    """How an alphabet is written: a word for each symbol, and a last one for the gap."""
-
-    alphabet: tuple[str, ...]
-    words: tuple[str, ...]
-    spaced: bool
-
-    @classmethod
-    @lru_cache(maxsize=8)
-    def of(cls, alphabet: tuple[str, ...]) -> Self:
-        words = list(map(word_of, alphabet))
-        gap = "N" if set(alphabet) <= set("ACGTU") else "-"
-        return cls(alphabet, (*words, gap), any(len(word) != 1 for word in words))
-
-    @classmethod
-    def from_field(cls, field: str) -> Self:
-        key, _, listed = field.partition("=")
-        words = listed.split(",") if key == "tokens" else listed
-        return cls.of(tuple(map(symbol_of, words)))
-
-    @property
-    def field(self) -> str:
-        listed = self.words[:-1]
-        return f"tokens={','.join(listed)}" if self.spaced else f"alphabet={''.join(listed)}"
-
-    def spell(self, codes: Array) -> str | list[str]:
-        if self.spaced:
-            return np.array(self.words, object)[codes].tolist()
-        letters = "".join(self.words)
-        if letters.isascii():
-            table = letters[:-1].ljust(255) + letters[-1]
-            return codes.tobytes().translate(table.encode()).decode()
-        return (
-            np.frombuffer(letters.encode("utf-32-le"), "<u4")[codes].tobytes().decode("utf-32-le")
-        )
-
-    def lines(self, spelled: str | list[str]) -> str:
-        if isinstance(spelled, list):
-            words = spans(len(spelled), _WORDS_A_LINE)
-            return "".join([" ".join(spelled[line]) + "\n" for line in words])
-        lines = [spelled[start : start + _LINE] for start in range(0, len(spelled), _LINE)]
-        return "\n".join([*lines, ""])
-
-    def code(self, bodies: list[bytes]) -> tuple[Array, list[int]]:
-        """The codes of these records, end to end, and their lengths."""
-        known = dict(zip(self.words, [*range(len(self.alphabet)), GAP], strict=True))
-        parts: list[bytes] | list[list[str]] | list[str]
-        if self.spaced:
-            parts = [body.decode().split() for body in bodies]
-            codes = np.array([known.get(word, _UNKNOWN) for part in parts for word in part], int)
-        elif "".join(self.words).isascii():
-            table = bytes(known.get(chr(byte), _UNKNOWN) % 256 for byte in range(256))
-            parts = [body.translate(table, b"\n") for body in bodies]
-            codes = np.frombuffer(b"".join(parts), np.int8)
-        else:
-            parts = [body.decode().replace("\n", "") for body in bodies]
-            lookup = np.full(0x110000, _UNKNOWN, np.int32)
-            lookup[list(map(ord, known))] = list(known.values())
-            codes = lookup[np.frombuffer("".join(parts).encode("utf-32-le"), "<u4")]
-        if codes.min(initial=0) == _UNKNOWN:
-            raise DataError(
-                "a record has a symbol that its header does not list; "
-                "undo the edit, or remove all but the name from the header"
-            )
-        return codes.astype(code_type(len(self.alphabet)), copy=False), list(map(len, parts))
+_BYTES_A_PIECE = 1 << 20
 
 
 def is_header(line: str) -> bool:
     return bool(_HEADER.match(line))
 
 
-def text(batch: SymbolBatch) -> Iterator[str]:
-    spelling = _Spelling.of(batch.alphabet)
-    labels = {name: label_cells(column) for name, column in batch.labels.items()}
-    headers = [f">{name} entcli={VERSION} {spelling.field}" for name in labels.pop("record")]
-    for name, cells in labels.items():
-        headers = [f"{header} {name}={cell}" for header, cell in zip(headers, cells, strict=True)]
-    for piece in batch.pieces(batch.lengths + 1, _SYMBOLS_A_PIECE):
+def text(batch: SymbolBatch) -> Iterator[bytes]:
+    spelling = Spelling.of(batch.alphabet)
+    names = [name for name in batch.labels if name != "record"]
+    endings = [*(f" {name}=".encode() for name in names), b"\n"]
+    endings[0] = f" entcli={VERSION} {spelling.field}".encode() + endings[0]
+    cost = batch.lengths * spelling.widest + sum(map(len, endings))
+    for piece in batch.pieces(cost, _BYTES_A_PIECE):
         records = batch.select(piece)
-        codes = records.joined(records.values)
-        if len(records) == 1:
-            yield headers[piece.start] + "\n"
-            for span in spans(len(codes), _SYMBOLS_A_PIECE):
-                yield spelling.lines(spelling.spell(codes[span]))
+        header = [label_cells(records.labels[name]) for name in ("record", *names)]
+        if len(records) > 1:
+            bodies = spelling.spell(records.values, records.starts, records.stops)
+            yield joined([*header, bodies], [*endings, b""], b">")
             continue
-        spelled, stops = spelling.spell(codes), records.lengths.cumsum().tolist()
-        yield "".join(
-            f"{header}\n{spelling.lines(spelled[start:stop])}"
-            for header, start, stop in zip(headers[piece], [0, *stops], stops, strict=False)
-        )
+        yield joined(header, endings, b">")
+        lines = max(_BYTES_A_PIECE // (spelling.widest * spelling.symbols_a_line), 1)
+        for span in spans(records.lengths[0], lines * spelling.symbols_a_line):
+            starts, stops = records.starts + span.start, records.starts + span.stop
+            yield spelling.spell(records.values, starts, stops)[0]
 
 
 def read(file: Input) -> Iterator[SymbolBatch]:
-    for block in file.blocks(b"\n>"):
-        entries = (_entry(entry) for entry in block.split(b"\n>"))
-        for (field, names), group in groupby(entries, lambda entry: (entry[0], list(entry[1]))):
-            _, labels, bodies = zip(*group, strict=True)
-            spelling = _Spelling.from_field(field)
-            columns = {name: read_label(name, [each[name] for each in labels]) for name in names}
-            codes, lengths = spelling.code(list(bodies))
-            yield SymbolBatch.packed(codes, lengths, labels=columns, alphabet=spelling.alphabet)
+    # No name is kept for a block, so that its text is freed before its records are measured.
+    for batches in map(_batches, file.blocks(b"\n>")):
+        yield from batches
 
 
-def _entry(entry: bytes) -> tuple[str, dict[str, str], bytes]:
-    """The alphabet field, the labels and the body of one record."""
-    line, _, body = entry.partition(b"\n")
-    header = ">" + line.decode().removeprefix(">")
+def _batches(block: bytes) -> list[SymbolBatch]:
+    headers, bodies = Texts.split(block, b"\n>").partition(b"\n")
+    lines = joined([headers], [b"\n"]).decode().removeprefix(">")
+    batches, first = [], 0
+    for field, cells in _runs(lines):
+        file = {"file": cells["file"]} if "file" in cells else {}
+        labels = {name: read_label(name, column) for name, column in (file | cells).items()}
+        spelling, span = Spelling.from_field(field), slice(first, first + len(cells["record"]))
+        codes, lengths = spelling.code(bodies.select(span))
+        batches.append(
+            SymbolBatch.packed(codes, lengths, labels=labels, alphabet=spelling.alphabet)
+        )
+        first = span.stop
+    return batches
+
+
+def _runs(lines: str) -> Iterator[tuple[str, dict[str, Sequence[str]]]]:
+    """The alphabet field and the labels of each run of headers that differ only in their values."""
+    place = 0
+    while place < len(lines):
+        end = lines.index("\n", place) + 1
+        name, field, labels = _parsed(">" + lines[place : end - 1])
+        pairs = "".join(f" {re.escape(key)}=(\\S*)" for key in labels)
+        # The alphabet may be long, so it is compared and not compiled.
+        follower = re.compile(f"(\\S*) entcli={VERSION} (\\S*){pairs}\n")
+        rows = [(name, field, *labels.values())]
+        while (match := follower.match(lines, end)) and match[2] == field:
+            rows.append(match.groups())
+            end = match.end()
+        names, _, *columns = zip(*rows, strict=True)
+        yield field, {"record": names} | dict(zip(labels, columns, strict=True))
+        place = end
+
+
+def _parsed(header: str) -> tuple[str, str, dict[str, str]]:
+    """The name, the alphabet field and the labels of one record."""
     if not (match := _HEADER.match(header)):
         raise DataError(
             f"the header {header[:40]!r} is not entcli's, though the first one is; "
@@ -161,6 +99,4 @@ def _entry(entry: bytes) -> tuple[str, dict[str, str], bytes]:
     if version != VERSION:
         raise DataError(f"these records are in format {version}; upgrade entcli to read them")
     pairs = (pair.partition("=") for pair in rest.split() if "=" in pair)
-    labels = {key: value for key, _, value in pairs}
-    file = {"file": labels["file"]} if "file" in labels else {}
-    return field, file | {"record": name} | labels, body
+    return name, field, {key: value for key, _, value in pairs}

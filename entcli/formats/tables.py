@@ -2,36 +2,44 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
-from entcli.formats.cells import NO_VALUE, number_cells, printable
+from entcli.formats.cells import ODD_NUMBERS, number_cells, printable, text_cells
+from entcli.formats.texts import Texts, joined
 from entcli.records.record import Array
 from entcli.records.table import Table, missing
 
-_ROWS_A_PIECE = 1 << 15
+_ROWS_A_PIECE = 1 << 14
 _FORMULA = re.compile(r"\s*[-+=@]")
-_JSON_WORDS = {NO_VALUE: "null", "inf": '"inf"', "-inf": '"-inf"'}
+# For each style, what a text must have in it to need more than copying.
+_SPECIAL = {"tsv": r"[^ !#-~]", "csv": r"[^ !#-*./0-:<>?A-~]", "json": ""}
+_JSON_ODD = ("null", '"inf"', '"-inf"')
 
 
-def table_text(tables: Iterable[Table], style: str) -> Iterator[str]:
+def table_text(tables: Iterable[Table], style: str) -> Iterator[bytes]:
     """The text of the parts of one table, in the style `tsv`, `csv` or `json`."""
     quote = {"tsv": _tsv_cell, "csv": _csv_cell, "json": _json_cell}[style]
-    separator = "\t" if style == "tsv" else ","
+    separator, special = "\t" if style == "tsv" else ",", re.compile(_SPECIAL[style])
+    odd = _JSON_ODD if style == "json" else ODD_NUMBERS
+
+    def cells(column: Array, whole: bool) -> Texts:
+        if column.dtype != object:
+            return number_cells(column, whole, odd)
+        return text_cells(column, special, lambda x: odd[0] if x is None else quote(str(x)))
+
     for index, table in enumerate(uniform(tables)):
         names = list(map(quote, table))
-        if index == 0 and style != "json":
-            yield separator.join(names) + "\n"
+        if style == "json":
+            opening, *endings = [f"{{{names[0]}:", *(f",{name}:" for name in names[1:]), "}\n"]
+        else:
+            opening, endings = "", [*[separator] * len(names[1:]), "\n"]
+            if index == 0:
+                yield (separator.join(names) + "\n").encode()
         for span in spans(table.height, _ROWS_A_PIECE):
-            columns = [_cells(table[name][span], name in table.whole, quote) for name in table]
-            if style == "json":
-                columns = [
-                    [f"{name}:{_JSON_WORDS.get(cell, cell)}" for cell in cells]
-                    for name, cells in zip(names, columns, strict=True)
-                ]
-            rows = map(separator.join, zip(*columns, strict=True))
-            yield "{" + "}\n{".join(rows) + "}\n" if style == "json" else "\n".join(rows) + "\n"
+            columns = [cells(table[name][span], name in table.whole) for name in table]
+            yield joined(columns, list(map(str.encode, endings)), opening.encode())
 
 
 def uniform(tables: Iterable[Table]) -> Iterator[Table]:
@@ -49,14 +57,6 @@ def uniform(tables: Iterable[Table]) -> Iterator[Table]:
             for name, like in first.items()
         }
         yield Table(columns, first.units, first.whole | table.whole, first.keys_of_rows)
-
-
-def _cells(column: Array, whole: bool, quote: Callable[[str], str]) -> list[str]:
-    if column.dtype != object:
-        return number_cells(column, whole)
-    values = column.tolist()
-    cells = {value: NO_VALUE if value is None else quote(str(value)) for value in set(values)}
-    return list(map(cells.__getitem__, values))
 
 
 def _tsv_cell(text: str) -> str:

@@ -55,7 +55,8 @@ def random_stream(rng, kind):
         ]
     else:
         records = [entcli.Symbols(random_codes(rng, n, 4, 0.01), tuple("ACGT")) for n in lengths]
-    return "".join(stream_text(batch.labelled(record="same") for batch in batches(records)))
+    named = (batch.labelled(record="same") for batch in batches(records))
+    return b"".join(stream_text(named)).decode()
 
 
 def succeeded(outcome):

@@ -20,7 +20,7 @@ ALPHABETS = [
 
 
 def written(records):
-    return "".join(stream_text(batches(records)))
+    return b"".join(stream_text(batches(records))).decode()
 
 
 def read(text):

@@ -15,10 +15,14 @@ def read(path, **options):
     return {r.labels["record"]: r.values.tolist() for r in entcli.run("numbers", path, **options)}
 
 
-@pytest.fixture(params=["general", "fast"])
+@pytest.fixture(params=["general", "numpy", "polars"])
 def either_reader(request, monkeypatch):
-    if request.param == "fast":
-        monkeypatch.setattr("entcli_plugins.reading.columns._LARGE", 0)
+    if request.param == "general":
+        monkeypatch.setattr("entcli_plugins.reading.columns.regular_columns", lambda *_: None)
+    else:
+        monkeypatch.setattr("entcli_plugins.reading.columns._ENOUGH_LINES", 0)
+    if request.param == "polars":
+        monkeypatch.setattr("entcli_plugins.reading.regular._LARGE", 0)
 
 
 @pytest.mark.usefixtures("either_reader")

@@ -16,5 +16,5 @@ def entries_of(stream: IO[Any], format_name: str) -> Iterator[Entries]:
         with reading(format_name, "Premature end|Expected sequence length"):
             if (record := next(records, None)) is None:
                 return
-            entries = Entries([record.id.encode()], [bytes(record.seq)])
+            entries = Entries.of([record.id.encode()], [bytes(record.seq)])
         yield entries

@@ -1,15 +1,15 @@
 """The columns of a table of numbers."""
 
-import io
 import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from entcli import Array, DataError, note
+from entcli import Array, DataError, Input, note
 from entcli_plugins.reading.dialect import (
     WHITE_SPACE,
     Dialect,
@@ -19,32 +19,42 @@ from entcli_plugins.reading.dialect import (
     sniff,
     split_rows,
 )
+from entcli_plugins.reading.regular import as_it_lies, is_plain, regular_columns
 
 EmptyRows = Literal["skip", "gap"]
 _SAMPLE = 1 << 16
-# Below this many characters, importing polars takes longer than reading without it.
-_LARGE = 1 << 21
+_ENOUGH_LINES = 20
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table whose cells have yet to be read. `sample` holds its first rows of values."""
+    """A table whose cells have yet to be read. `sample` holds its first rows of values.
 
-    text: str
+    `decoded` is its text, unless the file is plain enough to be read without that.
+    """
+
+    file: Input
+    decoded: str | None
     dialect: Dialect
     sample: list[list[str]]
 
     @classmethod
-    def of(cls, text: str, decimal: str | None) -> "Sheet":
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        cut = text.find("\n", _SAMPLE)
-        lines = text[: cut if cut > 0 else None].split("\n")
+    def of(cls, file: Input, encoding: str | None, decimal: str | None) -> "Sheet":
+        lines, text = file.lines, None
+        # Very wide rows need more than the head.
+        if encoding or len(lines) < _ENOUGH_LINES or not is_plain(file):
+            text = _text(file, encoding)
+            cut = text.find("\n", _SAMPLE)
+            lines = text[: cut if cut > 0 else None].split("\n")
         dialect = sniff(lines, decimal)
         values = [
             line for line in lines[dialect.first_row :] if line.strip() and not is_comment(line)
         ]
-        return cls(text, dialect, list(split_rows(values, dialect.separator)))
+        return cls(file, text, dialect, list(split_rows(values, dialect.separator)))
+
+    @cached_property
+    def text(self) -> str:
+        return self.decoded or _text(self.file, None)
 
     def examples(self, column: int) -> list[str]:
         cells = (row[column].strip() for row in self.sample if column < len(row))
@@ -77,38 +87,13 @@ class Sheet:
         self, numeric: list[int], textual: list[int], empty_rows: EmptyRows | None
     ) -> list[Array]:
         """Some columns as float64, and then others as they are written."""
-        if len(self.text) > _LARGE and (columns := self._read_regular(numeric, textual)):
+        source = as_it_lies(self.file) if self.decoded is None else self.decoded.encode()
+        if columns := regular_columns(source, self.dialect, numeric, textual):
             return columns
         line_numbers, rows = self._rows(empty_rows)
         return [
             self._numbers([row[column] for row in rows], line_numbers) for column in numeric
         ] + [np.array([row[column].strip() for row in rows], object) for column in textual]
-
-    def _read_regular(self, numeric: list[int], textual: list[int]) -> list[Array] | None:
-        """The fast way. It gives up on anything irregular, which the other explains or mends."""
-        import polars as pl
-
-        dialect = self.dialect
-        if dialect.separator == WHITE_SPACE:
-            return None
-        kinds = [pl.Float64 if column in numeric else pl.String for column in range(dialect.width)]
-        try:
-            frame = pl.read_csv(
-                io.BytesIO(self.text.encode()),
-                has_header=False,
-                skip_lines=dialect.first_row,
-                separator=dialect.separator,
-                decimal_comma=dialect.decimal == ",",
-                schema={str(column): kind for column, kind in enumerate(kinds)},
-                null_values=["NA"],
-            )
-        except pl.exceptions.PolarsError:
-            return None
-        numbers = [frame[:, column].to_numpy() for column in numeric]
-        has_empty_rows = frame.select(pl.all_horizontal(pl.nth(numeric).is_null()).any()).item()
-        if has_empty_rows or any(np.isinf(column).any() for column in numbers):
-            return None
-        return numbers + [frame[:, column].fill_null("").to_numpy() for column in textual]
 
     def _rows(self, empty_rows: EmptyRows | None) -> tuple[list[int], list[list[str]]]:
         """The rows of values, all of full width, and the number of each one's line."""
@@ -169,3 +154,8 @@ class Sheet:
                     "mend it, or write NA for a gap"
                 )
         return values
+
+
+def _text(file: Input, encoding: str | None) -> str:
+    text = file.text(encoding)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from entcli import DataError
 
@@ -17,6 +18,8 @@ MISSING = frozenset(
     ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "---", "?", ".", "<na>", "-nan"]
 )
 WHITE_SPACE = " "
+# Each cell of a sample is asked about several times.
+_CELLS_OF_A_SAMPLE = 1 << 14
 _SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)
 _COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
@@ -49,6 +52,7 @@ class Dialect:
         return float(cell.replace(",", ".").replace("−", "-"))
 
 
+@lru_cache(_CELLS_OF_A_SAMPLE)
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
@@ -57,6 +61,7 @@ def is_meant_as_number(cell: str) -> bool:
     return is_number(cell) or bool(_NUMBER_LIKE.fullmatch(cell.strip()))
 
 
+@lru_cache(_CELLS_OF_A_SAMPLE)
 def is_missing(cell: str) -> bool:
     return cell.strip().lower() in MISSING
 

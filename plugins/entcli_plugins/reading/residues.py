@@ -7,7 +7,7 @@ from string import ascii_uppercase, digits, whitespace
 
 import numpy as np
 
-from entcli import GAP, DataError, SymbolBatch
+from entcli import GAP, DataError, SymbolBatch, Texts
 from entcli_plugins.numerics.recoding import AMBIGUOUS_NUCLEOTIDES, NUCLEOTIDES
 from entcli_plugins.reading.sequences import Entries
 
@@ -44,12 +44,9 @@ class Residues:
         return bytes(codes.get(chr(byte), _INVALID) % 256 for byte in range(256))
 
     def code(self, entries: Entries) -> SymbolBatch:
-        parts = [body.translate(self._table, self._ignored) for body in entries.bodies]
-        codes = np.frombuffer(b"".join(parts), np.int8)
+        codes, lengths = entries.bodies.translated(self._table, self._ignored)
         labels = {"record": np.array(entries.names(), object)}
-        batch = SymbolBatch.packed(
-            codes, list(map(len, parts)), alphabet=tuple(self.letters), labels=labels
-        )
+        batch = SymbolBatch.packed(codes, lengths, alphabet=tuple(self.letters), labels=labels)
         if codes.min(initial=0) == _INVALID:
             place = int(codes.argmin())
             index = batch.stops.searchsorted(place, "right")
@@ -75,9 +72,18 @@ ALPHABETS = {
 
 def coded(parts: Iterable[Entries], alphabet: str | None, soft_mask: bool) -> Iterator[SymbolBatch]:
     """All the records of a file, in the alphabet that is named or that its first residues tell."""
-    for entries in parts:
-        alphabet = alphabet or kind_of(b"".join(body[:_SAMPLE] for body in entries.bodies[:1000]))
-        yield replace(ALPHABETS[alphabet], lower_case_is_gap=soft_mask).code(entries)
+
+    def code(entries: Entries) -> SymbolBatch:
+        nonlocal alphabet
+        alphabet = alphabet or kind_of(_sample(entries.bodies))
+        return replace(ALPHABETS[alphabet], lower_case_is_gap=soft_mask).code(entries)
+
+    return map(code, parts)
+
+
+def _sample(bodies: Texts) -> bytes:
+    ends = zip(bodies.starts[:1000], bodies.stops[:1000], strict=True)
+    return b"".join(bodies.content[start:stop][:_SAMPLE].tobytes() for start, stop in ends)
 
 
 def kind_of(sample: bytes) -> str:

@@ -5,10 +5,14 @@ are met in practice.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from string import whitespace
 from typing import NamedTuple
 
-from entcli import DataError, Input
+import numpy as np
+
+from entcli import Array, DataError, Input, Texts
 
 _COMMENT_MARKS = (b";", b"#", b"!")
 _COMMENT = re.compile(rb"(?m)^[;#!].*")
@@ -18,72 +22,94 @@ _RESIDUES = re.compile(rb"(?m)^[ACGTUNacgtun]{8,}$")
 class Entries(NamedTuple):
     """The header lines of some records, and their residues as they stand, line ends and all."""
 
-    headers: list[bytes]
-    bodies: list[bytes]
+    headers: Texts
+    bodies: Texts
+
+    @classmethod
+    def of(cls, headers: list[bytes], bodies: list[bytes]) -> "Entries":
+        return cls(Texts.of(headers), Texts.of(bodies))
 
     def names(self) -> list[str]:
-        words = [(header.split(None, 1) or [b""])[0] for header in self.headers]
-        return b"\n".join(words).decode(errors="replace").split("\n")
+        """The first word of each header."""
+        words, _ = self.headers.partition(whitespace.encode())
+        names = words.lines().split("\n")[:-1]
+        for indented in np.flatnonzero(words.lengths == 0):
+            names[indented] = b"".join(self.headers[indented].split()[:1]).decode(errors="replace")
+        return names
 
 
 def fasta_entries(file: Input) -> Iterator[Entries]:
     """Text above the first header is a title, and is left out."""
     started = False
-    for block in file.blocks(b"\n>"):
-        entries = block.split(b"\n>")
-        if entries[0].startswith(b">"):
-            entries[0] = entries[0][1:]
-        elif _RESIDUES.search(entries.pop(0)):
-            raise DataError("it has residues above its first header; give them a `>name` line")
-        parts = [entry.partition(b"\n") for entry in entries]
-        del entries
-        bodies = [body for _, _, body in parts]
-        if any(mark in block for mark in _COMMENT_MARKS):
-            bodies = [_COMMENT.sub(b"", body) for body in bodies]
-        del block
-        if parts:
-            started = True
-            yield Entries([header for header, _, _ in parts], bodies)
+
+    def split(block: bytes) -> Entries | None:
+        nonlocal started
+        entries = _split_fasta(block)
+        started |= entries is not None
+        return entries
+
+    # No name is kept for a block, so that its text is freed before its records are measured.
+    yield from filter(None, map(split, file.blocks(b"\n>")))
     if not started:
         raise DataError("it has no `>name` line, so it is not FASTA; try `text` or `symbols`")
 
 
+def _split_fasta(block: bytes) -> Entries | None:
+    entries = Texts.split(block, b"\n>")
+    if any(mark in block for mark in _COMMENT_MARKS):
+        lines = Texts.split(block, b"\n")
+        if _start_with(lines, _COMMENT_MARKS).any():
+            entries = Texts.split(_COMMENT.sub(b"", block), b"\n>")
+    if entries.content[:1].tobytes() == b">":
+        entries.starts[0] = 1
+    elif _RESIDUES.search(entries[0]):
+        raise DataError("it has residues above its first header; give them a `>name` line")
+    else:
+        entries = entries.select(slice(1, None))
+    return Entries(*entries.partition(b"\n")) if len(entries) else None
+
+
+def _start_with(lines: Texts, marks: Iterable[bytes]) -> Array:
+    return np.isin(lines.content.take(lines.starts, mode="clip"), list(b"".join(marks)))
+
+
 def fastq_entries(file: Input) -> Iterator[Entries]:
-    lines: list[bytes] = []
-    passed = 0
+    rest, passed = b"", 0
     for block in file.blocks():
-        lines += block.removesuffix(b"\n").split(b"\n")
-        entries = Entries([], [])
-        used = _take_plain(lines, entries)
+        text = b"".join([rest, block, b"" if block.endswith(b"\n") else b"\n"])
+        lines, used = Texts.split(text, b"\n"), 0
+        if plain := _plain_reads(lines):
+            yield plain
+            used = 4 * len(plain.headers)
+        others = text[lines.starts[used] :].split(b"\n")[:-1]
+        headers: list[bytes] = []
+        bodies: list[bytes] = []
         try:
-            used = _take_wrapped(lines, used, passed, entries)
+            used += _take_wrapped(others, passed + used, headers, bodies)
         finally:
             # The reads before a bad one are whole.
-            if entries.headers:
-                yield entries
-        lines, passed = lines[used:], passed + used
-    if lines:
+            if headers:
+                yield Entries.of(headers, bodies)
+        rest, passed = text[lines.starts[used] :], passed + used
+    if rest:
         raise DataError(f"line {passed + 1}: the last read is cut short; get a whole copy")
 
 
-def _take_plain(lines: list[bytes], entries: Entries) -> int:
-    """Take all whole reads at once if they have four lines each, as nearly all do."""
-    used = len(lines) - len(lines) % 4
-    headers, bodies, marks, qualities = (lines[offset:used:4] for offset in range(4))
-    titles = b"\n".join([b"", *headers]).split(b"\n@")[1:]
-    if (
-        len(titles) != len(headers)
-        or b"\n".join([b"", *marks]).count(b"\n+") != len(marks)
-        or list(map(len, bodies)) != list(map(len, qualities))
-    ):
-        return 0
-    entries.headers.extend(titles)
-    entries.bodies.extend(bodies)
-    return used
+def _plain_reads(lines: Texts) -> Entries | None:
+    """All the whole reads at once if they have four lines each, as nearly all do."""
+    used = (len(lines) - 1) // 4 * 4
+    headers, bodies, marks, qualities = (lines.select(slice(k, used, 4)) for k in range(4))
+    is_plain = _start_with(headers, [b"@"]) & _start_with(marks, [b"+"])
+    if not used or not (is_plain & (bodies.lengths == qualities.lengths)).all():
+        return None
+    return Entries(replace(headers, starts=headers.starts + 1), bodies)
 
 
-def _take_wrapped(lines: list[bytes], start: int, passed: int, entries: Entries) -> int:
+def _take_wrapped(
+    lines: list[bytes], passed: int, headers: list[bytes], bodies: list[bytes]
+) -> int:
     """Take reads line by line. A quality may start with @ or +, so its length tells its end."""
+    start = 0
     while start < len(lines):
         if not lines[start].strip():
             start += 1
@@ -103,7 +129,7 @@ def _take_wrapped(lines: list[bytes], start: int, passed: int, entries: Entries)
                 f"line {passed + start + 1}: this read's quality is not as long as its sequence; "
                 "mend or remove the read"
             )
-        entries.headers.append(lines[start][1:])
-        entries.bodies.append(body)
+        headers.append(lines[start][1:])
+        bodies.append(body)
         start = stop
     return start

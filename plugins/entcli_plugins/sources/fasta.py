@@ -87,5 +87,5 @@ def _bare_entries(file: Input) -> Entries:
         widths[-1] < widths[0] or len(lines) == 1 or widths[-1] == widths[0] in _USUAL_WIDTHS
     )
     if is_wrapped:
-        return Entries([b"_".join(os.fsencode(file.name).split())], [b"".join(lines)])
-    return Entries([b"%d" % number for number in range(1, len(lines) + 1)], lines)
+        return Entries.of([b"_".join(os.fsencode(file.name).split())], [b"".join(lines)])
+    return Entries.of([b"%d" % number for number in range(1, len(lines) + 1)], lines)

@@ -78,7 +78,7 @@ def numbers(
     if file.head.startswith(_NPY):
         records = choice.from_array(_load(file))
     else:
-        records = choice.from_sheet(Sheet.of(file.text(encoding), decimal), empty_rows)
+        records = choice.from_sheet(Sheet.of(file, encoding, decimal), empty_rows)
     for series in records:
         yield _timed(series, rate, rr)
 

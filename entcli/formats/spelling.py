@@ -1,0 +1,197 @@
+"""How the symbols of an alphabet are written as text, and read back."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+
+from entcli.compute.kernels import kernel
+from entcli.errors import DataError
+from entcli.formats.cells import percent_decoded, percent_encoded
+from entcli.formats.texts import Texts, U
+from entcli.records.record import GAP, Array, code_type
+
+# Besides what no word may hold: what opens a FASTA line, parts tokens, or spells a gap or a blank.
+_UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff>;,_-]')
+_LETTERS_A_LINE = 80
+_WORDS_A_LINE = 16
+_UNKNOWN = GAP - 1
+_NEWLINE, _BLANK = b"\n "
+
+
+def word_of(symbol: str) -> str:
+    """A symbol as one word, safe in a stream or a table's cell."""
+    return "_" if symbol == " " else percent_encoded(symbol, _UNSAFE)
+
+
+def symbol_of(word: str) -> str:
+    """The inverse of `word_of`."""
+    return " " if word == "_" else percent_decoded(word)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A word for each symbol, and a last one for the gap. Long words are `spaced`."""
+
+    alphabet: tuple[str, ...]
+    words: tuple[str, ...]
+    spaced: bool
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def of(cls, alphabet: tuple[str, ...]) -> Self:
+        words = list(map(word_of, alphabet))
+        gap = "N" if set(alphabet) <= set("ACGTU") else "-"
+        return cls(alphabet, (*words, gap), any(len(word) != 1 for word in words))
+
+    @classmethod
+    def from_field(cls, field: str) -> Self:
+        key, _, listed = field.partition("=")
+        words = listed.split(",") if key == "tokens" else listed
+        return cls.of(tuple(map(symbol_of, words)))
+
+    @property
+    def field(self) -> str:
+        listed = self.words[:-1]
+        return f"tokens={','.join(listed)}" if self.spaced else f"alphabet={''.join(listed)}"
+
+    @property
+    def symbols_a_line(self) -> int:
+        return _WORDS_A_LINE if self.spaced else _LETTERS_A_LINE
+
+    @cached_property
+    def widest(self) -> int:
+        """The most bytes that one symbol takes."""
+        return int(self._texts.lengths.max()) + self.spaced
+
+    @cached_property
+    def _texts(self) -> Texts:
+        return Texts.of([word.encode() for word in self.words])
+
+    def spell(self, codes: Array, starts: Array, stops: Array) -> Texts:
+        """The lines of each stretch of codes."""
+        words, ends = self._texts, np.zeros(len(starts) + 1, np.int64)
+        out = np.empty((self.widest + 1) * (stops - starts).sum(), np.uint8)
+        layout = words.content, words.starts, words.stops, self.symbols_a_line, self.spaced
+        _spell(codes, starts, stops, *layout, out, ends[1:])
+        return Texts(out, ends[:-1], ends[1:])
+
+    def code(self, bodies: Texts) -> tuple[Array, Array]:
+        """The codes of these records, end to end, and their lengths."""
+        if self.spaced:
+            codes, lengths = self._code_words(bodies)
+        else:
+            known = dict(zip(map(ord, self.words), [*range(len(self.alphabet)), GAP], strict=True))
+            codes, lengths = (_code_ascii if self.widest == 1 else _code_unicode)(bodies, known)
+        if codes.min(initial=0) == _UNKNOWN:
+            raise DataError(
+                "a record has a symbol that its header does not list; "
+                "undo the edit, or remove all but the name from the header"
+            )
+        return codes.astype(code_type(len(self.alphabet)), copy=False), lengths
+
+    def _code_words(self, bodies: Texts) -> tuple[Array, Array]:
+        words, lengths = self._texts, bodies.lengths
+        slots = np.full(8 << len(words).bit_length(), _UNKNOWN, np.int32)
+        codes = np.empty((lengths // 2 + 1).sum(), code_type(len(self.alphabet)))
+        vocabulary = words.content, words.starts, words.stops, slots
+        return codes[
+            : _look_up(bodies.content, bodies.starts, lengths, *vocabulary, codes)
+        ], lengths
+
+
+def _code_ascii(bodies: Texts, known: dict[int, int]) -> tuple[Array, Array]:
+    return bodies.translated(bytes(known.get(byte, _UNKNOWN) % 256 for byte in range(256)), b"\n")
+
+
+def _code_unicode(bodies: Texts, known: dict[int, int]) -> tuple[Array, Array]:
+    parts = [bodies[index].decode().replace("\n", "") for index in range(len(bodies))]
+    table = np.full(max(known) + 2, _UNKNOWN, code_type(len(known)))
+    table[list(known)] = list(known.values())
+    points = np.frombuffer("".join(parts).encode("utf-32-le"), "<u4")
+    return table.take(points, mode="clip"), np.array(list(map(len, parts)))
+
+
+@kernel
+def _spell(
+    codes: Array,
+    starts: Array,
+    stops: Array,
+    words: Array,
+    word_starts: Array,
+    word_stops: Array,
+    symbols_a_line: int,
+    spaced: bool,
+    out: Array,
+    ends: Array,
+) -> None:
+    written = 0
+    for record in range(len(starts)):
+        for first in range(starts[record], stops[record], symbols_a_line):
+            for code in codes[first : min(first + symbols_a_line, stops[record])]:
+                if len(words) == len(word_starts) and not spaced:
+                    out[U(written)] = words[code]
+                    written += 1
+                    continue
+                place = word_starts[code]
+                while place < word_stops[code]:
+                    out[U(written)] = words[U(place)]
+                    written, place = written + 1, place + 1
+                out[U(written)] = _BLANK
+                written += spaced
+            written -= spaced
+            out[U(written)] = _NEWLINE
+            written += 1
+        ends[record] = written
+
+
+@kernel
+def _look_up(
+    content: Array,
+    starts: Array,
+    lengths: Array,
+    words: Array,
+    word_starts: Array,
+    word_stops: Array,
+    slots: Array,
+    codes: Array,
+) -> int:
+    """Code the words of each text through a hash table, and turn `lengths` into their numbers."""
+    gap = len(word_starts) - 1
+    for code in range(gap + 1):
+        word = words[word_starts[code] : word_stops[code]]
+        slots[_slot(word, words, word_starts, word_stops, slots)] = code
+    written = 0
+    for index in range(len(starts)):
+        text, first, start = content[starts[index] : starts[index] + lengths[index]], written, 0
+        for place in range(len(text) + 1):
+            if place == len(text) or text[place] <= _BLANK:
+                if start < place:
+                    code = slots[_slot(text[start:place], words, word_starts, word_stops, slots)]
+                    codes[U(written)] = GAP if code == gap else code
+                    written += 1
+                start = place + 1
+        lengths[index] = written - first
+    return written
+
+
+@kernel
+def _slot(word: Array, words: Array, starts: Array, stops: Array, slots: Array) -> U:
+    """Where the word's code is held, or else a free slot."""
+    slot = U(0)
+    for byte in word:
+        slot = (slot + U(byte)) * U(0x9E3779B97F4A7C15)
+    slot >>= U(32)
+    while True:
+        slot = (slot + U(1)) & U(len(slots) - 1)
+        code = slots[slot]
+        if code == _UNKNOWN:
+            return slot
+        if stops[code] - starts[code] == len(word):
+            same = 0
+            while same < len(word) and word[same] == words[U(starts[code] + same)]:
+                same += 1
+            if same == len(word):
+                return slot

@@ -1,0 +1,124 @@
+"""Many short texts in one buffer, so that a million cells or reads make no Python strings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from entcli.compute.kernels import kernel
+from entcli.compute.threads import spans
+from entcli.records.record import Array
+
+U = np.uint64
+_SKIPPED = -128
+_IN_CACHE = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Text i is the bytes `content[starts[i]:stops[i]]`."""
+
+    content: Array
+    starts: Array
+    stops: Array
+
+    @classmethod
+    def of(cls, texts: Sequence[bytes]) -> Self:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        stops = lengths.cumsum()
+        return cls(np.frombuffer(b"".join(texts), np.uint8), stops - lengths, stops)
+
+    @classmethod
+    def split(cls, text: bytes, separator: bytes) -> Self:
+        """Like `text.split(separator)`, for a separator that cannot overlap itself."""
+        content, width = np.frombuffer(text, np.uint8), len(separator)
+        found = [
+            np.flatnonzero(content[width - 1 :][span] == separator[-1]) + span.start
+            for span in spans(len(content), _IN_CACHE)
+        ]
+        places = np.concatenate([np.empty(0, np.int64), *found])
+        for offset, byte in enumerate(separator[:-1]):
+            places = places[content[places + offset] == byte]
+        return cls(content, np.append(0, places + width), np.append(places, len(content)))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: int) -> bytes:
+        return self.content[self.starts[index] : self.stops[index]].tobytes()
+
+    @property
+    def lengths(self) -> Array:
+        return self.stops - self.starts
+
+    def select(self, which: slice | Array) -> Self:
+        starts, stops = (np.ascontiguousarray(each[which]) for each in (self.starts, self.stops))
+        return replace(self, starts=starts, stops=stops)
+
+    def partition(self, marks: bytes) -> tuple[Self, Self]:
+        """What stands before the first of any of these bytes in each text, and what after it."""
+        is_mark = np.zeros(256, bool)
+        is_mark[list(marks)] = True
+        places = np.empty_like(self.starts)
+        _find(self.content, self.starts, self.stops, is_mark, places)
+        return replace(self, stops=places), replace(self, starts=np.minimum(places + 1, self.stops))
+
+    def translated(self, table: bytes, delete: bytes) -> tuple[Array, Array]:
+        """Like `bytes.translate`, into int8: all the texts end to end, and their new lengths."""
+        codes = np.frombuffer(table, np.int8).copy()
+        codes[list(delete)] = _SKIPPED
+        lengths = self.lengths
+        out = np.empty(lengths.sum() + 1, np.int8)
+        return out[: _translate(self.content, self.starts, lengths, codes, out)], lengths
+
+    def lines(self) -> str:
+        """The texts, each with a line end, and with U+FFFD for what is not UTF-8."""
+        return joined([self], [b"\n"]).decode(errors="replace")
+
+
+def joined(columns: Sequence[Texts], endings: Sequence[bytes], opening: bytes = b"") -> bytes:
+    """Row after row: the opening, then the text of each column and that column's ending."""
+    widths = np.full(len(columns[0]), len(opening) + sum(map(len, endings)))
+    for column in columns:
+        widths += column.lengths
+    places, out = widths.cumsum() - widths, np.empty(widths.sum(), np.uint8)
+    nothing = replace(columns[0], stops=columns[0].starts)
+    for column, ending in [(nothing, opening), *zip(columns, endings, strict=True)][not opening :]:
+        tail = np.frombuffer(ending, np.uint8)
+        _copy(column.content, column.starts, column.stops, tail, places, out)
+    return out.tobytes()
+
+
+@kernel
+def _find(content: Array, starts: Array, stops: Array, is_mark: Array, places: Array) -> None:
+    for index in range(len(starts)):
+        place = starts[index]
+        while place < stops[index] and not is_mark[content[U(place)]]:
+            place += 1
+        places[index] = place
+
+
+@kernel
+def _translate(content: Array, starts: Array, lengths: Array, table: Array, out: Array) -> int:
+    written = 0
+    for index in range(len(starts)):
+        first = written
+        for place in range(starts[index], starts[index] + lengths[index]):
+            out[U(written)] = code = table[content[U(place)]]
+            written += code != _SKIPPED
+        lengths[index] = written - first
+    return written
+
+
+@kernel
+def _copy(
+    content: Array, starts: Array, stops: Array, ending: Array, places: Array, out: Array
+) -> None:
+    for row in range(len(starts)):
+        start, length, place = starts[row], stops[row] - starts[row], places[row]
+        for offset in range(length):
+            out[U(place + offset)] = content[U(start + offset)]
+        for offset in range(len(ending)):
+            out[U(place + length + offset)] = ending[offset]
+        places[row] = place + length + len(ending)

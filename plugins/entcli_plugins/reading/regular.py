@@ -1,0 +1,111 @@
+"""Tables with nothing irregular in them, which a library reads straight from their bytes.
+
+These readers give up on anything else, and the general one then explains or mends it.
+"""
+
+import io
+import re
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from entcli import Array, Input
+from entcli_plugins.reading.dialect import WHITE_SPACE, Dialect
+
+# Below this many bytes, importing polars takes longer than reading without it.
+_LARGE = 1 << 22
+
+
+def is_plain(file: Input) -> bool:
+    """Whether it starts as ASCII with usual line ends, and so can be read as it lies."""
+    return file.head.isascii() and b"\0" not in file.head and not re.search(rb"\r[^\n]", file.head)
+
+
+def as_it_lies(file: Input) -> Path | bytes:
+    """Its bytes or, if it is not compressed, its path, which polars can map instead of copying."""
+    if file.path:
+        with file.path.open("rb") as stream:
+            if stream.read(len(file.head)) == file.head:
+                return file.path
+    return file.read()
+
+
+def regular_columns(
+    source: Path | bytes, dialect: Dialect, numeric: list[int], textual: list[int]
+) -> list[Array] | None:
+    """Some columns of UTF-8 text as float64, and then others as they are written."""
+    size = source.stat().st_size if isinstance(source, Path) else len(source)
+    read = _by_polars if size > _LARGE and dialect.separator != WHITE_SPACE else _by_numpy
+    columns = read(source, dialect, numeric, textual)
+    if columns and not any(np.isinf(column).any() for column in columns[: len(numeric)]):
+        return columns
+    return None
+
+
+def _by_polars(
+    source: Path | bytes, dialect: Dialect, numeric: list[int], textual: list[int]
+) -> list[Array] | None:
+    import polars as pl
+
+    kinds = [pl.Float64 if column in numeric else pl.String for column in range(dialect.width)]
+    try:
+        frame = pl.read_csv(
+            source,
+            has_header=False,
+            skip_lines=dialect.first_row,
+            separator=dialect.separator,
+            decimal_comma=dialect.decimal == ",",
+            schema={str(column): kind for column, kind in enumerate(kinds)},
+            null_values=["NA"],
+            glob=False,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    if frame.select(pl.all_horizontal(pl.nth(numeric).is_null()).any()).item():
+        content = _content(source)
+        if _has_odd_rows(content, dialect):
+            return None
+        # Empty lines at the end have been read as gaps.
+        if content is not source:
+            return _by_polars(content, dialect, numeric, textual)
+    texts = [frame[:, column].fill_null("").str.strip_chars().to_numpy() for column in textual]
+    return [frame.to_series(column).to_numpy() for column in numeric] + texts
+
+
+def _by_numpy(
+    source: Path | bytes, dialect: Dialect, numeric: list[int], textual: list[int]
+) -> list[Array] | None:
+    content = _content(source)
+    if dialect.decimal != "." or b'"' in content or _has_odd_rows(content, dialect):
+        return None
+    kinds = [
+        (str(column), float if column in numeric else object) for column in range(dialect.width)
+    ]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            rows = np.loadtxt(
+                io.StringIO(content.decode()),
+                kinds,
+                comments=None,
+                delimiter=None if dialect.separator == WHITE_SPACE else dialect.separator,
+                skiprows=dialect.first_row,
+                ndmin=1,
+            )
+    except ValueError:
+        return None
+    texts = [np.array([cell.strip() for cell in rows[str(column)]], object) for column in textual]
+    return [rows[str(column)] for column in numeric] + texts
+
+
+def _content(source: Path | bytes) -> bytes:
+    return (source.read_bytes() if isinstance(source, Path) else source).rstrip(b"\r\n")
+
+
+def _has_odd_rows(content: bytes, dialect: Dialect) -> bool:
+    """Whether an empty row or a comment stands among the values."""
+    start = 0
+    for _ in range(dialect.first_row):
+        start = content.find(b"\n", start) + 1
+    odd = re.compile(rb"\n[ \t\r%b]*([\n#%%/]|\Z)" % re.escape(dialect.separator.encode()))
+    return bool(odd.search(content, max(start - 1, 0)))
