@@ -32,7 +32,7 @@ _RUN_FLAGS = dict.fromkeys(["--pool", "--summary", "--mean", "--fdr"], 1) | dict
 
 
 class _Stub(TyperCommand):
-    """Stands for a plugin in the list of commands."""
+    """Stands for a plugin in the list of commands, and in completion."""
 
     def __init__(self, entry: Any) -> None:
         super().__init__(entry.point.name)
@@ -40,6 +40,15 @@ class _Stub(TyperCommand):
 
     def get_short_help_str(self, limit: int = 45) -> str:
         return self.entry.summary()
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.args = args
+        return args
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        from entcli.cli.completion import completions
+
+        return completions(self.entry, ctx.args, incomplete)
 
 
 class _Commands(TyperGroup):
@@ -57,20 +66,11 @@ class _Commands(TyperGroup):
             leading += 1 if "=" in args[leading] else width
         if 0 < leading < len(args):
             args = [args[leading], *args[:leading], *args[leading + 1 :]]
-        if args and not ctx.resilient_parsing and isinstance(self.commands.get(args[0]), _Stub):
+        if isinstance(self.commands.get(args[0]), _Stub) if args else ctx.resilient_parsing:
             # typer would import pydantic just to find that none of our own options was given.
             ctx.args = args
             return args
         return super().parse_args(ctx, args)
-
-    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
-        name = args[0]
-        if self._is_builtin(name) or (ctx.resilient_parsing and name not in self.commands):
-            return super().resolve_command(ctx, args)
-        plugin = load(name)
-        from entcli.cli.parsing import typer_command
-
-        return name, typer_command(plugin), args[1:]
 
     def invoke(self, ctx: Any) -> Any:
         words = [*ctx._protected_args, *ctx.args]

@@ -1,8 +1,10 @@
 """The entry point, and the one place where errors become a line and an exit status."""
 
+import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import typer
@@ -21,12 +23,13 @@ def main() -> NoReturn:
     # Looking for garbage among freshly imported modules would take a tenth of a short run.
     gc.set_threshold(100_000)
     status = execute(sys.argv[1:])
-    gc.freeze()
-    if status == INTERRUPTED:
-        # A normal exit would wait for the kernels that are still running.
-        sys.stderr.flush()
-        os._exit(status)
-    sys.exit(status)
+    # A normal exit would wait for kernels that Ctrl-C left running, and take every module apart.
+    if status != INTERRUPTED:
+        atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError, OSError, ValueError):
+            stream.flush()
+    os._exit(status)
 
 
 def execute(arguments: list[str]) -> int:

@@ -20,6 +20,7 @@ from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
 _SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
+_FOR_EVERY_KIND = ("threads", "output")
 _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 
@@ -107,11 +108,9 @@ def typer_command(plugin: Plugin) -> Any:
     command = plugin.command
     parameters = command.parameters | _SHARED
     annotations: dict[str, Any] = {"files": Annotated[list[str] | None, typer.Argument()]}
+    shown = shown_parameters(plugin)
     for name, parameter in parameters.items():
-        hidden = (
-            name in _SHARED and name not in ("threads", "output") and command.kind != "estimator"
-        )
-        annotations[name] = _annotation(parameter, hidden)
+        annotations[name] = _annotation(parameter, hidden=name not in shown)
 
     def collect(**_: Any) -> None:
         pass
@@ -131,12 +130,21 @@ def typer_command(plugin: Plugin) -> Any:
     return built
 
 
+def shown_parameters(plugin: Plugin) -> dict[str, Parameter]:
+    """Its own options, and those of the run that concern its kind."""
+    concern = _SHARED if plugin.command.kind == "estimator" else _FOR_EVERY_KIND
+    return plugin.command.parameters | {name: _SHARED[name] for name in concern}
+
+
+def flags_of(parameter: Parameter) -> list[str]:
+    if parameter.default is True:
+        return [f"{parameter.flag}/--no-{parameter.flag.lstrip('-')}"]
+    return ["-o", parameter.flag] if parameter.name == "output" else [parameter.flag]
+
+
 def _annotation(parameter: Parameter, hidden: bool) -> Any:
-    flags = ["-o", parameter.flag] if parameter.name == "output" else [parameter.flag]
-    text = parameter.option.help
+    flags, text = flags_of(parameter), parameter.option.help
     if parameter.type is bool:
-        if parameter.default is True:
-            flags = [f"{parameter.flag}/--no-{parameter.flag.lstrip('-')}"]
         return Annotated[bool | None, typer.Option(*flags, help=text, hidden=hidden)]
     if parameter.default is not None:
         default = parameter.default
@@ -147,7 +155,6 @@ def _annotation(parameter: Parameter, hidden: bool) -> Any:
         help=text,
         hidden=hidden,
         metavar=metavar + ",..." * parameter.many,
-        autocompletion=(lambda: list(parameter.choices)) if parameter.choices else None,
     )
     return Annotated[list[str] | None, option] if parameter.many else Annotated[str | None, option]
 

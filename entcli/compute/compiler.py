@@ -36,17 +36,27 @@ _INTRINSICS: dict[object, Any] = {
 
 @cache
 def jitted(kernel: Kernel[..., Any]) -> Any:
-    """The kernel as a numba function, whose calls to other kernels are numba calls."""
+    """The kernel as a numba function."""
+    return numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(_twin(kernel))
+
+
+@cache
+def _callee(kernel: Kernel[..., Any]) -> Any:
+    unwrapped = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return numba.njit(forceinline=True, **unwrapped, **_OPTIONS)(_twin(kernel))
+
+
+def _twin(kernel: Kernel[..., Any]) -> FunctionType:
+    """Its function, with numba's own in place of the kernels and intrinsics that it calls."""
     function = kernel.function
     namespace = dict(function.__globals__)
     for name in set(function.__code__.co_names) & set(namespace):
         value = namespace[name]
         if isinstance(value, Kernel):
-            namespace[name] = jitted(value)
+            namespace[name] = _callee(value)
         elif isinstance(value, FunctionType):
             namespace[name] = _INTRINSICS.get(value, value)
-    twin = FunctionType(function.__code__, namespace, closure=function.__closure__)
-    return numba.njit(nogil=True, forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(twin)
+    return FunctionType(function.__code__, namespace, closure=function.__closure__)
 
 
 def object_code(kernel: Kernel[..., Any], signature: Signature, machine: Any, entry: str) -> bytes:
@@ -66,7 +76,8 @@ def object_code(kernel: Kernel[..., Any], signature: Signature, machine: Any, en
     # numba reads a function's parameters from its bytecode, so the wrapper has to be written out.
     wrapper = eval(
         f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})",
-        {"kernel": jitted(kernel), "carray": numba.carray},
+        # Inlined by numba, the kernel is compiled once rather than twice.
+        {"kernel": numba.njit(inline="always")(_twin(kernel)), "carray": numba.carray},
     )
     c_signature = _SCALARS[kernel.returns](*parameters.values())
     compiled = numba.cfunc(c_signature, **_OPTIONS)(wrapper)

@@ -1,16 +1,13 @@
 """Kernels as cached object code, linked with llvmlite and called through ctypes.
 
 Importing numba takes longer than most jobs do. So each kernel is compiled once, for this CPU, and
-later processes link the saved object file. A cache that is damaged or cannot be written costs
-only another compilation.
+later processes link the saved object file.
 """
 
 import ctypes
-import hashlib
-import os
+import itertools
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -19,9 +16,8 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
-from platformdirs import user_cache_path
 
-from entcli import __version__
+from entcli.cache import cached
 from entcli.compute.kernels import Kernel, Signature
 from entcli.compute.progress import progress
 
@@ -37,43 +33,25 @@ _UNREACHABLE = (
     "NRT_Free",
     "NRT_MemInfo_call_dtor",
 )
-_DIGEST_SIZE = hashlib.sha256().digest_size
+_serial_numbers = itertools.count()
 
 
 def load(kernel: Kernel[..., Any], signature: Signature) -> Callable[..., Any] | None:
     """The kernel as a callable, or None if its object code needs more than we can link."""
-    key = repr((list(kernel.fingerprint()), signature, _toolchain()))
-    name = f"{kernel.function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
-    path = Path(os.environ.get("ENTCLI_CACHE") or user_cache_path("entcli")) / f"{name}.o"
-    code = _read(path)
-    if code is None:
+
+    def compile_it() -> bytes:
         with progress("compiling kernels (first run only)", None):
             from entcli.compute.compiler import object_code
 
-            code = object_code(kernel, signature, _machine(), _ENTRY)
-        _write(path, code)
+            return object_code(kernel, signature, _machine(), _ENTRY)
+
+    name = kernel.function.__name__
+    code = cached(name, (list(kernel.fingerprint()), signature, _toolchain()), compile_it)
     try:
-        library = _link(code, f"{name}-{id(kernel)}")
+        library = _link(code, f"{name}-{next(_serial_numbers)}")
     except RuntimeError:
         return None
     return _caller(library, signature, kernel.returns)
-
-
-def _read(path: Path) -> bytes | None:
-    with suppress(OSError):
-        saved = path.read_bytes()
-        if hashlib.sha256(code := saved[_DIGEST_SIZE:]).digest() == saved[:_DIGEST_SIZE]:
-            return code
-    return None
-
-
-def _write(path: Path, code: bytes) -> None:
-    # Renaming is atomic, so processes that compile at the same time need no lock.
-    draft = path.with_suffix(f".{os.getpid()}")
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(hashlib.sha256(code).digest() + code)
-        draft.replace(path)
 
 
 def _link(code: bytes, name: str) -> Any:
@@ -112,7 +90,8 @@ def _toolchain() -> tuple[object, ...]:
     # numba's version is read from its file: importing it is what we are here to avoid.
     spec = PathFinder.find_spec("numba")
     numba_version = spec and spec.origin and Path(spec.origin).with_name("_version.py").read_text()
-    return __version__, sys.version, numba_version, llvmlite.__version__, *_cpu()
+    compiler = Path(__file__).with_name("compiler.py").read_text()
+    return compiler, sys.version, numba_version, llvmlite.__version__, *_cpu()
 
 
 @cache

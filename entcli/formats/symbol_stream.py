@@ -9,7 +9,7 @@ Symbols that are not single plain characters are written as words, and the heade
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
@@ -58,7 +58,7 @@ def _batches(block: bytes) -> list[SymbolBatch]:
     headers, bodies = Texts.split(block, b"\n>").partition(b"\n")
     lines = joined([headers], [b"\n"]).decode().removeprefix(">")
     batches, first = [], 0
-    for field, cells in _runs(lines):
+    for field, cells in _runs(lines.split("\n")[:-1]):
         file = {"file": cells["file"]} if "file" in cells else {}
         labels = {name: read_label(name, column) for name, column in (file | cells).items()}
         spelling, span = Spelling.from_field(field), slice(first, first + len(cells["record"]))
@@ -70,22 +70,28 @@ def _batches(block: bytes) -> list[SymbolBatch]:
     return batches
 
 
-def _runs(lines: str) -> Iterator[tuple[str, dict[str, Sequence[str]]]]:
-    """The alphabet field and the labels of each run of headers that differ only in their values."""
-    place = 0
-    while place < len(lines):
-        end = lines.index("\n", place) + 1
-        name, field, labels = _parsed(">" + lines[place : end - 1])
-        pairs = "".join(f" {re.escape(key)}=(\\S*)" for key in labels)
-        # The alphabet may be long, so it is compared and not compiled.
-        follower = re.compile(f"(\\S*) entcli={VERSION} (\\S*){pairs}\n")
-        rows = [(name, field, *labels.values())]
-        while (match := follower.match(lines, end)) and match[2] == field:
-            rows.append(match.groups())
-            end = match.end()
-        names, _, *columns = zip(*rows, strict=True)
-        yield field, {"record": names} | dict(zip(labels, columns, strict=True))
-        place = end
+def _runs(headers: list[str]) -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """The alphabet field and the labels of runs of headers that differ only in their values."""
+    name, field, labels = _parsed(">" + headers[0])
+    if len(headers) == 1:
+        yield field, {key: [value] for key, value in ({"record": name} | labels).items()}
+    elif columns := _columns(headers, field, list(labels)):
+        yield field, columns
+    else:
+        yield from _runs(headers[: len(headers) // 2])
+        yield from _runs(headers[len(headers) // 2 :])
+
+
+def _columns(headers: list[str], field: str, keys: list[str]) -> dict[str, list[str]] | None:
+    """The labels of all these headers, if each has just this field and these keys."""
+    words, width = " ".join(headers).split(" "), 3 + len(keys)
+    if words[1::width] != [f"entcli={VERSION}"] * len(headers) or set(words[2::width]) != {field}:
+        return None
+    columns = {"record": words[::width]}
+    for place, key in enumerate(keys, 3):
+        columns[key] = " ".join(["", *words[place::width]]).split(f" {key}=")[1:]
+    is_regular = all(len(column) == len(headers) for column in columns.values())
+    return columns if is_regular and len(words) == width * len(headers) else None
 
 
 def _parsed(header: str) -> tuple[str, str, dict[str, str]]:

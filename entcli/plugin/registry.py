@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 KINDS = ("source", "mapping", "estimator")
 
 
+class _Manager(pluggy.PluginManager):
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        # Inspecting every attribute of every source would take a twentieth of a short run.
+        return super().parse_hookimpl_opts(plugin, name) if name.startswith("entcli_") else None
+
+
 @dataclass(frozen=True, eq=False)
 class Plugin:
     """A loaded plugin: its name, its description, and the hooks that run it."""
@@ -33,7 +39,7 @@ class Plugin:
     @classmethod
     def register(cls, name: str, implementation: object) -> "Plugin":
         # One manager each, since a hook is only ever meant for the plugin that the user named.
-        manager = pluggy.PluginManager("entcli")
+        manager = _Manager("entcli")
         manager.add_hookspecs(Hooks)
         manager.register(implementation, name)
         manager.check_pending()
@@ -71,14 +77,20 @@ class Entry:
             ) from error
         return plugin
 
-    def summary(self) -> str:
-        """The first line of the plugin's docstring, read from its source without running it."""
-        with suppress(AttributeError, ImportError, OSError, SyntaxError, TypeError, ValueError):
+    def source(self) -> bytes:
+        """The source of the plugin's module, found without running it; empty if there is none."""
+        with suppress(AttributeError, ImportError, OSError, TypeError, ValueError):
             top, *inner = self.point.module.split(".")
             spec: Any = find_spec(top)
             for part in inner:
                 spec = PathFinder.find_spec(part, spec.submodule_search_locations)
-            for node in ast.parse(Path(spec.origin).read_bytes()).body:
+            return Path(spec.origin).read_bytes()
+        return b""
+
+    def summary(self) -> str:
+        """The first line of the plugin's docstring."""
+        with suppress(SyntaxError, ValueError):
+            for node in ast.parse(self.source()).body:
                 if isinstance(node, ast.FunctionDef) and node.name == self.point.attr:
                     return (ast.get_docstring(node) or "").partition("\n")[0]
         return ""

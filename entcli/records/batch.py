@@ -67,9 +67,8 @@ class Batch(ABC):
         covered = self.values[first:last]
         if not covered.size or not self.is_gap(covered.min()):
             return np.zeros(len(self), np.int64)
-        places = np.flatnonzero(self.is_gap(covered)) + first
-        return places.searchsorted(self.stops) - places.searchsorted(self.starts)
-
+        # Half of a masked chromosome is gaps, so it is their runs that are listed.
+XX
     def select(self, which: slice | Array) -> Self:
         """Some of the records, sharing this batch's values."""
         return replace(
@@ -94,6 +93,13 @@ class Batch(ABC):
         arrays = {"values": self.values} | aligned_arrays(self)
         aligned: dict[str, Any] = {name: array[first:last] for name, array in arrays.items()}
         return replace(self, starts=self.starts - first, stops=self.stops - first, **aligned)
+
+    def apart(self) -> Self:
+        """The batch with its records end to end, so that they share no values."""
+        arrays = {"values": self.values} | aligned_arrays(self)
+        joined: dict[str, Any] = {name: self.joined(array) for name, array in arrays.items()}
+        stops = self.lengths.cumsum()
+        return replace(self, starts=stops - self.lengths, stops=stops, **joined)
 
     def labelled(self, **labels: Label | Array) -> Self:
         """The batch with further labels, each one value for all records or an array of them."""

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from tests.benchmarks import chains, measures, processes, series, symbols
+from tests.benchmarks import chains, measures, processes, reading, series, startup, symbols
 
-SUITES = [series, symbols, chains, processes, measures]
+SUITES = [series, symbols, chains, processes, measures, reading, startup]
 
 
 def main(words):

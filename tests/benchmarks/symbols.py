@@ -4,9 +4,9 @@ from functools import cache, partial
 
 import numpy as np
 import pyinform
-from scipy import fft
 
 import entcli
+from tests.benchmarks.by_fft import weak_entropy_by_fft
 from tests.benchmarks.inputs import random_symbols, record
 from tests.benchmarks.race import Race
 
@@ -18,26 +18,6 @@ kjv = partial(record, "text", "kjv")
 
 def codes_of(data):
     return getattr(data, "values", data)
-
-
-def weak_entropy_by_fft(codes, lags):
-    """One padded transform a symbol and one inverse a pair of them; two symbols need only one."""
-    frequencies = np.bincount(codes) / len(codes)
-    size = fft.next_fast_len(len(codes) + lags, real=True)
-    pairs = len(codes) - np.arange(1, lags + 1)
-    is_binary = len(frequencies) == 2
-    spectra = [
-        fft.rfft(((codes == a) - p) / np.sqrt(p * (1 - p) if is_binary else p), size, workers=2)
-        for a, p in enumerate(frequencies[: 1 if is_binary else None])
-    ]
-    total = 0
-    for a, first in enumerate(spectra):
-        for b, second in enumerate(spectra[: a + 1]):
-            both_ways = fft.irfft(first.conj() * second, size, workers=2)
-            total += np.sum((both_ways[1 : lags + 1] / pairs) ** 2)
-            total += np.sum((both_ways[: -lags - 1 : -1] / pairs) ** 2) * (a != b)
-    fluctuation = (len(frequencies) - 1) ** 2 * np.sum(1 / pairs)
-    return -frequencies @ np.log2(frequencies) - (total - fluctuation) / (2 * np.log(2))
 
 
 def correlator_race(name, data, lags, target, weak=True):

@@ -3,9 +3,10 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import GAP, Columns, Option, SeriesBatch, UsageError, estimator
+from entcli import Columns, Option, SeriesBatch, UsageError, estimator
 from entcli_plugins.numerics import patterns
-from entcli_plugins.numerics.deviations import deviations, means
+from entcli_plugins.numerics.deviations import centred, deviations
+from entcli_plugins.numerics.levels import levels_of
 from entcli_plugins.numerics.tolerance import Ddof, Delay
 
 MAX_PATTERNS = 1 << 24
@@ -29,14 +30,13 @@ def dispersion(
     """
     if (kinds := classes**m) > MAX_PATTERNS:
         raise UsageError(f"there may be {MAX_PATTERNS:,} patterns; lower -m or --classes")
-    cuts = np.array([NormalDist().inv_cdf(step / classes) for step in range(1, classes)])
+    # A score that equals a cut is in the class above.
+    quantiles = [NormalDist().inv_cdf(step / classes) for step in range(1, classes)]
+    cuts = np.nextafter(quantiles, -np.inf)
     found = np.empty((2, len(records)))
     for indices, rows in records.matrices():
         spread = deviations(rows, ddof)
-        scores = (rows - means(rows)[:, np.newaxis]) / np.where(spread > 0, spread, np.inf)[:, None]
-        # Any gap makes the whole number negative.
-        digits = np.where(np.isnan(rows), -kinds, cuts.searchsorted(scores, "right"))
-        places = enumerate(patterns.embedded(digits, m, delay))
-        codes = np.maximum(sum(each * classes**axis for axis, each in places), GAP).astype(np.int32)
+        scores = centred(rows, np.where(spread > 0, spread, np.inf), gap=np.nan)
+        codes = patterns.words(levels_of(scores, cuts), classes, m, delay)
         found[:, indices] = patterns.pattern_entropies(codes, kinds)
     return patterns.pattern_columns("dispersion", found, kinds)

@@ -2,8 +2,10 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, statuses
+from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, parallel, spans, statuses
 from entcli_plugins.numerics.fitting import fitted_lines
+
+_STEPS_A_PIECE = 1 << 20
 
 
 @estimator()
@@ -18,8 +20,14 @@ def higuchi(
 
     Example: entcli fibm --alpha 0,0.25,1 -n 1e4 --seed 1 then higuchi
     """
-    steps = np.empty((len(records), max_lag))
-    _mean_steps(records.values, records.starts, records.stops, np.empty((2, max_lag + 64)), steps)
+
+    def mean_steps(lags: slice) -> Array:
+        found, sums = np.empty((len(records), lags.stop - lags.start)), np.empty((2, max_lag + 64))
+        _mean_steps(records.values, records.starts, records.stops, lags.start + 1, sums, found)
+        return found
+
+    pieces = spans(max_lag, _STEPS_A_PIECE // (records.lengths.sum() + 1))
+    steps = np.hstack(list(parallel(mean_steps, pieces, "higuchi")))
     too_short, flat = np.isnan(steps).any(axis=1), (steps == 0).any(axis=1)
     used = np.broadcast_to(~(too_short | flat)[:, np.newaxis], steps.shape)
     # The length is the mean step times (N − 1) / k².
@@ -30,12 +38,12 @@ def higuchi(
 
 
 @kernel
-def _mean_steps(values: Array, starts: Array, stops: Array, sums: Array, steps: Array) -> None:
+def _mean_steps(values: Array, starts: Array, stops: Array, first_lag: int, sums: Array, steps: Array) -> None:
     """For each lag, the mean over the offsets of the mean |x(i + k) − x(i)| at that offset."""
     totals, counts = sums[0], sums[1]
     for record in range(len(starts)):
         own = values[starts[record] : stops[record]]
-        for lag in range(1, steps.shape[1] + 1):
+        for lag in range(first_lag, first_lag + steps.shape[1]):
             # Several rounds of the offsets side by side make a loop long enough for vectors.
             width = lag * (63 // lag + 1)
             sums[:, :width] = 0
@@ -52,4 +60,4 @@ def _mean_steps(values: Array, starts: Array, stops: Array, sums: Array, steps: 
                     total, count = total + totals[index], count + counts[index]
                 if count:
                     mean, offsets = mean + total / count, offsets + 1
-            steps[record, lag - 1] = mean / offsets if len(own) >= 2 * lag else np.nan
+            steps[record, lag - first_lag] = mean / offsets if len(own) >= 2 * lag else np.nan

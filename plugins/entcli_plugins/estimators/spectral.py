@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from entcli import Array, Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.deviations import means
+from entcli_plugins.numerics.deviations import centred
 from entcli_plugins.numerics.frequencies import entropy
 
 
@@ -43,7 +43,7 @@ def spectral(
 
 
 def _periodogram(rows: Array) -> tuple[Array, Array]:
-    spectrum = np.fft.rfft(np.nan_to_num(rows - means(rows)[:, np.newaxis]))
+    spectrum = np.fft.rfft(centred(rows, np.ones(len(rows)), gap=0.0))
     return spectrum.real**2 + spectrum.imag**2, np.count_nonzero(~np.isnan(rows), axis=1) > 1
 
 

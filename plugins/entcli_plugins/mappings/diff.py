@@ -1,13 +1,25 @@
 from dataclasses import replace
 from typing import Annotated
 
-from entcli import Option, Series, mapping
+import numpy as np
+
+from entcli import DataError, Option, SeriesBatch, mapping
 
 
 @mapping()
-def diff(series: Series, lag: Annotated[int, Option("Steps apart.", min=1)] = 1) -> Series:
+def diff(
+    records: SeriesBatch, lag: Annotated[int, Option("Steps apart.", min=1)] = 1
+) -> SeriesBatch:
     """The differences x(i) − x(i − lag), each at the time of its later value.
 
     Example: echo 1 4 9 16 | entcli diff
     """
-    return replace(series.take(slice(lag, None)), values=series.values[lag:] - series.values[:-lag])
+    records = records.trimmed()
+    differences = np.zeros(len(records.values))
+    with np.errstate(over="ignore"):
+        differences[lag:] = records.values[lag:] - records.values[:-lag]
+    starts = records.starts + np.minimum(records.lengths, lag)
+    result = replace(records, values=differences, starts=starts)
+    if np.isinf(differences).any() and np.isinf(result.joined(differences)).any():
+        raise DataError("a difference is too large for a float; rescale the series")
+    return result

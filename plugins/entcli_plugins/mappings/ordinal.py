@@ -4,6 +4,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Option, SeriesBatch, SymbolBatch, code_type, mapping
+from entcli_plugins.numerics.levels import put_rows
 from entcli_plugins.numerics.patterns import ordinal_patterns
 from entcli_plugins.numerics.tolerance import Delay
 
@@ -26,6 +27,5 @@ def ordinal(
     codes = np.empty(lengths.sum(), code_type(len(alphabet)))
     symbols = SymbolBatch.packed(codes, lengths, alphabet=alphabet, labels=records.labels)
     for indices, rows in records.matrices():
-        found = ordinal_patterns(rows, m, delay)
-        codes[symbols.starts[indices, np.newaxis] + np.arange(found.shape[1])] = found
+        put_rows(symbols, indices, ordinal_patterns(rows, m, delay))
     return symbols

@@ -2,7 +2,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from entcli import GAP, Array, Option, SeriesBatch, SymbolBatch, UsageError, code_type, mapping
+from entcli import Array, Option, SeriesBatch, SymbolBatch, UsageError, code_type, mapping
+from entcli_plugins.numerics.levels import levels_of, put_rows
 
 MAX_LEVELS = 1 << 16
 
@@ -33,25 +34,23 @@ def quantize(
     symbols = SymbolBatch.packed(codes, records.lengths, alphabet=alphabet, labels=records.labels)
     for indices, rows in records.matrices():
         if rows.size:
-            found = _levels(rows, levels, by) if fixed is None else fixed.searchsorted(rows)
-            places = symbols.starts[indices, np.newaxis] + np.arange(rows.shape[1])
-            codes[places] = np.where(np.isnan(rows), GAP, found)
+            cuts = _cuts(rows, levels, by) if fixed is None else fixed
+            put_rows(symbols, indices, levels_of(rows, cuts))
     return symbols
 
 
-def _levels(rows: Array, levels: int, by: str) -> Array:
-    ordered = np.sort(rows, axis=1)
-    last = np.maximum((~np.isnan(rows)).sum(axis=1, keepdims=True) - 1, 0)
+def _cuts(rows: Array, levels: int, by: str) -> Array:
     steps = np.arange(1, levels)
     if by == "width":
-        lowest, highest = ordered[:, :1], np.take_along_axis(ordered, last, axis=1)
-        cuts = lowest + (highest - lowest) * steps / levels
+        lowest, highest = (f.reduce(rows, axis=1, keepdims=True) for f in (np.fmin, np.fmax))
+        return lowest + (highest - lowest) * steps / levels
+    last = np.maximum(np.count_nonzero(rows == rows, axis=1, keepdims=True) - 1, 0)
+    # No value lies between a quantile and the value just below it, so that one cuts alike.
+    ranks = last * steps // levels
+    # NaN would take numpy's sort off its fast path.
+    ordered = np.fmin(rows, np.inf)
+    if ranks.min() == ranks.max():
+        ordered.partition(ranks[0, 0], axis=1)
     else:
-        # No value lies between a quantile and the value just below it, so that one cuts alike.
-        cuts = np.take_along_axis(ordered, last * steps // levels, axis=1)
-    # A binary search in each row's own cuts, for all values at once.
-    found = np.zeros(rows.shape, np.intp)
-    for bit in reversed(range((levels - 1).bit_length())):
-        tried = np.minimum(found + (1 << bit), levels - 1)
-        found = np.where(rows > np.take_along_axis(cuts, tried - 1, axis=1), tried, found)
-    return found
+        ordered.sort(axis=1)
+    return np.take_along_axis(ordered, ranks, axis=1)

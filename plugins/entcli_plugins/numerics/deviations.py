@@ -1,19 +1,46 @@
-"""Standard deviations that gaps, offsets and extreme units do not disturb."""
+"""Means and deviations that gaps, offsets and extreme units do not disturb."""
 
 import numpy as np
 
 from entcli import Array, kernel
 
+# More degrees of freedom than any row has.
+_NO_DEVIATION = 2**62
+
 
 def deviations(rows: Array, ddof: int) -> Array:
     """The standard deviation of each row, without its gaps; NaN if it has too few values."""
-    found = np.empty(len(rows))
-    _deviations(rows, ddof, found)
+    return _moments(rows, ddof)[1]
+
+
+def means(rows: Array) -> Array:
+    """The mean of each row, without its gaps; exact for a constant, and 0 if it has no values."""
+    return np.nan_to_num(_moments(rows, _NO_DEVIATION)[0])
+
+
+def centred(rows: Array, units: Array, gap: float) -> Array:
+    """Each row less its mean and in its own unit, with this value in its gaps."""
+    out = np.empty_like(rows)
+    _centre(rows, means(rows), units, gap, out)
+    return out
+
+
+def _moments(rows: Array, ddof: int) -> Array:
+    found = np.empty((2, len(rows)))
+    _find_moments(rows, ddof, found[0], found[1])
     return found
 
 
 @kernel
-def _deviations(rows: Array, ddof: int, found: Array) -> None:
+def _centre(rows: Array, means: Array, units: Array, gap: float, out: Array) -> None:
+    for row in range(len(rows)):
+        for index in range(rows.shape[1]):
+            value = rows[row, index]
+            out[row, index] = (value - means[row]) / units[row] if value == value else gap
+
+
+@kernel
+def _find_moments(rows: Array, ddof: int, means: Array, deviations: Array) -> None:
     for row in range(len(rows)):
         values = rows[row]
         count, origin, scale = 0, 0.0, 0.0
@@ -24,8 +51,10 @@ def _deviations(rows: Array, ddof: int, found: Array) -> None:
         # values makes the deviation of a constant exactly 0.
         unit = 2.0 ** -min(max(np.floor(np.log2(scale)), -1000.0), 1000.0)
         mean = _power_sum(values, unit, origin * unit, 0.0, False) / count
-        squares = _power_sum(values, unit, origin * unit, mean, True)
-        found[row] = np.sqrt(squares / (count - ddof)) / unit if count > ddof else np.nan
+        means[row], deviations[row] = (origin * unit + mean) / unit, np.nan
+        if count > ddof:
+            squares = _power_sum(values, unit, origin * unit, mean, True)
+            deviations[row] = np.sqrt(squares / (count - ddof)) / unit
 
 
 @kernel
@@ -40,10 +69,3 @@ def _power_sum(values: Array, unit: float, origin: float, mean: float, squared: 
                 partial += term * term if squared else term
         total += partial
     return total
-
-
-def means(rows: Array) -> Array:
-    """The mean of each row, without its gaps; exact for a constant, and 0 if it has no values."""
-    origins = np.nan_to_num(np.fmax.reduce(rows, axis=1, initial=np.nan))
-    known = np.maximum(np.count_nonzero(~np.isnan(rows), axis=1), 1)
-    return origins + np.nansum(rows - origins[:, np.newaxis], axis=1) / known

@@ -5,13 +5,17 @@ was, so both are one convolution.
 """
 
 import math
+import operator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, DataError, Option, Series
+from entcli import Array, DataError, Option, Series, parallel
 from entcli_plugins.numerics.fourier import fast_length
+
+_LONG = 1 << 16
 
 TimeStep = Annotated[
     float | None, Option("The time step; by default that of the time axis, or else 1.", min=1e-300)
@@ -42,12 +46,20 @@ def _convolved(rises: Array, order: float) -> Array:
         return rises
     if order == 0:
         return rises.cumsum()
-    # (j + 1)^p − j^p, in a form that does not cancel.
-    ages = np.arange(1.0, len(rises))
-    weights = np.r_[1, ages ** (order + 1) * np.expm1((order + 1) * np.log1p(1 / ages))]
     size = fast_length(2 * len(rises))
-    spectrum = np.fft.rfft(rises, size) * np.fft.rfft(weights, size)
-    return np.fft.irfft(spectrum, size)[: len(rises)] / math.gamma(order + 2)
+    jobs = [partial(np.fft.rfft, rises, size), partial(_weights_spectrum, order, size)]
+    spectrum, weights = (
+        parallel(operator.call, jobs, "transforming") if size > _LONG else map(operator.call, jobs)
+    )
+    spectrum *= weights
+    return np.fft.irfft(spectrum, size)[: len(rises)]
+
+
+def _weights_spectrum(order: float, size: int) -> Array:
+    # (j + 1)^p − j^p, in a form that does not cancel.
+    ages = np.arange(1.0, size // 2)
+    weights = np.append(1, ages ** (order + 1) * np.expm1((order + 1) * np.log1p(1 / ages)))
+    return np.fft.rfft(weights / math.gamma(order + 2), size)
 
 
 def _step_of(series: Series) -> float:

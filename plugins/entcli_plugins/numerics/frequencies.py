@@ -28,8 +28,9 @@ def symbol_counts(records: SymbolBatch) -> Array:
 
 def entropy(probabilities: Array) -> Array:
     """Shannon's entropy along the last axis, in bits."""
-    logarithms = np.log2(probabilities, out=np.zeros_like(probabilities), where=probabilities > 0)
-    return 0.0 - (probabilities * logarithms).sum(axis=-1)
+    terms = np.log2(np.fmax(probabilities, np.finfo(float).tiny))
+    terms *= probabilities
+    return 0.0 - terms.sum(axis=-1)
 
 
 @kernel

@@ -159,12 +159,20 @@ def count_blocks(
             query = templates[U(place)]
             below = U(max(query[0, LOW] - first, 0))
             upto = U(min(query[0, HIGH] - first, len(candidates)))
+            left = U(1)
             for axis in range(1, m - 1):
                 lower, upper = _rows(query, marks, U(axis), U(height))
+                left = U(0)
                 for word in range(words):
                     so_far = tables[below, word] ^ tables[upto, word]
-                    tables[spare, word] = so_far & (tables[lower, word] ^ tables[upper, word])
+                    so_far &= tables[lower, word] ^ tables[upper, word]
+                    tables[spare, word] = so_far
+                    left |= so_far
                 below, upto = U(0), spare
+                if not left:
+                    break
+            if not left:
+                continue
             lower, upper = _rows(query, marks, U(m - 1), U(height))
             under, over = _rows(query, marks, U(m), U(height))
             both = 0

@@ -31,6 +31,17 @@ def ordinal_patterns(rows: Array, m: int, delay: int) -> Array:
     return codes
 
 
+def words(digits: Array, base: int, m: int, delay: int) -> Array:
+    """Each template of digits as one number, or `GAP`."""
+    columns = embedded(digits, m, delay)
+    codes, lowest = columns[0].astype(np.int32), columns[0]
+    for axis, column in enumerate(columns[1:], 1):
+        codes += column * np.int32(base**axis)
+        lowest = np.minimum(lowest, column)
+    codes[lowest == GAP] = GAP
+    return codes
+
+
 def pattern_entropies(codes: Array, kinds: int, weights: Array | None = None) -> Array:
     """The entropy of each row's codes in bits, and the number of them that are no gap."""
     found = np.empty((2, len(codes)))

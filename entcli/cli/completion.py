@@ -1,0 +1,38 @@
+"""Completing a plugin's options. They are cached, since loading it takes longer than a keystroke."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from typer._click.shell_completion import CompletionItem
+
+from entcli import __version__
+from entcli.cache import cached
+from entcli.errors import EntcliError
+from entcli.plugin.registry import Entry, load
+
+
+def completions(entry: Entry, words: list[str], incomplete: str) -> list[CompletionItem]:
+    """The flags that start like this, or else the choices of the flag before."""
+    with suppress(EntcliError):
+        key = __version__, entry.version, entry.source()
+        options = json.loads(cached("options", (entry.point.name, key), lambda: _options(entry)))
+        if incomplete.startswith("-"):
+            fitting = (flag for flag in options if flag.startswith(incomplete))
+            return [CompletionItem(flag, help=options[flag]["help"]) for flag in fitting]
+        if words and words[-1] in options:
+            choices = options[words[-1]]["choices"]
+            return [CompletionItem(choice) for choice in choices if choice.startswith(incomplete)]
+    return []
+
+
+def _options(entry: Entry) -> bytes:
+    from entcli.cli.parsing import flags_of, shown_parameters
+
+    options: dict[str, Any] = {
+        flag: {"help": parameter.option.help, "choices": parameter.choices}
+        for parameter in shown_parameters(load(entry.point.name)).values()
+        for declared in flags_of(parameter)
+        for flag in declared.split("/")
+    }
+    return json.dumps(options | {"--help": {"help": "", "choices": []}}).encode()
