@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from entcli.errors import require_memory as require_memory
     from entcli.formats.input import Input as Input
     from entcli.formats.input import open_input as open_input
-    from entcli.formats.streams import is_stream as is_stream
-    from entcli.formats.streams import read_stream as read_stream
     from entcli.formats.spelling import symbol_of as symbol_of
     from entcli.formats.spelling import word_of as word_of
+    from entcli.formats.streams import is_stream as is_stream
+    from entcli.formats.streams import read_stream as read_stream
     from entcli.formats.texts import Texts as Texts
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators

@@ -94,3 +94,30 @@ def saved(tmp_path):
 def rng(request):
     """Makes a property test: it runs once for each of several seeds."""
     return np.random.default_rng(request.param)
+
+
+MODULE = '''
+from entcli import Symbols, estimator
+
+@estimator()
+def size(record: Symbols, times: int = 1):
+    """Counts [symbols]."""
+    return {"size": times * len(record)}
+'''
+ENTRY_POINTS = """
+[entcli.estimators]
+size = extra:size
+block = extra:size
+[entcli.sources]
+broken = absent_module:broken
+"""
+
+
+@pytest.fixture
+def with_package(tmp_path, shell):
+    (tmp_path / "extra.py").write_text(MODULE)
+    metadata = tmp_path / "extra-1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
+    return lambda line: shell(line, PYTHONPATH=tmp_path)

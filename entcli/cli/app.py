@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from entcli import __version__
-from entcli.plugin.registry import KINDS, installed, load
+from entcli.plugin.registry import KINDS, installed
 
 THEN = "then"
 _HEADINGS = {
@@ -26,7 +26,17 @@ without files it reads standard input.
 """
 # Options of the run may stand even before the first command.
 _RUN_FLAGS = dict.fromkeys(["--pool", "--summary", "--mean", "--fdr"], 1) | dict.fromkeys(
-    ["--format", "--value", "-o", "--output", "--threads", "--null", "--null-count", "--max-gaps"],
+    [
+        "--format",
+        "--value",
+        "-o",
+        "--output",
+        "--threads",
+        "--null",
+        "--null-count",
+        "--max-gaps",
+        "--scheduler",
+    ],
     2,
 )
 

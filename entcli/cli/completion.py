@@ -1,4 +1,4 @@
-"""Completing a plugin's options. They are cached, since loading it takes longer than a keystroke."""
+"""Completing a plugin's options, from a cache: loading it takes longer than a keystroke."""
 
 import json
 from contextlib import suppress

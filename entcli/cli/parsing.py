@@ -20,7 +20,7 @@ from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
 _SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
-_FOR_EVERY_KIND = ("threads", "output")
+_FOR_EVERY_KIND = ("threads", "scheduler", "output")
 _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from entcli.cli.display import progress_shown
@@ -14,6 +15,7 @@ from entcli.compute.progress import log
 from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
 from entcli.formats.input import STANDARD_INPUT, opened
+from entcli.running.runner import Runner, runner
 
 
 class _Notes(logging.Handler):
@@ -33,17 +35,19 @@ def run_line(line: Line) -> int:
     files = line.files or [STANDARD_INPUT]
     line.output.protect(files)
     opened.clear()
-    results = _of_files(line, files) if pipeline.reads_files else pipeline.generated()
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
     log.handlers = [_Notes()]
 
-    def work() -> None:
+    def work(where: Runner) -> None:
         with use_threads(line.settings.threads):
-            write(results)
+            write(_of_files(where, files) if pipeline.reads_files else where.generated())
 
     try:
-        with progress_shown():
-            _interruptibly(work)
+        with (
+            runner(pipeline, line.settings, files * pipeline.reads_files) as where,
+            progress_shown(),
+        ):
+            _interruptibly(partial(work, where))
     except _FailedFiles:
         return DataError.exit_status
     finally:
@@ -66,7 +70,7 @@ def _interruptibly(work: Callable[[], None]) -> None:
     awaited(outcome)
 
 
-def _of_files(line: Line, files: list[str]) -> Iterator[Any]:
+def _of_files(where: Runner, files: list[str]) -> Iterator[Any]:
     """A bad file is reported at once, and the others are still measured."""
     failed = False
 
@@ -75,6 +79,6 @@ def _of_files(line: Line, files: list[str]) -> Iterator[Any]:
         failed = True
         report(str(error))
 
-    yield from line.pipeline.on_files(files, carry_on)
+    yield from where.on_files(files, carry_on)
     if failed:
         raise _FailedFiles

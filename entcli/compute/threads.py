@@ -52,7 +52,7 @@ def spans(length: int, size: int) -> list[slice]:
 def _pooled(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], description: str
 ) -> Iterator[Result]:
-    threads = _requested.get() or _cores()
+    threads = _requested.get() or cores()
     pool = _pool(threads)
     submitted = (pool.submit(work, piece) for piece in pieces)
     # Only a few pieces run ahead of the reader, which bounds the memory held by results.
@@ -76,7 +76,7 @@ def awaited(future: Future[Result]) -> Result:
     return future.result()
 
 
-def _cores() -> int:
+def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

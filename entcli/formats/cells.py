@@ -37,7 +37,7 @@ def number_cells(column: Array, whole: bool = False, odd: Sequence[str] = ODD_NU
 
 
 def text_cells(column: Array, special: re.Pattern[str], escape: Callable[[Any], str]) -> Texts:
-    """A column of objects. Unless all are text with nothing `special`, each is passed to `escape`."""
+    """A column of objects. Unless all are text with nothing `special`, each goes to `escape`."""
     values = column.tolist()
     if set(map(type, values)) != {str} or special.search("".join(values)):
         escaped = {value: escape(value) for value in set(values)}

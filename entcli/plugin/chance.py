@@ -29,6 +29,8 @@ class Chance:
     seed: int
     replicates: int = 1
     key: tuple[int, ...] = ()
+    # The number of replicates before these, which other workers make.
+    first: int = 0
     # Shared with all children, so that the core can tell whether the seed played any part.
     used: set[bool] = field(default_factory=set)
 
@@ -37,7 +39,7 @@ class Chance:
 
     def __getitem__(self, replicate: int) -> "np.random.Generator":
         self.used.add(True)
-        seeds = np.random.SeedSequence(self.seed, spawn_key=(*self.key, replicate))
+        seeds = np.random.SeedSequence(self.seed, spawn_key=(*self.key, self.first + replicate))
         return np.random.Generator(np.random.PCG64(seeds))
 
     def __iter__(self) -> "Iterator[np.random.Generator]":

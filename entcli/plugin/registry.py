@@ -48,6 +48,9 @@ class Plugin:
             raise TypeError("it is not declared with entcli.source, mapping or estimator")
         return cls(name, command, manager.hook)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load, (self.name,)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -107,9 +110,13 @@ def installed() -> list[Entry]:
     ]
 
 
-@cache
 def load(name: str) -> Plugin:
     """The plugin of this name."""
+    return entry_named(name).plugin
+
+
+@cache
+def entry_named(name: str) -> Entry:
     entries = [entry for entry in installed() if entry.point.name == name]
     if not entries:
         close = get_close_matches(name, [entry.point.name for entry in installed()], n=1)
@@ -120,4 +127,4 @@ def load(name: str) -> Plugin:
     if len(entries) > 1:
         packages = " and ".join(entry.package for entry in entries)
         raise EntcliError(f"{packages} both have a command {name}; remove one of them")
-    return entries[0].plugin
+    return entries[0]

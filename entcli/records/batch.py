@@ -67,8 +67,13 @@ class Batch(ABC):
         covered = self.values[first:last]
         if not covered.size or not self.is_gap(covered.min()):
             return np.zeros(len(self), np.int64)
-        # Half of a masked chromosome is gaps, so it is their runs that are listed.
-XX
+        gaps = np.zeros(len(self), np.int64)
+        # A stretch at a time, since half of a masked chromosome is gaps.
+        for start in range(0, len(covered), _GATHERED_VALUES):
+            places = np.flatnonzero(self.is_gap(covered[start:][:_GATHERED_VALUES])) + first + start
+            gaps += places.searchsorted(self.stops) - places.searchsorted(self.starts)
+        return gaps
+
     def select(self, which: slice | Array) -> Self:
         """Some of the records, sharing this batch's values."""
         return replace(

@@ -40,8 +40,12 @@ class Table(dict[str, Array]):
 
     def take(self, rows: Array) -> "Table":
         """These rows, in this order."""
-        columns = {name: column[rows] for name, column in self.items()}
-        return Table(columns, self.units, self.whole, self.keys_of_rows, self.main)
+        return self.with_columns({name: column[rows] for name, column in self.items()})
+
+    def with_columns(self, columns: Mapping[str, Array]) -> "Table":
+        """A table of these columns instead, which keeps what is known about them."""
+        keys = tuple(name for name in self.keys_of_rows if name in columns)
+        return Table(columns, self.units, self.whole, keys, self.main)
 
 
 @dataclass(frozen=True)

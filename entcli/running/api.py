@@ -14,6 +14,7 @@ from entcli.records.sequence import Records
 from entcli.records.table import Table, concatenate
 from entcli.running.arrays import as_batches
 from entcli.running.pipeline import Pipeline
+from entcli.running.runner import runner
 from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
@@ -36,23 +37,30 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
     own = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
     settings = Settings.of({name: options[name] for name in options.keys() - own.keys()})
     pipeline = Pipeline.of([Step.of(plugin, own)], settings)
+    if (data is None) == plugin.command.takes_data:
+        raise UsageError(f"{plugin.name} {'needs' if data is None else 'takes no'} data")
     with use_threads(settings.threads):
-        results = list(_results(pipeline, data))
+        if (paths := _paths(data)) or data is None:
+            with runner(pipeline, settings, paths) as where:
+                results = list(where.on_files(paths) if paths else where.generated())
+        elif settings.scheduler:
+            raise UsageError(
+                "with a scheduler the workers read the data; save it and give the path"
+            )
+        else:
+            results = list(_of_objects(pipeline, data))
     if pipeline.measurement:
         return concatenate(results) if results else Table({})
     return Records(results)
 
 
-def _results(pipeline: Pipeline, data: Any) -> Iterator[Any]:
+def _paths(data: Any) -> list[str]:
+    items = data if isinstance(data, list | tuple) else [data]
+    return list(map(os.fspath, items)) if all(map(_is_path, items)) else []
+
+
+def _of_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
     command, name = pipeline.first.plugin.command, pipeline.first.name
-    if (data is None) == command.takes_data:
-        raise UsageError(f"{name} {'needs' if data is None else 'takes no'} data")
-    if data is None:
-        return pipeline.generated()
-    if _is_path(data):
-        return pipeline.on_files([os.fspath(data)])
-    if isinstance(data, list | tuple) and data and all(map(_is_path, data)):
-        return pipeline.on_files(list(map(os.fspath, data)))
     if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
         if set(map(len, data)) == {1}:
             data = "".join(data)

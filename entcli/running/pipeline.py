@@ -1,7 +1,7 @@
 """Commands in a row: at most one source, then mappings, then estimators."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -18,6 +18,9 @@ from entcli.running.measuring import Measurement
 from entcli.running.recognition import recognise
 from entcli.running.settings import Settings
 from entcli.running.steps import Step, check_sweep_size
+
+Report = Callable[[DataError], None]
+Opener = Callable[[str], AbstractContextManager[Input]]
 
 
 @dataclass(frozen=True)
@@ -49,56 +52,83 @@ class Pipeline:
     def reads_files(self) -> bool:
         return self.source is None or self.source.plugin.command.reads_files
 
+    @property
+    def steps(self) -> list[Step]:
+        """All of them, a null's included."""
+        steps = [self.first, *self.mappings] if self.source else list(self.mappings)
+        if self.measurement:
+            null = self.measurement.null
+            steps += [*self.measurement.steps, *([null.step] if null else [])]
+        return steps
+
+    @property
+    def random_steps(self) -> list[Step]:
+        """The mappings whose results depend on the records that came before."""
+        return [
+            step for step in self.steps if step.kind == "mapping" and step.plugin.command.chance
+        ]
+
     def on_files(
-        self,
-        paths: Sequence[str],
-        report: Callable[[DataError], None] | None = None,
-        opener: Callable[[str], AbstractContextManager[Input]] = open_input,
+        self, paths: Sequence[str], report: Report | None = None, opener: Opener = open_input
     ) -> Iterator[Any]:
         """The results for each file in turn. A bad file is passed to `report`, or else raised."""
-        return self._finished(self._of_files(paths, report, opener))
 
-    def _of_files(
-        self,
-        paths: Sequence[str],
-        report: Callable[[DataError], None] | None,
-        opener: Callable[[str], AbstractContextManager[Input]],
-    ) -> Iterator[Any]:
-        for path in tracked(paths, "files"):
-            try:
-                with opener(path) as file:
-                    batches = _named(self._read(file, path), file.name)
-                    if len(paths) > 1:
-                        batches = (_filed(batch, path) for batch in batches)
+        def results() -> Iterator[Any]:
+            for path in tracked(paths, "files"):
+                with blamed(path, report), self.reading(path, len(paths) > 1, opener) as batches:
                     yield from self._results(batches)
-            except DataError as error:
-                where = "standard input" if path == STANDARD_INPUT else path
-                located = DataError(f"{where}: {error}")
-                if report is None:
-                    raise located from error
-                report(located)
+
+        return self.finished(results())
 
     def on_records(self, batches: Iterable[Batch]) -> Iterator[Any]:
         """The results for records that are at hand."""
-        return self._finished(self._results(_named(batches, "data")))
+        return self.finished(self._results(self.mapped(batches, "data")))
 
     def generated(self) -> Iterator[Any]:
         """The results for the records that the source makes from its options alone."""
-        return self._finished(self._results(_named(self.first.read(None), self.first.name)))
+        return self.finished(self._results(self.mapped(self.first.read(None), self.first.name)))
 
-    def _finished(self, results: Iterator[Any]) -> Iterator[Any]:
+    @contextmanager
+    def reading(
+        self, path: str, among_others: bool, opener: Opener = open_input
+    ) -> Iterator[Iterator[Batch]]:
+        """The records of a file, as the last mapping gives them."""
+        with opener(path) as file:
+            if self.source is None and is_stream(file):
+                batches = read_stream(file)
+            else:
+                batches = (self.source or recognise(file, path, self.first)).read(file)
+            yield self.mapped(batches, file.name, path if among_others else None)
+
+    def finished(self, results: Iterator[Any]) -> Iterator[Any]:
+        """The last steps, which need the results of all inputs."""
         return self.measurement.finished(results) if self.measurement else results
 
-    def _read(self, file: Input, path: str) -> Iterator[Batch]:
-        if self.source is None and is_stream(file):
-            return read_stream(file)
-        source = self.source or recognise(file, path, self.first)
-        return source.read(file)
-
-    def _results(self, batches: Iterable[Batch]) -> Iterator[Any]:
+    def mapped(
+        self, batches: Iterable[Batch], name: str, path: str | None = None
+    ) -> Iterator[Batch]:
+        """Records from the source, labelled and passed through the mappings."""
+        batches = _named(batches, name)
+        if path is not None:
+            batches = (_filed(batch, path) for batch in batches)
         for step in self.mappings:
             batches = step.mapped(batches)
-        return self.measurement.tables(batches) if self.measurement else iter(batches)
+        return iter(batches)
+
+    def _results(self, batches: Iterator[Batch]) -> Iterator[Any]:
+        return self.measurement.tables(batches) if self.measurement else batches
+
+
+@contextmanager
+def blamed(path: str, report: Report | None) -> Iterator[None]:
+    """Put the name of the file to an error in its data, and report or raise that."""
+    try:
+        yield
+    except DataError as error:
+        located = DataError(f"{'standard input' if path == STANDARD_INPUT else path}: {error}")
+        if report is None:
+            raise located from error
+        report(located)
 
 
 def _named(batches: Iterable[Batch], name: str) -> Iterator[Batch]:

@@ -25,6 +25,9 @@ class Settings:
     threads: Annotated[
         int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)
     ] = None
+    scheduler: Annotated[
+        str | None, Option("Run on Dask: the scheduler's address, or `local` for a cluster here.")
+    ] = None
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Self:

@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby, product
+from itertools import chain, pairwise, product
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -18,7 +18,8 @@ from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import converted
-from entcli.records.record import Label
+from entcli.records.record import Array, Label
+from entcli.running.census import Census
 
 if TYPE_CHECKING:
     from entcli.plugin.estimator import Estimator
@@ -42,8 +43,7 @@ class Step:
     variants: list[Variant]
     # The seed of a command that was given none.
     drawn: int
-    # How many records of each file have come by. A random mapping's result follows from that.
-    _passed: dict[object, int] = field(default_factory=dict)
+    census: Census = field(default_factory=Census)
 
     @classmethod
     def of(cls, plugin: Plugin, given: dict[str, Any]) -> Self:
@@ -86,47 +86,54 @@ class Step:
     def label_name(self, name: str, labels: Iterable[str]) -> str:
         return self.free_name(name, labels, _NOT_LABELS)
 
-    def read(self, file: Input | None) -> Iterator[Batch]:
-        """A source's records."""
+    def read(self, file: Input | None, replicates: range | None = None) -> Iterator[Batch]:
+        """A source's records. It is called at once, so that a bad value is refused early."""
         # All sources share their noise, so that one seed drives different processes alike.
-        calls = [(variant, self._options(variant, ())) for variant in self.variants]
-        # Each is called before any runs, so that a bad value is refused before any work.
-        runs = [self.plugin.hook.entcli_read(file=file, options=options) for _, options in calls]
-        for (variant, options), batches in tracked(list(zip(calls, runs, strict=True)), self.name):
-            yield from self._labelled(batches, variant, options)
+        calls = [(variant, self._options(variant, (), replicates)) for variant in self.variants]
+        runs = [
+            self._labelled(
+                self.plugin.hook.entcli_read(file=file, options=options), variant, options
+            )
+            for variant, options in calls
+        ]
+        return chain.from_iterable(tracked(runs, self.name))
 
     def mapped(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """A mapping's records: those of each record in turn, at each value of the sweep."""
         for batch in batches:
-            for file, part in self._parts(self.fitted(batch)):
-                position = self._passed.setdefault(file, 0)
-                self._passed[file] += len(part)
-                key = zlib.crc32(self.name.encode()), list(self._passed).index(file)
-                for variant in self.variants:
-                    options = self._options(variant, key)
-                    results = self.plugin.hook.entcli_map(
-                        batch=part, options=options, position=position
-                    )
-                    yield from self._labelled(results, variant, options)
+            yield from self.mapped_at(batch, self.places(batch))
 
-    def _parts(self, batch: Batch) -> Iterator[tuple[object, Batch]]:
-        """The batch cut so that the results come out the same however it was cut before."""
-        if len(self.variants) == 1 and not self.plugin.command.chance:
-            yield None, batch
-            return
-        files = batch.labels["file"].tolist() if "file" in batch.labels else [None] * len(batch)
-        for file, run in groupby(range(len(batch)), files.__getitem__):
-            indices = np.fromiter(run, np.intp)
-            for part in indices[:, np.newaxis] if len(self.variants) > 1 else [indices]:
-                yield file, batch.select(part)
+    def places(self, batch: Batch) -> Array:
+        """Where the records stand in their files, if the step has any use for that."""
+        if self.plugin.command.chance:
+            return self.census.places(batch)
+        return np.zeros((len(batch), 2), np.int64)
 
-    def _options(self, variant: Variant, key: tuple[int, ...]) -> dict[str, Any]:
+    def mapped_at(
+        self, batch: Batch, places: Array, replicates: range | None = None
+    ) -> Iterator[Batch]:
+        batch = self.fitted(batch)
+        # The results must come out the same however the batch was cut before.
+        cuts = np.flatnonzero((np.diff(places[:, 0]) != 0) | (len(self.variants) > 1)) + 1
+        for start, stop in pairwise([0, *cuts.tolist(), len(batch)]):
+            part, (file, position) = batch.select(slice(start, stop)), places[start].tolist()
+            for variant in self.variants:
+                options = self._options(variant, (zlib.crc32(self.name.encode()), file), replicates)
+                results = self.plugin.hook.entcli_map(
+                    batch=part, options=options, position=position
+                )
+                yield from self._labelled(results, variant, options)
+
+    def _options(
+        self, variant: Variant, key: tuple[int, ...], replicates: range | None
+    ) -> dict[str, Any]:
         """What the plugin's function is called with."""
         if not (name := self.plugin.command.chance):
             return variant.options
         options = dict(variant.options)
-        chance = Chance(options.pop("seed", self.drawn), options.pop("replicates", 1), key)
-        return options | {name: chance}
+        every = range(options.pop("replicates", 1))
+        own = replicates or every
+        return options | {name: Chance(options.pop("seed", self.drawn), len(own), key, own.start)}
 
     def _labelled(
         self, batches: Iterable[Batch], variant: Variant, options: dict[str, Any]
@@ -138,10 +145,16 @@ class Step:
             if chance and chance.used and "seed" not in variant.options:
                 labels["seed"] = self.drawn
             if chance and "replicates" in variant.options:
-                labels["replicate"] = (passed + np.arange(len(batch))) % len(chance) + 1
+                labels["replicate"] = (
+                    (passed + np.arange(len(batch))) % len(chance) + chance.first + 1
+                )
             passed += len(batch)
             named = {self.label_name(name, batch.labels): value for name, value in labels.items()}
             yield batch.labelled(**named) if named else batch
+
+    def narrowed(self, variants: range) -> Self:
+        """The step at some points of its sweep."""
+        return replace(self, variants=self.variants[variants.start : variants.stop])
 
     def supplied(self, **options: Any) -> Self:
         """The step with further arguments for its function, which are the core's to give."""

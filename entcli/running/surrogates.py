@@ -15,8 +15,8 @@ from entcli.records.record import Array
 from entcli.records.table import Table, concatenate, row_groups
 from entcli.running.steps import Step
 
-# Labels that last only until the comparison. Surrogate 0 is the record itself.
-SURROGATE, ORDINAL = " surrogate", " ordinal"
+# A label that lasts only until the comparison. Surrogate 0 is the record itself.
+SURROGATE = " surrogate"
 _ROWS_AT_ONCE = 1 << 16
 # A measure that the null keeps may still differ in its last digits, and that is a tie.
 _TIE = 1e-11
@@ -36,48 +36,44 @@ class NullModel:
             raise UsageError("--null takes one value for each option; run the others apart")
         self._labels = {"null_seed": self.step.drawn} if is_random and "seed" not in options else {}
 
-    def groups(self, batches: Iterable[Batch], numbered: bool) -> Iterator[Iterator[Batch]]:
-        """Some records at a time, followed by their surrogates. `numbered` tells twins apart."""
+    def groups(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Array]]:
+        """As many records at a time as are compared at once, and their places."""
         for batch in batches:
             for span in batch.pieces(np.ones(len(batch)), max(_ROWS_AT_ONCE // self.count, 1)):
                 records = batch.select(span).labelled(**self._labels)
-                if numbered:
-                    records = records.labelled(**{ORDINAL: np.arange(len(records))})
-                yield self._with_surrogates(records)
+                yield records, self.step.places(records)
 
-    def _with_surrogates(self, records: Batch) -> Iterator[Batch]:
-        yield records.labelled(**{SURROGATE: 0})
-        made = 0
-        for batch in self.step.mapped([records]):
-            owners, numbers = np.divmod(made + np.arange(len(batch)), self.count)
-            if (made := made + len(batch)) > len(records) * self.count:
+    def with_surrogates(self, records: Batch, places: Array, replicates: range) -> Iterator[Batch]:
+        """These surrogates of each record. With the first of them come the records themselves."""
+        if replicates.start == 0:
+            yield records.labelled(**{SURROGATE: 0})
+        made, expected = 0, len(records) * len(replicates)
+        for batch in self.step.mapped_at(records, places, replicates):
+            owners, numbers = np.divmod(made + np.arange(len(batch)), len(replicates))
+            if (made := made + len(batch)) > expected:
                 break
             labels = {name: column[owners] for name, column in records.labels.items()}
-            yield replace(batch, labels=labels | {SURROGATE: numbers + 1})
-        if made != len(records) * self.count:
+            yield replace(batch, labels=labels | {SURROGATE: replicates.start + numbers + 1})
+        if made != expected:
             raise DataError(f"{self.step.name} does not give one record for each; it is no null")
 
 
-def compared(tables: Iterable[Table], count: int) -> Iterator[Table]:
+def compared(table: Table, count: int) -> Table:
     """The records' own rows, with each main column set against that of their surrogates."""
-    if not (parts := list(tables)):
-        return
-    table = concatenate(parts)
     keys = [name for name in table.keys_of_rows if name != SURROGATE]
     groups, firsts = row_groups([table[name] for name in keys], table.height)
     is_own = table[SURROGATE] == 0
     own = table.take(np.flatnonzero(is_own))
     columns = {}
     for name, column in own.items():
-        if name not in (SURROGATE, ORDINAL):
+        if name != SURROGATE:
             columns[name] = column
         if name in table.main:
             values = np.full((len(firsts), count + 1), np.nan)
             values[groups, table[SURROGATE]] = table[name]
             tested = _tested(column, values[groups[is_own], 1:])
             columns |= {f"{name}_{suffix}": each for suffix, each in tested.items()}
-    keys_of_rows = tuple(name for name in keys if name != ORDINAL)
-    yield Table(columns, table.units, table.whole, keys_of_rows, table.main)
+    return table.with_columns(columns)
 
 
 def _tested(values: Array, nulls: Array) -> dict[str, Array]:
@@ -120,7 +116,7 @@ def adjusted(tables: Iterable[Table], count: int) -> Iterator[Table]:
             f"{count} surrogates are too few for one row in {tests:,} to reach q ≤ {_USUAL_LEVEL} "
             f"on its own; that takes --null-count {needed}"
         )
-    yield Table(columns, table.units, table.whole, table.keys_of_rows, table.main)
+    yield table.with_columns(columns)
 
 
 def _parsed(line: str) -> tuple[str, dict[str, Any]]:

@@ -41,12 +41,12 @@ def folder():
 
 @cache
 def fasta_file(length, records=1):
-    """Random bases in lines of 80, with a tenth of a percent of each record a run of N."""
+    """Random bases in lines of 80, with a tenth of each record a run of N."""
     path = Path(folder().name, f"{length}x{records}.fa")
     lines = np.full((length // 80, 81), ord("\n"), np.uint8)
     codes = np.random.default_rng(1).integers(4, size=(len(lines), 80), dtype=np.uint8)
     lines[:, :80] = np.frombuffer(b"ACGT", np.uint8)[codes]
-    lines[: len(lines) // 1000, :80] = ord("N")
+    lines[: len(lines) // 10, :80] = ord("N")
     with path.open("wb") as file:
         for number in range(records):
             file.writelines([b">chr%d\n" % number, lines.data])
@@ -57,6 +57,13 @@ def fasta_file(length, records=1):
 def numbers_file(length):
     path = Path(folder().name, f"{length}.csv")
     pl.DataFrame({"x": noise(length)}).write_csv(path)
+    return path
+
+
+@cache
+def npy_file(length):
+    path = Path(folder().name, f"{length}.npy")
+    np.save(path, noise(length))
     return path
 
 

@@ -8,7 +8,7 @@ import tracemalloc
 from functools import partial
 
 import entcli
-from tests.benchmarks.inputs import fasta_file, noise, numbers_file, random_symbols, shell
+from tests.benchmarks.inputs import fasta_file, noise, npy_file, random_symbols, shell
 from tests.benchmarks.race import best_time
 
 bases = partial(random_symbols, 4)
@@ -69,7 +69,7 @@ def pipes():
             fasta_file,
             2 * 10**8,
         ),
-        ("million numbers", "entcli numbers {} | entcli permutation", numbers_file, 10**7),
+        ("million numbers", "entcli numbers {} | entcli permutation", npy_file, 10**7),
     ]:
         tiny, whole = (best_time(partial(shell, line.format(make(n))))[1] for n in (800, size))
         rates = size / 1e6 / whole, size / 1e6 / (whole - tiny)

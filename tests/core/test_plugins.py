@@ -10,32 +10,6 @@ import entcli
 from entcli import Columns, Option, Series, Symbols, Tally
 from tests.data import LAMBDA, ROOT
 
-MODULE = '''
-from entcli import Symbols, estimator
-
-@estimator()
-def size(record: Symbols, times: int = 1):
-    """Counts [symbols]."""
-    return {"size": times * len(record)}
-'''
-ENTRY_POINTS = """
-[entcli.estimators]
-size = extra:size
-block = extra:size
-[entcli.sources]
-broken = absent_module:broken
-"""
-
-
-@pytest.fixture
-def with_package(tmp_path, shell):
-    (tmp_path / "extra.py").write_text(MODULE)
-    metadata = tmp_path / "extra-1.0.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n")
-    (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
-    return lambda line: shell(line, PYTHONPATH=tmp_path)
-
 
 def test_an_installed_package_adds_a_command(with_package):
     assert "Counts [symbols]." in with_package("entcli --help").out

@@ -38,7 +38,9 @@ def higuchi(
 
 
 @kernel
-def _mean_steps(values: Array, starts: Array, stops: Array, first_lag: int, sums: Array, steps: Array) -> None:
+def _mean_steps(
+    values: Array, starts: Array, stops: Array, first_lag: int, sums: Array, steps: Array
+) -> None:
     """For each lag, the mean over the offsets of the mean |x(i + k) − x(i)| at that offset."""
     totals, counts = sums[0], sums[1]
     for record in range(len(starts)):

@@ -1,3 +1,4 @@
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +39,7 @@ def _rows(moments: Moments) -> Columns:
     time, count, mean, squares = moments.settled()
     variance = squares / np.where(count > 1, count - 1, np.nan)
     with np.errstate(divide="ignore"):
-        entropy = np.log2(2 * np.pi * np.e * variance) / 2
+        entropy = np.log2(2 * math.pi * math.e * variance) / 2
     return {
         "time": time,
         "mean": np.where(count > 0, mean, np.nan),

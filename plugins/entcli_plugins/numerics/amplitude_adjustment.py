@@ -43,7 +43,7 @@ def _impose_amplitudes(spectra: Array, amplitudes: Array, least: float) -> None:
 
 @kernel
 def _sort_again(shaped: Array, moving: Array, orders: Array, keys: Array, is_sorted: Array) -> None:
-    """After the first rounds few ranks change, and insertion mends the last order faster than a sort."""
+    """Once few ranks change, insertion mends the last order faster than a new sort."""
     for row in range(len(moving)):
         order, moves = orders[moving[row]], 0
         for rank in range(len(order)):

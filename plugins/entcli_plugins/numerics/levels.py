@@ -46,5 +46,5 @@ def _cuts_below(cuts: Array, value: float) -> int:
     low, size = 0, len(cuts)
     while size > 1:
         half = size >> 1
-        low, size = low + half * np.int64(cuts[np.uint64(low + half - 1)] < value), size - half
-    return low + np.int64(cuts[np.uint64(low)] < value)
+        low, size = low + half * int(cuts[np.uint64(low + half - 1)] < value), size - half
+    return low + int(cuts[np.uint64(low)] < value)

@@ -236,7 +236,7 @@ def _visit(
         flip, sign = (~U(0), -1) if is_upper else (U(0), 1)
         for side in range(2):
             for place in range(firsts[side, first // half], firsts[side, first // half + 1]):
-                query, depth = others[U(place)], np.int64(bounds[side, U(place)]) - first
+                query, depth = others[U(place)], int(bounds[side, U(place)]) - first
                 lower = rows[0, _ranked_below(tops[0], words[0], query[0, LOW])]
                 upper = rows[0, _ranked_below(tops[0], words[0], query[0, HIGH])]
                 under = rows[1, _ranked_below(tops[1], words[1], query[1, LOW])]
@@ -245,7 +245,7 @@ def _visit(
                 for block in range(
                     cut_block * U(is_upper), U(blocks) if is_upper else cut_block + U(1)
                 ):
-                    own = tables[U(min(max(depth - np.int64(block) * _BLOCK, 0), _BLOCK))]
+                    own = tables[U(min(max(depth - int(block) * _BLOCK, 0), _BLOCK))]
                     sets = tables[lower[block]], tables[upper[block]]
                     last = tables[under[block]], tables[over[block]]
                     for word in range(len(own)):

@@ -9,7 +9,7 @@ U = np.uint64
 
 
 @kernel
-def mark(marks: Array, rank: int) -> None:
+def mark(marks: Array, rank: int | U) -> None:
     """`marks[word]` holds a bit for each of 64 ranks, and then the number of bits before them."""
     marks[U(rank) >> U(6), 0] |= U(1) << (U(rank) & U(63))
 
@@ -25,7 +25,7 @@ def count_marks(marks: Array) -> int:
 
 
 @kernel
-def marked_below(marks: Array, bound: int) -> U:
+def marked_below(marks: Array, bound: int | U) -> U:
     word, bit = U(bound) >> U(6), U(bound) & U(63)
     return marks[word, 1] + U(popcount(marks[word, 0] & ((U(1) << bit) - U(1))))
 

@@ -49,7 +49,7 @@ class Residues:
         batch = SymbolBatch.packed(codes, lengths, alphabet=tuple(self.letters), labels=labels)
         if codes.min(initial=0) == _INVALID:
             place = int(codes.argmin())
-            index = batch.stops.searchsorted(place, "right")
+            index = int(batch.stops.searchsorted(place, "right"))
             place -= batch.starts[index]
             letter = entries.bodies[index].translate(None, self._ignored)[place:][:4]
             if letter.startswith(b">"):

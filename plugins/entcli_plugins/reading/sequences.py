@@ -33,7 +33,7 @@ class Entries(NamedTuple):
         """The first word of each header."""
         words, _ = self.headers.partition(whitespace.encode())
         names = words.lines().split("\n")[:-1]
-        for indented in np.flatnonzero(words.lengths == 0):
+        for indented in np.flatnonzero(words.lengths == 0).tolist():
             names[indented] = b"".join(self.headers[indented].split()[:1]).decode(errors="replace")
         return names
 

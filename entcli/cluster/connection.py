@@ -1,0 +1,117 @@
+"""All that is particular to Dask: reaching a scheduler, sending a task and awaiting it."""
+
+import logging
+import pickle
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from entcli import __version__
+from entcli.cluster.worker import Assignment, Outcome
+from entcli.compute.progress import note
+from entcli.compute.threads import cores
+from entcli.errors import EntcliError, UsageError
+
+LOCAL = "local"
+_PATIENCE = 10
+
+
+class Cluster:
+    """`threads` is for each task; by default it has those of its worker."""
+
+    def __init__(self, client: Any, threads: int | None) -> None:
+        self._client, self._threads = client, threads
+        with _explained():
+            if not client.nthreads():
+                note("the scheduler has no workers yet; waiting for one")
+                client.wait_for_workers(1)
+            self.workers = len(client.nthreads())
+
+    def submit(self, task: Assignment) -> Any:
+        threads, version = self._threads, __version__
+
+        # A local function travels as its code, so the scheduler needs no entcli, and a worker
+        # that has none can say so.
+        def entcli(pickled: bytes) -> bytes | str:
+            from importlib.metadata import distributions
+
+            from distributed import get_worker
+
+            worker = get_worker()
+            if version not in [found.version for found in distributions(name="entcli")]:
+                return f"the worker {worker.address} lacks entcli {version}; install it for all"
+            from entcli.cluster.worker import perform
+
+            return perform(pickled, worker.address, threads or worker.state.nthreads)
+
+        with _explained():
+            return self._client.submit(entcli, pickle.dumps(task), pure=False)
+
+    def outcome(self, future: Any) -> Outcome:
+        with _explained():
+            answer = future.result()
+        if isinstance(answer, str):
+            raise EntcliError(answer)
+        return pickle.loads(answer)
+
+
+@contextmanager
+def connected(address: str, threads: int | None) -> Iterator[Cluster]:
+    """For `local`, a worker process for each thread, all listening on loopback only."""
+    try:
+        import distributed
+    except ImportError:
+        raise UsageError(
+            "--scheduler needs entcli's extra [cluster]; run `pip install distributed`"
+        ) from None
+    with ExitStack() as stack:
+        # What Dask would log or warn of reaches the user as one of our own errors, or is mended.
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="distributed")
+        stack.callback(
+            logging.getLogger("distributed").setLevel, logging.getLogger("distributed").level
+        )
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            target = stack.enter_context(_local_cluster(threads)) if address == LOCAL else address
+            client = distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise EntcliError(
+                f"cannot reach a Dask scheduler at {address} ({error}); "
+                "give one such as tcp://host:8786, or `local`"
+            ) from None
+        yield Cluster(stack.enter_context(client), None if address == LOCAL else threads)
+
+
+def _local_cluster(threads: int | None) -> Any:
+    from distributed import LocalCluster
+
+    return LocalCluster(
+        n_workers=threads or cores(),
+        threads_per_worker=1,
+        host="127.0.0.1",
+        # Without a dashboard there is still a web server, which by default faces the network.
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        memory_limit=0,
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except KilledWorker:
+        raise EntcliError(
+            "every worker that tried one of the tasks died; give the workers more memory"
+        ) from None
+    except (CancelledError, ClosedClientError, OSError) as error:
+        raise EntcliError("the scheduler was lost; start it again, and run again") from error

@@ -1,0 +1,115 @@
+"""Sending the tasks, and giving their results as a plain run would: the same, and in its order."""
+
+import pickle
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from entcli.cluster import plan
+from entcli.cluster.connection import Cluster
+from entcli.cluster.worker import Assignment, Outcome
+from entcli.compute.progress import note, progress
+from entcli.errors import UsageError
+from entcli.formats.input import remember
+from entcli.plugin.registry import entry_named, load
+from entcli.running.census import Census
+from entcli.running.pipeline import Pipeline, Report, blamed
+from entcli.running.recognition import file_sources
+
+# So many units are sent ahead, which keeps the workers busy past one that is slow.
+_AHEAD_A_WORKER = 16
+
+
+class Dispatch:
+    """A pipeline that runs on a cluster."""
+
+    def __init__(self, pipeline: Pipeline, cluster: Cluster) -> None:
+        self._pipeline, self._cluster = pipeline, cluster
+        plugins = [step.plugin for step in pipeline.steps]
+        if any(load(plugin.name).command is not plugin.command for plugin in plugins):
+            raise UsageError("the workers can run only plugins that are installed")
+        # A worker that lacked a source might take a file for something else.
+        entries = [
+            entry_named(each.name) for each in plugins + file_sources() * (not pipeline.source)
+        ]
+        self._plugins = {entry.point.name: (entry.package, entry.version) for entry in entries}
+        self._pickled = pickle.dumps(pipeline)
+        self._censuses = [Census() for _ in pipeline.random_steps]
+
+    def on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]:
+        return self._pipeline.finished(self._results(plan.file_units(paths), report))
+
+    def generated(self) -> Iterator[Any]:
+        units = plan.simulation_units(self._pipeline, self._cluster.workers)
+        return self._pipeline.finished(self._results(units, None))
+
+    def _results(self, units: list[plan.Unit], report: Report | None) -> Iterator[Any]:
+        for unit, outcomes in self._outcomes(units):
+            if isinstance(unit, plan.File):
+                with blamed(unit.path, report):
+                    yield from self._replayed(outcomes)
+            elif unit.replicates and outcomes[0].simulated > len(unit.replicates):
+                # With several records of each replicate, they do not come replicate by replicate.
+                points = range(unit.variants.start, len(self._pipeline.first.variants))
+                yield from self._results([plan.Simulation(range(i, i + 1)) for i in points], None)
+                return
+            else:
+                yield from self._replayed(outcomes)
+
+    def _outcomes(self, units: list[plan.Unit]) -> Iterator[tuple[plan.Unit, list[Outcome]]]:
+        """What became of each unit in turn, in all its shares.
+
+        A unit that is sent ahead is told that each before it will be one new file to the random
+        steps. Where that proves wrong, it is sent again.
+        """
+        shares = plan.shares_of_each(self._pipeline, len(units), self._cluster.workers)
+        most = _AHEAD_A_WORKER * self._cluster.workers
+        sent: deque[tuple[list[Census], list[Any]]] = deque()
+        passed = 0
+        with progress("on the cluster", len(units) * shares) as task:
+            while passed < len(units):
+                for unit in units[passed + len(sent) : passed + most]:
+                    told = [census.ahead(len(sent)) for census in self._censuses]
+                    sent.append((told, self._submit(unit, told, shares)))
+                told, futures = sent.popleft()
+                outcomes = []
+                for future in futures:
+                    outcomes.append(self._cluster.outcome(future))
+                    task.done = passed * shares + len(outcomes)
+                found = min(outcomes, key=_failure).censuses
+                if not all(map(Census.bears_out, self._censuses, told, found)):
+                    sent.clear()
+                    continue
+                for census, later in zip(self._censuses, found, strict=True):
+                    census.update(later)
+                yield units[passed], outcomes
+                passed += 1
+
+    def _submit(self, unit: plan.Unit, censuses: list[Census], shares: int) -> list[Any]:
+        common = self._pickled, self._plugins, str(Path.cwd()), unit, censuses
+        return [self._cluster.submit(Assignment(*common, share, shares)) for share in range(shares)]
+
+    def _replayed(self, outcomes: list[Outcome]) -> Iterator[Any]:
+        for message in dict.fromkeys(message for each in outcomes for message in each.notes):
+            note(message)
+        for path in outcomes[0].opened:
+            with suppress(OSError):
+                remember(path, path.stat())
+        first = min(outcomes, key=_failure)
+        results = {place: result for each in outcomes for place, result in each.results.items()}
+        for group, places in groupby(sorted(results), lambda place: place[0]):
+            if first.error and group >= first.reached[0]:
+                break
+            parts = [part for place in places for part in results[place]]
+            measurement = self._pipeline.measurement
+            yield from measurement.combined(parts) if measurement else parts
+        if first.error:
+            raise first.error
+
+
+def _failure(outcome: Outcome) -> tuple[int, ...]:
+    """A key that puts first the error which a plain run would meet."""
+    return (0, *outcome.reached) if outcome.error else (1,)

@@ -1,0 +1,129 @@
+"""One task, as a worker does it."""
+
+import logging
+import pickle
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from entcli.cluster.plan import File, Simulation, Unit
+from entcli.compute.progress import log
+from entcli.compute.threads import use_threads
+from entcli.errors import EntcliError
+from entcli.formats import input as inputs
+from entcli.plugin.registry import installed
+from entcli.records.batch import Batch
+from entcli.running.census import Census
+from entcli.running.pipeline import Pipeline
+
+# The working folder and the log belong to the whole process, so its tasks take turns.
+_turn = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`pipeline` stays pickled until the worker is known to have the `plugins` that it names."""
+
+    pipeline: bytes
+    plugins: dict[str, tuple[str, str]]
+    folder: str
+    unit: Unit
+    censuses: list[Census]
+    share: int
+    shares: int
+
+
+@dataclass
+class Outcome:
+    """`results` are by group and job, and `reached` is where the `error` came, if one did."""
+
+    results: dict[tuple[int, int], list[Any]] = field(default_factory=dict)
+    reached: tuple[int, int] = (0, 0)
+    error: EntcliError | None = None
+    simulated: int = 0
+    censuses: list[Census] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    opened: list[Path] = field(default_factory=list)
+
+
+def perform(pickled: bytes, address: str, threads: int) -> bytes:
+    task: Assignment = pickle.loads(pickled)
+    _require_plugins(task.plugins, address)
+    pipeline: Pipeline = pickle.loads(task.pipeline)
+    outcome = Outcome(censuses=[step.census for step in pipeline.random_steps])
+    for census, before in zip(outcome.censuses, task.censuses, strict=True):
+        census.files, census.seen = before.files, before.seen
+    with _turn, _surroundings(task.folder, outcome), use_threads(threads), ExitStack() as stack:
+        try:
+            if isinstance(task.unit, File):
+                batches = stack.enter_context(
+                    pipeline.reading(task.unit.path, task.unit.among_others)
+                )
+            else:
+                batches = pipeline.mapped(
+                    _simulated(pipeline, task.unit, outcome), pipeline.first.name
+                )
+            _work(pipeline, batches, task, outcome)
+        except EntcliError as error:
+            outcome.error = error
+    return pickle.dumps(outcome)
+
+
+def _require_plugins(plugins: dict[str, tuple[str, str]], address: str) -> None:
+    present = {(entry.point.name, entry.package): entry.version for entry in installed()}
+    for name, (package, version) in plugins.items():
+        if (found := present.get((name, package))) != version:
+            state = f"has version {found} of" if found else "lacks"
+            raise EntcliError(
+                f"the worker {address} {state} the plugin {name}; "
+                f"install {package}=={version} for every worker, and start them again"
+            )
+
+
+def _simulated(pipeline: Pipeline, unit: Simulation, outcome: Outcome) -> Iterator[Batch]:
+    if unit.variants.start == 0 and not (unit.replicates and unit.replicates.start):
+        # As in a plain run, a bad value anywhere in the sweep is refused before any result.
+        pipeline.first.read(None)
+    for batch in pipeline.first.narrowed(unit.variants).read(None, unit.replicates):
+        outcome.simulated += len(batch)
+        yield batch
+
+
+def _work(pipeline: Pipeline, batches: Iterator[Batch], task: Assignment, outcome: Outcome) -> None:
+    if pipeline.measurement is None:
+        for group, batch in enumerate(batches):
+            outcome.results[group, 0], outcome.reached = [batch.trimmed()], (group + 1, 0)
+        return
+    passed = 0
+    for group, jobs in enumerate(pipeline.measurement.groups(batches, task.shares)):
+        for number in range((task.share - passed) % task.shares, len(jobs), task.shares):
+            outcome.reached = group, number
+            outcome.results[group, number] = list(jobs[number]())
+        passed, outcome.reached = passed + len(jobs), (group + 1, 0)
+
+
+@contextmanager
+def _surroundings(folder: str, outcome: Outcome) -> Iterator[None]:
+    """Work in the user's folder, and keep the notes and the paths of what was read."""
+
+    def keep(record: logging.LogRecord) -> bool:
+        outcome.notes.append(record.getMessage())
+        return False
+
+    log.addFilter(keep)
+    inputs.opened.clear()
+    try:
+        # Where the folder is missing, a relative path must not find some other file.
+        with (
+            tempfile.TemporaryDirectory() as empty,
+            chdir(folder if Path(folder).is_dir() else empty),
+            inputs.shared_files_only(),
+        ):
+            yield
+    finally:
+        log.removeFilter(keep)
+        outcome.opened = list(inputs.opened.values())

@@ -1,0 +1,29 @@
+"""Where a pipeline runs: in this process, or on a cluster."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+from entcli.formats.input import require_shared
+from entcli.running.pipeline import Pipeline, Report
+from entcli.running.settings import Settings
+
+
+class Runner(Protocol):
+    def on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]: ...
+
+    def generated(self) -> Iterator[Any]: ...
+
+
+@contextmanager
+def runner(pipeline: Pipeline, settings: Settings, paths: Sequence[str]) -> Iterator[Runner]:
+    if settings.scheduler is None:
+        yield pipeline
+        return
+    from entcli.cluster.connection import connected
+    from entcli.cluster.dispatch import Dispatch
+
+    for path in paths:
+        require_shared(path)
+    with connected(settings.scheduler, settings.threads) as cluster:
+        yield Dispatch(pipeline, cluster)
