@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
     from entcli.formats.texts import Texts as Texts
+    from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators
     from entcli.plugin.estimator import estimator as estimator
@@ -64,6 +65,7 @@ _PUBLIC = {
     "formats.streams": ("is_stream", "read_stream"),
     "formats.spelling": ("symbol_of", "word_of"),
     "formats.texts": ("Texts",),
+    "plotting.api": ("plot",),
     "plugin.chance": ("Chance", "Generators"),
     "plugin.estimator": ("estimator",),
     "plugin.mapping": ("mapping",),

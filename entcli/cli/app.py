@@ -1,11 +1,12 @@
 """The top of the command line. It lists plugins without importing them, or numpy."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from entcli import __version__
+from entcli.cli import tools
 from entcli.plugin.registry import KINDS, installed
 
 THEN = "then"
@@ -25,20 +26,12 @@ without files it reads standard input.
   entcli apen rr.txt -m 2 -r 0.2
 """
 # Options of the run may stand even before the first command.
-_RUN_FLAGS = dict.fromkeys(["--pool", "--summary", "--mean", "--fdr"], 1) | dict.fromkeys(
-    [
-        "--format",
-        "--value",
-        "-o",
-        "--output",
-        "--threads",
-        "--null",
-        "--null-count",
-        "--max-gaps",
-        "--scheduler",
-    ],
-    2,
+_SWITCHES = "--pool --summary --mean --fdr --plot"
+_VALUED = (
+    "--format --value -o --output --plot-file --label --threads --scheduler --null --null-count "
+    "--max-gaps"
 )
+_RUN_FLAGS = dict.fromkeys(_SWITCHES.split(), 1) | dict.fromkeys(_VALUED.split(), 2)
 
 
 class _Stub(TyperCommand):
@@ -115,7 +108,8 @@ def application() -> Any:
         rich_markup_mode=None,
     )
     app.callback()(_top)
-    app.command()(plugins)
+    app.command()(tools.plot)
+    app.add_typer(tools.plugins, name="plugins")
     return typer.main.get_command(app)
 
 
@@ -131,18 +125,3 @@ def _top(
     ] = False,
 ) -> None:
     pass
-
-
-def plugins(
-    style: Annotated[
-        Literal["table", "tsv", "csv", "json"] | None,
-        typer.Option("--format", help="By default a table on a terminal, and TSV elsewhere."),
-    ] = None,
-) -> None:
-    """List the installed plugins, and whether each loads.
-
-    Example: entcli plugins
-    """
-    from entcli.cli.listing import list_plugins
-
-    list_plugins(style)

@@ -23,3 +23,16 @@ def report(message: str, style: str = "red") -> None:
         console().print(line, style=style)
     else:
         print(line, file=sys.stderr)
+
+
+def show_notes() -> None:
+    """From now on, write what `note` is told."""
+    import logging
+
+    from entcli.compute.progress import log
+
+    class Notes(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            report(record.getMessage(), "dim")
+
+    log.handlers = [Notes()]

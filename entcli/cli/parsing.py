@@ -20,7 +20,7 @@ from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
 _SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
-_FOR_EVERY_KIND = ("threads", "scheduler", "output")
+_FOR_EVERY_KIND = ("label", "threads", "scheduler", "output", "plot", "plot_file")
 _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 
@@ -57,6 +57,8 @@ def parse_line(words: list[str], parent: Any) -> Line:
             advice = "files go to the first command" if steps else "it reads no files"
             raise UsageError(f"{name} was given {bare[0]!r}, but {advice}")
         files += bare
+        if "label" in given:
+            given["label"] = [*shared.get("label", ()), *given["label"]]
         shared |= {key: given.pop(key) for key in _SHARED if key in given}
         steps.append(Step.of(plugin, given))
     output = {key: shared.pop(key) for key in OUTPUT_OPTIONS if key in shared}
@@ -154,7 +156,7 @@ def _annotation(parameter: Parameter, hidden: bool) -> Any:
         *flags,
         help=text,
         hidden=hidden,
-        metavar=metavar + ",..." * parameter.many,
+        metavar="KEY=VALUE" if parameter.name == "label" else metavar + ",..." * parameter.many,
     )
     return Annotated[list[str] | None, option] if parameter.many else Annotated[str | None, option]
 

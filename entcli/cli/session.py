@@ -1,6 +1,5 @@
 """Running a command line that has been understood."""
 
-import logging
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -8,19 +7,14 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
+from entcli.cli.destination import discard_draft, protect
 from entcli.cli.display import progress_shown
-from entcli.cli.messages import report
+from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import Line
-from entcli.compute.progress import log
 from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
 from entcli.formats.input import STANDARD_INPUT, opened
 from entcli.running.runner import Runner, runner
-
-
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        report(record.getMessage(), "dim")
 
 
 class _FailedFiles(Exception):
@@ -33,10 +27,11 @@ def run_line(line: Line) -> int:
     if pipeline.reads_files and not line.files and sys.stdin.isatty():
         raise UsageError(f"{pipeline.first.name} needs a file, or data on standard input")
     files = line.files or [STANDARD_INPUT]
-    line.output.protect(files)
+    for path in line.output.paths:
+        protect(path, files)
     opened.clear()
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
-    log.handlers = [_Notes()]
+    show_notes()
 
     def work(where: Runner) -> None:
         with use_threads(line.settings.threads):
@@ -51,7 +46,8 @@ def run_line(line: Line) -> int:
     except _FailedFiles:
         return DataError.exit_status
     finally:
-        line.output.discard_draft()
+        for path in line.output.paths:
+            discard_draft(path)
     return 0
 
 

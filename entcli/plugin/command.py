@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 _RESERVED = {"format", "o", "output", "threads", "plot", "scheduler", "pool", "summary", "null",
              "mean", "seed", "replicates", "help", "files", "null_count", "fdr", "max_gaps",
-             "value"}  # fmt: skip
+             "value", "label", "plot_file"}  # fmt: skip
 _BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
     Symbols: (SymbolBatch,),
     Series: (SeriesBatch,),

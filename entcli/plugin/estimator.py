@@ -25,12 +25,13 @@ class Estimator(Command[Params, Table]):
         whole: Iterable[str],
         ensemble: bool,
         main: Iterable[str],
+        log: Iterable[str],
     ) -> None:
         super().__init__(function)
         if self.chance:
             raise TypeError("an estimator gives the same result every time, and takes no Chance")
         self.axis, self.units, self.whole = axis, dict(units), frozenset(whole)
-        self.ensemble, self.main = ensemble, tuple(main)
+        self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
         self.has_summary = "summary" in inspect.signature(function).parameters
         returns = self.hints.get("return")
         self.pools = (get_origin(returns) or returns) is Tally
@@ -61,17 +62,18 @@ def estimator(
     whole: Iterable[str] = (),
     ensemble: bool = False,
     main: Iterable[str] = (),
+    log: Iterable[str] = (),
 ) -> Callable[[Callable[Concatenate[Any, Params], Any]], Estimator[Concatenate[Any, Params]]]:
     """Declare an estimator: a function that returns `Columns`, or a `Tally` if it can pool.
 
     A curve names its `axis` column, and has a summary if it takes `summary: bool`. A function of
     a batch gives one row a record, or else a `record` column with each row's index in the batch.
     `whole` names columns of whole numbers that are held as floats so that they can be NaN. An
-    `ensemble` estimator always pools, over the replicates. `main` names the columns that --null
-    tests, if not the first column of floats.
+    `ensemble` estimator always pools, over the replicates. `main` names the columns that are drawn
+    and that --null tests, if not the first column of floats, and `log` those on a log scale.
     """
     axes = (axis,) if isinstance(axis, str) else axis
-    return lambda function: Estimator(function, axes, units, whole, ensemble, main)
+    return lambda function: Estimator(function, axes, units, whole, ensemble, main, log)
 
 
 def _finished(result: Columns | Tally[Any]) -> Columns:

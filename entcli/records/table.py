@@ -17,8 +17,8 @@ class Table(dict[str, Array]):
     """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
 
     `units` gives the unit of a column. The columns in `whole` hold whole numbers, though they are
-    floats wherever a value may be missing. `keys_of_rows` names the labels and the axes, and
-    `main` the columns that are tested against a null or drawn as a track.
+    floats wherever a value may be missing. `keys_of_rows` names the labels and the `axis`,
+    `main` the columns that are drawn or tested against a null, and `log` those on a log scale.
     """
 
     def __init__(
@@ -28,10 +28,13 @@ class Table(dict[str, Array]):
         whole: frozenset[str] = frozenset(),
         keys_of_rows: tuple[str, ...] = (),
         main: tuple[str, ...] = (),
+        axis: tuple[str, ...] = (),
+        log: frozenset[str] = frozenset(),
     ) -> None:
         super().__init__(columns)
         self.units = dict(units or {})
         self.whole, self.keys_of_rows, self.main = whole, keys_of_rows, main
+        self.axis, self.log = axis, log
 
     @property
     def height(self) -> int:
@@ -45,7 +48,7 @@ class Table(dict[str, Array]):
     def with_columns(self, columns: Mapping[str, Array]) -> "Table":
         """A table of these columns instead, which keeps what is known about them."""
         keys = tuple(name for name in self.keys_of_rows if name in columns)
-        return Table(columns, self.units, self.whole, keys, self.main)
+        return Table(columns, self.units, self.whole, keys, self.main, self.axis, self.log)
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,8 @@ def concatenate(tables: Sequence[Table]) -> Table:
     units = {name: unit for table in tables for name, unit in table.units.items()}
     keys = tuple(dict.fromkeys(name for table in tables for name in table.keys_of_rows))
     whole = frozenset().union(*(table.whole for table in tables))
-    return Table(columns, units, whole, keys, tables[0].main)
+    log = frozenset().union(*(table.log for table in tables))
+    return Table(columns, units, whole, keys, tables[0].main, tables[0].axis, log)
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:

@@ -41,7 +41,7 @@ def averaged(tables: Iterable[Table]) -> Iterator[Table]:
             if name in units:
                 units[f"{name}_sd"] = units[f"{name}_se"] = units[name]
     whole = {name for name in whole & set(columns) if (columns[name] % 1 == 0).all()}
-    yield Table(columns, units, frozenset(whole), tuple(keys), table.main)
+    yield Table(columns, units, frozenset(whole), tuple(keys), table.main, table.axis, table.log)
 
 
 def _moments(column: Array, groups: Array, firsts: Array) -> tuple[Array, Array, Array]:

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
-
-import numpy as np
 
 from entcli.compute.progress import tracked
 from entcli.errors import DataError, UsageError
 from entcli.formats.input import STANDARD_INPUT, Input, open_input
 from entcli.formats.streams import is_stream, read_stream
 from entcli.plugin.registry import KINDS
-from entcli.records.batch import Batch, label_column
+from entcli.records.batch import Batch
+from entcli.records.record import Label
+from entcli.running.labelling import given_labels, labelled
 from entcli.running.measuring import Measurement
 from entcli.running.recognition import recognise
 from entcli.running.settings import Settings
@@ -31,6 +31,7 @@ class Pipeline:
     mappings: list[Step]
     measurement: Measurement | None
     first: Step
+    labels: dict[str, Label]
 
     @classmethod
     def of(cls, steps: Sequence[Step], settings: Settings) -> "Pipeline":
@@ -46,7 +47,9 @@ class Pipeline:
                 raise UsageError(f"--{name} belongs with an estimator")
         check_sweep_size(len(step.variants) for step in steps)
         measurement = Measurement(estimators, settings) if estimators else None
-        return cls(sources[0] if sources else None, mappings, measurement, steps[0])
+        axes = [name for step in estimators for name in step.axis]
+        labels = given_labels(settings.label or [], axes)
+        return cls(sources[0] if sources else None, mappings, measurement, steps[0], labels)
 
     @property
     def reads_files(self) -> bool:
@@ -108,9 +111,7 @@ class Pipeline:
         self, batches: Iterable[Batch], name: str, path: str | None = None
     ) -> Iterator[Batch]:
         """Records from the source, labelled and passed through the mappings."""
-        batches = _named(batches, name)
-        if path is not None:
-            batches = (_filed(batch, path) for batch in batches)
+        batches = (labelled(batch, name, path, self.labels) for batch in batches)
         for step in self.mappings:
             batches = step.mapped(batches)
         return iter(batches)
@@ -129,17 +130,3 @@ def blamed(path: str, report: Report | None) -> Iterator[None]:
         if report is None:
             raise located from error
         report(located)
-
-
-def _named(batches: Iterable[Batch], name: str) -> Iterator[Batch]:
-    """See that every record has a name."""
-    for batch in batches:
-        if "record" in batch.labels:
-            yield batch
-        else:
-            yield replace(batch, labels={"record": label_column(name, len(batch))} | batch.labels)
-
-
-def _filed(batch: Batch, path: str) -> Batch:
-    """Put the `file` label first. Saved records keep the one they have."""
-    return replace(batch, labels={"file": np.full(len(batch), path, object)} | batch.labels)

@@ -22,6 +22,9 @@ class Settings:
     mean: Annotated[
         bool, Option("One row for all replicates: their mean, deviation and standard error.")
     ] = False
+    label: Annotated[
+        list[str] | None, Option("Give every record this label, as key=value. It may be repeated.")
+    ] = None
     threads: Annotated[
         int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)
     ] = None
@@ -31,6 +34,8 @@ class Settings:
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> Self:
+        if isinstance(labels := given.get("label"), dict):
+            given = given | {"label": [f"{key}={value}" for key, value in labels.items()] or None}
         return cls(**resolve("a run", RUN_OPTIONS, given)) if given else cls()
 
 

@@ -20,13 +20,12 @@ from entcli.records.batch import Batch
 from entcli.records.conversion import converted
 from entcli.records.record import Array, Label
 from entcli.running.census import Census
+from entcli.running.labelling import NOT_LABELS
 
 if TYPE_CHECKING:
     from entcli.plugin.estimator import Estimator
 
 MAX_SWEEP = 100_000
-# Columns that tables and record streams have besides the labels.
-_NOT_LABELS = ("length", "gaps", "records", "index", "time", "beats", "value")
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Step:
         return name
 
     def label_name(self, name: str, labels: Iterable[str]) -> str:
-        return self.free_name(name, labels, _NOT_LABELS)
+        return self.free_name(name, labels, NOT_LABELS)
 
     def read(self, file: Input | None, replicates: range | None = None) -> Iterator[Batch]:
         """A source's records. It is called at once, so that a bad value is refused early."""

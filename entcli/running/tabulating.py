@@ -46,7 +46,10 @@ def _point(
             columns[step.label_name(name, [*columns, *axes])] = np.full(len(owners), value)
     keys = (*columns, *axes)
     columns |= {name: column[owners] for name, column in samples.sizes.items()} | axes
-    units, whole, main = {}, set(), []
+    units = {
+        name: steps[0].estimator.units[name] for name in axes.keys() & steps[0].estimator.units
+    }
+    whole, main, log = set(), [], set(axes) & steps[0].estimator.log
     for step, (_, rows), values in zip(steps, point, measured, strict=True):
         for name, column in values.items():
             columns[title := step.free_name(name, columns)] = column
@@ -56,7 +59,10 @@ def _point(
                 whole.add(title)
             if name in rows.main:
                 main.append(title)
-    return Table(columns, units, frozenset(whole), keys, tuple(main)), owners
+            if name in step.estimator.log:
+                log.add(title)
+    described = frozenset(whole), keys, tuple(main), tuple(axes), frozenset(log)
+    return Table(columns, units, *described), owners
 
 
 def _rows(step: Step, result: Columns, void: Array) -> Rows:

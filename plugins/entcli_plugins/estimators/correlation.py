@@ -21,7 +21,7 @@ from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
 from entcli_plugins.reading.rules import parse_rule
 
 
-@estimator(axis=("lag", "a", "b"))
+@estimator(main=["C"], axis=("lag", "a", "b"))
 def correlation(
     records: SymbolBatch | SeriesBatch,
     max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,

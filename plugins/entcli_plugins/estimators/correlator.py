@@ -17,6 +17,7 @@ _CEILING = 1.01
 @estimator(
     main=["h", "h_weak"],
     axis="L",
+    log=["L"],
     units=dict.fromkeys(["h0", "h", "h_weak", "fluctuation"], "bits"),
     whole=["correlation_length", "stationarity_length"],
 )

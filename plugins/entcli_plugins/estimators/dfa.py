@@ -12,7 +12,7 @@ SMALLEST = 4
 LEAST_BOXES = 4
 
 
-@estimator(axis="n", whole=["fit_from", "fit_to"])
+@estimator(main=["F", "alpha"], axis="n", log=["n", "F"], whole=["fit_from", "fit_to"])
 def dfa(
     records: SeriesBatch,
     sizes: Annotated[

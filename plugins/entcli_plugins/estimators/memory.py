@@ -34,7 +34,7 @@ class Counts:
         return Counts(self.pairs + other.pairs, windows)
 
 
-@estimator(main=["F", "exponent"], axis=("lag", "a", "b"))
+@estimator(main=["F", "exponent"], axis=("lag", "a", "b"), log=["lag", "F"])
 def memory(
     records: SymbolBatch,
     order: Annotated[int, Option("The longest lag in the memory.", min=1, max=MAX_LAG)] = 1000,

@@ -12,7 +12,9 @@ MAX_LENGTH = 10**8
 LEAST_WINDOWS = 10
 
 
-@estimator(main=["D", "exponent"], axis="L", whole=["crossover", "fit_from", "fit_to"])
+@estimator(
+    main=["D", "exponent"], axis="L", log=["L", "D"], whole=["crossover", "fit_from", "fit_to"]
+)
 def variance(
     records: SymbolBatch,
     max_length: Annotated[

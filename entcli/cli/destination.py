@@ -1,0 +1,81 @@
+"""Writing to standard output, or to a file that is replaced only by a whole result."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from entcli.cli.display import progress_hidden
+from entcli.errors import EntcliError, UsageError
+from entcli.formats.input import opened
+
+
+def write(path: Path | None, texts: Iterable[bytes]) -> None:
+    try:
+        with _replacing(path) if path else _standard_output() as stream:
+            for text in texts:
+                with progress_hidden(stream.isatty()):
+                    stream.write(text)
+                    stream.flush()
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        where = path or "standard output"
+        raise EntcliError(f"cannot write {where}: {error.strerror or error}") from error
+
+
+def protect(path: Path, inputs: Iterable[str]) -> None:
+    """Refuse to overwrite one of these files."""
+    if path.is_file():
+        for name in inputs:
+            source = Path("/dev/stdin" if name == "-" else name)
+            if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
+                raise _overwriting(path)
+
+
+def discard_draft(path: Path) -> None:
+    """Remove what a run that did not finish has written."""
+    with suppress(OSError):
+        _draft(path).unlink()
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    # Our own buffer: Python would try to flush what is left in its own again at exit, noisily.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        # Linux lets a pipe hold more than its 64 kB, which spares both ends most of their waits.
+        with suppress(ImportError, AttributeError, OSError):
+            import fcntl
+
+            fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, 1 << 20)
+        yield stream
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write beside the file, and take its place only if all went well."""
+    if path.exists() and not path.is_file():
+        with path.open("wb") as stream:
+            yield stream
+        return
+    from xopen import xopen
+
+    with xopen(_draft(path), "wb", threads=0) as stream:
+        yield stream
+    if path.exists():
+        # A source may have read more than the files that were named.
+        if (path.stat().st_dev, path.stat().st_ino) in opened:
+            raise _overwriting(path)
+        shutil.copymode(path, _draft(path))
+    _draft(path).replace(path.resolve())
+
+
+def _overwriting(path: Path) -> UsageError:
+    return UsageError(f"the output would overwrite the input {path}; choose another name")
+
+
+def _draft(path: Path) -> Path:
+    return path.resolve().with_name(f".entcli-{os.getpid()}{path.suffix}")

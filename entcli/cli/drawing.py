@@ -1,0 +1,98 @@
+"""`--plot`, `--plot-file` and `entcli plot`."""
+
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TextIO
+
+from rich.console import Console
+
+from entcli.cli.destination import discard_draft, protect, write
+from entcli.cli.display import progress_hidden
+from entcli.errors import DataError, EntcliError, UsageError
+from entcli.formats.input import STANDARD_INPUT
+from entcli.plotting.api import require_matplotlib
+from entcli.plotting.layout import View, picture_of
+from entcli.plotting.series import series_table
+from entcli.records.table import Table, concatenate
+
+_KINDS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What to draw, and whether on a terminal, in a file or both."""
+
+    view: View
+    terminal: TextIO | None
+    file: str | None
+
+    def __post_init__(self) -> None:
+        if self.file is None:
+            return
+        if self._kind not in _KINDS:
+            raise UsageError(f"--plot-file ends in .png, .svg or .pdf, and {self.file!r} does not")
+        if not Path(self.file).parent.is_dir():
+            raise EntcliError(f"cannot write {self.file}: there is no such folder")
+        require_matplotlib()
+
+    @property
+    def _kind(self) -> str:
+        return Path(str(self.file)).suffix[1:].lower()
+
+    @contextmanager
+    def watching(self, results: Iterable[Any]) -> Iterator[Iterator[Any]]:
+        """Pass tables or batches on, and draw them all at the end, however many were taken."""
+        tables: list[Table] = []
+
+        def kept(result: Any) -> Any:
+            tables.append(result if isinstance(result, Table) else series_table([result]))
+            self.view.columns(tables[0])
+            return result
+
+        watched = map(kept, results)
+        try:
+            yield watched
+            deque(watched, 0)
+        except Exception:
+            # A file must not pass for the whole result, but the terminal may show what there is.
+            with suppress(EntcliError):
+                replace(self, file=None).draw(tables)
+            raise
+        self.draw(tables)
+
+    def draw(self, tables: list[Table]) -> None:
+        if not tables:
+            raise DataError("there is nothing to draw, since there are no records")
+        if len({table.axis for table in tables}) > 1:
+            raise DataError("these records differ in their axes; plot them apart")
+        picture = picture_of(concatenate(tables), self.view)
+        if self.file:
+            from entcli.plotting.figure import figure_bytes
+
+            write(Path(self.file), [figure_bytes(picture, self._kind)])
+        if self.terminal:
+            from entcli.plotting.terminal import drawn
+
+            text = drawn(picture, Console(file=self.terminal, highlight=False))
+            with progress_hidden(True), suppress(BrokenPipeError):
+                self.terminal.buffer.write(text.encode())
+                self.terminal.buffer.flush()
+
+
+def plot_saved(paths: list[str], view: View, file: str | None) -> None:
+    from entcli.plotting.saved import overlaid
+
+    if not paths and sys.stdin.isatty():
+        raise UsageError("plot needs saved tables, or one on standard input")
+    drawing = Drawing(view, None if file else sys.stdout, file)
+    if file:
+        protect(Path(file), paths)
+    try:
+        drawing.draw([overlaid(paths or [STANDARD_INPUT])])
+    finally:
+        if file:
+            discard_draft(Path(file))

@@ -1,0 +1,93 @@
+"""Lines in a frame of characters.
+
+uniplot draws them. The ticks are ours, since it may round a label to a number that is not there.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from rich.text import Text
+from uniplot import plot_to_string
+
+from entcli.records.record import Array
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Without colours, it is drawn with its `mark`."""
+
+    x: Array
+    y: Array
+    colour: str
+    mark: str
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """So many `cells` from `low` to `high`, which on a log scale are logarithms."""
+
+    low: float
+    high: float
+    cells: int
+    is_log: bool
+
+    @classmethod
+    def around(cls, values: Array, cells: int, is_log: bool) -> "Ruler":
+        places = cls(0, 1, cells, is_log).placed(values)
+        low, high = float(np.nanmin(places)), float(np.nanmax(places))
+        margin = max((high - low) / 1000, abs(high) * 1e-9) if high > low else abs(high) / 100 or 1
+        return cls(low - margin, high + margin, cells, is_log)
+
+    def placed(self, values: Array) -> Array:
+        return (
+            np.log10(np.where(values > 0, values, np.nan)) if self.is_log else values.astype(float)
+        )
+
+    def ticks(self, most: int) -> dict[int, str]:
+        """Round numbers, by the cell that holds each."""
+        if self.is_log and self.high - self.low >= 2:
+            step = math.ceil((self.high - self.low) / most)
+            values = 10.0 ** np.arange(math.ceil(self.low), self.high, step)
+        else:
+            ends = (10**self.low, 10**self.high) if self.is_log else (self.low, self.high)
+            values = _round_numbers(*ends, most)
+        cells = (self.placed(values) - self.low) / (self.high - self.low) * self.cells
+        return {int(cell): f"{value:,.10g}" for cell, value in zip(cells, values, strict=True)}
+
+
+def _round_numbers(low: float, high: float, most: int) -> Array:
+    decade = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(decade * k for k in (1, 2, 5, 10) if decade * k * most >= high - low)
+    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+
+
+def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool) -> list[Text]:
+    """The rows of the frame, with the ticks of `y` on its right and those of `x` below it."""
+    canvas = plot_to_string(
+        xs=[x.placed(stroke.x) for stroke in strokes],
+        ys=[y.placed(stroke.y) for stroke in strokes],
+        lines=True,
+        color=[stroke.colour for stroke in strokes] if coloured else False,
+        character_set="braille" if coloured or len(strokes) == 1 else "ascii",
+        force_ascii_characters=[stroke.mark for stroke in strokes],
+        x_min=x.low,
+        x_max=x.high,
+        y_min=y.low,
+        y_max=y.high,
+        x_labels=False,
+        y_labels=False,
+        x_gridlines=[],
+        y_gridlines=[],
+        width=x.cells,
+        height=y.cells,
+    )
+    top, *rows, _ = map(Text.from_ansi, canvas.split("\n"))
+    for cell, label in y.ticks(max(y.cells // 2, 5)).items():
+        rows[~cell].right_crop(1)
+        rows[~cell].append(f"├ {label}")
+    edge, labels = ["─"] * x.cells, ""
+    for cell, label in x.ticks(max(x.cells // 11, 3)).items():
+        if (start := max(cell + 1 - len(label) // 2, 0)) > len(labels) or not labels:
+            edge[cell], labels = "┬", labels.ljust(start) + label
+    return [top, *rows, Text(f"└{''.join(edge)}┘"), Text(labels)]

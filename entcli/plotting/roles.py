@@ -1,0 +1,89 @@
+"""Which of a table's labels and axes runs along a picture, and which tell its lines apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli.errors import UsageError
+from entcli.formats.cells import printable
+from entcli.plotting.picture import Scale
+from entcli.records.record import Array
+from entcli.records.table import Table, row_groups
+
+_OF_A_WINDOW = ("start", "end", "start_time", "end_time", "record_sd")
+# These may part lines, but are nothing to read a result against.
+_UNNAMED = ("replicate", "seed", "copy")
+_NAMED_LAST = ("record", "file", "table")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Each row's place `x`, and the keys that are left to tell lines apart."""
+
+    scale: Scale
+    x: Array
+    keys: list[str]
+    is_track: bool = False
+
+
+def roles(table: Table, along: str | None) -> Roles:
+    """Along the estimator's axis or the windows, else a sweep, else the records by name."""
+    keys = list(table.keys_of_rows)
+    if along is not None:
+        if along not in table or table[along].dtype == object:
+            numeric = ", ".join(name for name, column in table.items() if column.dtype != object)
+            raise UsageError(f"-x names a column of numbers; choose among {numeric}")
+        # Against a measured column, the rows that would have made a line still do.
+        left = [key for key in keys if key != along] if along in keys else roles(table, None).keys
+        return Roles(_scale(table, along), table[along], left)
+
+    def points_a_line(taken: tuple[str, ...]) -> float:
+        others = [table[key] for key in keys if key not in taken]
+        return table.height / len(row_groups(others, table.height)[1])
+
+    on_axis = points_a_line(table.axis[:1])
+    if {"start", "end"} <= set(keys) and points_a_line(_OF_A_WINDOW) > max(on_axis, 1):
+        first, last = ("start_time", "end_time") if "start_time" in keys else ("start", "end")
+        scale = Scale("time (s)" if "start_time" in keys else "position")
+        left = [key for key in keys if key not in _OF_A_WINDOW]
+        return Roles(scale, (table[first] + table[last]) / 2, left, is_track=True)
+    if table.axis and on_axis > 1:
+        return roles(table, table.axis[0])
+    swept = [key for key in keys if table[key].dtype != object and _is_named(key)]
+    swept = [key for key in swept if key not in _OF_A_WINDOW and points_a_line((key,)) > 1]
+    if swept:
+        return roles(table, max(swept, key=lambda key: points_a_line((key,))))
+    places, names = legend(table, keys)
+    return Roles(Scale("", names=names), places, [key for key in keys if not _is_named(key)])
+
+
+def legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
+    """Number the rows by the keys worth naming, and name each number by as few as tell it."""
+    numbers, firsts = np.zeros(table.height, np.intp), np.zeros(1, np.intp)
+    telling: list[str] = []
+    own = [key for key in keys if _is_named(key) and key not in _NAMED_LAST]
+    for key in own + [key for key in _NAMED_LAST if key in keys]:
+        finer, examples = row_groups([numbers, table[key]], table.height)
+        if len(examples) > len(firsts):
+            numbers, firsts = finer, examples
+            telling.append(key)
+    words = ([_named(key, table[key][row]) for key in telling] for row in firsts)
+    return numbers, [", ".join(filter(None, each)) for each in words]
+
+
+def title_of(table: Table, name: str) -> str:
+    return printable(f"{name} ({table.units[name]})" if name in table.units else name)
+
+
+def _scale(table: Table, name: str) -> Scale:
+    return Scale(title_of(table, name), name in table.log)
+
+
+def _is_named(key: str) -> bool:
+    return not key.endswith(_UNNAMED)
+
+
+def _named(key: str, value: object) -> str:
+    if isinstance(value, str):
+        return printable(f"{key}={value}" if len(value) == 1 else value)
+    return "" if value is None or value != value else printable(f"{key}={value:.10g}")

@@ -1,0 +1,106 @@
+"""Tables that were saved as text. The installed estimators give back their units and scales."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import cast
+
+import numpy as np
+
+from entcli.errors import DataError, EntcliError
+from entcli.formats.cells import NO_VALUE
+from entcli.formats.input import Input, open_input
+from entcli.formats.streams import is_stream, read_stream
+from entcli.plotting.series import series_table
+from entcli.plugin.estimator import Estimator
+from entcli.plugin.registry import installed
+from entcli.records.record import Array
+from entcli.records.table import Table, concatenate, row_groups
+from entcli.running.pipeline import blamed
+
+_SIZES = ("records", "length", "gaps")
+_ALWAYS_TEXT = ("record", "file", "a", "b")
+
+
+def overlaid(paths: Sequence[str]) -> Table:
+    """All their rows. If no label tells the tables apart, their names do."""
+    tables = []
+    for path in paths:
+        with blamed(path, None), open_input(path) as file:
+            tables.append(
+                series_table(read_stream(file)) if is_stream(file) else _described(_columns(file))
+            )
+    if len({table.axis[:1] for table in tables}) > 1:
+        axes = " and ".join(dict.fromkeys((*table.axis, "none")[0] for table in tables))
+        raise DataError(f"the tables have different axes, {axes}; plot them apart")
+    whole = concatenate(tables)
+    whole.main = tuple(dict.fromkeys(name for table in tables for name in table.main))
+    origins = np.repeat(np.array(paths, object), [table.height for table in tables])
+    keys = [whole[key] for key in whole.keys_of_rows if not key.endswith("seed")]
+    if len(row_groups([*keys, origins], whole.height)[1]) > len(row_groups(keys, whole.height)[1]):
+        whole["table"], whole.keys_of_rows = origins, (*whole.keys_of_rows, "table")
+    return whole
+
+
+def _columns(file: Input) -> dict[str, Array]:
+    import polars as pl
+
+    text = file.text().strip("\r\n")
+    header = text.partition("\n")[0]
+    content = io.BytesIO(text.encode())
+    try:
+        if header.startswith("{"):
+            frame = pl.read_ndjson(content, infer_schema_length=None).cast(pl.String)
+        else:
+            separator = max("\t,;", key=header.count)
+            frame = pl.read_csv(content, separator=separator, infer_schema=False)
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"it is no table of entcli's ({cause}); save one with -o") from error
+    frame = frame.filter(~pl.all_horizontal(pl.all().is_null()))
+    if "length" not in frame.columns or frame.is_empty():
+        raise DataError(
+            "it is no table of entcli's, with a header and rows; "
+            "save one with -o, or draw a series with `entcli numbers FILE --plot`"
+        )
+    columns = {}
+    for cells in frame:
+        known = cells.str.strip_chars().replace([NO_VALUE, ""], None)
+        numbers = known.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        is_text = cells.name in _ALWAYS_TEXT or numbers.null_count() > known.null_count()
+        columns[cells.name] = (cells if is_text else numbers).to_numpy()
+    return columns
+
+
+def _described(columns: dict[str, Array]) -> Table:
+    names = list(columns)
+    labels = names[: min(names.index(name) for name in _SIZES if name in names)]
+    measured = [name for name in names[len(labels) :] if name not in _SIZES]
+    authors = [(each, main) for each, main in _estimators() if set(main) & set(measured)]
+    # A summary has the columns of its estimator, but not the axis, or not as its first.
+    on_axis = [(each, main) for each, main in authors if each.axis[:1] == tuple(measured[:1])]
+    authors = on_axis or authors
+    axis = tuple(name for name in on_axis[0][0].axis if name in measured) if on_axis else ()
+    if axis and len(
+        row_groups([columns[name] for name in labels], len(columns["length"]))[1]
+    ) == len(columns["length"]):
+        axis = ()
+    numeric = [name for name in measured if name not in axis and columns[name].dtype != object]
+    main = [name for name in numeric if any(name in own for _, own in authors)] or numeric[:1]
+    return Table(
+        columns,
+        units={name: unit for each, _ in authors for name, unit in each.units.items()},
+        keys_of_rows=(*labels, *axis),
+        main=tuple(main),
+        axis=axis,
+        log=frozenset(name for each, _ in authors for name in each.log),
+    )
+
+
+def _estimators() -> Iterator[tuple[Estimator[...], tuple[str, ...]]]:
+    """Each that loads, and the columns by which to know its table."""
+    for entry in installed():
+        if entry.kind == "estimator":
+            with suppress(EntcliError):
+                each = cast(Estimator[...], entry.plugin.command)
+                yield each, each.main or (*each.units, entry.point.name.replace("-", "_"))

@@ -1,0 +1,38 @@
+"""The labels that a run gives to the records of its source."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from entcli.errors import UsageError
+from entcli.formats.cells import percent_encoded, read_label
+from entcli.records.batch import Batch, label_column
+from entcli.records.record import Label
+
+# Columns that tables and record streams have besides the labels.
+NOT_LABELS = ("length", "gaps", "records", "index", "time", "beats", "value")
+# Labels and columns that the core acts on.
+_MEANINGFUL = re.compile(r"file|strand|record_sd|(start|end)(_time)?|\w*(status|replicates?)")
+
+
+def given_labels(pairs: Iterable[str], axes: Iterable[str]) -> dict[str, Label]:
+    """Those of --label. A value that is written as a number is one."""
+    labels = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        if not key.isidentifier() or not value:
+            raise UsageError(f"--label takes a word and its value, as group=control, not {pair!r}")
+        if key in (*NOT_LABELS, *axes) or _MEANINGFUL.fullmatch(key):
+            raise UsageError(
+                f"--label cannot set {key}, which has a meaning here; use another word"
+            )
+        labels[key] = read_label(key, [percent_encoded(value)]).item()
+    return labels
+
+
+def labelled(batch: Batch, name: str, path: str | None, given: dict[str, Label]) -> Batch:
+    """With a `record` name and perhaps a `file` first, unless it has its own, and those given."""
+    first = {} if "record" in batch.labels else {"record": label_column(name, len(batch))}
+    if path is not None:
+        first = {"file": label_column(path, len(batch))} | first
+    return replace(batch, labels=first | batch.labels).labelled(**given)
