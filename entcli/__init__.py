@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from entcli.authoring.checks import check_plugins as check_plugins
     from entcli.compute.kernels import kernel as kernel
     from entcli.compute.kernels import leading_zeros as leading_zeros
     from entcli.compute.kernels import popcount as popcount
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from entcli.errors import require_memory as require_memory
     from entcli.formats.input import Input as Input
     from entcli.formats.input import open_input as open_input
+    from entcli.formats.saved_tables import read_cells as read_cells
     from entcli.formats.spelling import symbol_of as symbol_of
     from entcli.formats.spelling import word_of as word_of
     from entcli.formats.streams import is_stream as is_stream
@@ -57,11 +59,13 @@ if TYPE_CHECKING:
     from entcli.running.api import run as run
 
 _PUBLIC = {
+    "authoring.checks": ("check_plugins",),
     "compute.kernels": ("kernel", "leading_zeros", "popcount"),
     "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
     "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
     "formats.input": ("Input", "open_input"),
+    "formats.saved_tables": ("read_cells",),
     "formats.streams": ("is_stream", "read_stream"),
     "formats.spelling": ("symbol_of", "word_of"),
     "formats.texts": ("Texts",),

@@ -2,6 +2,7 @@ import os
 import shlex
 import subprocess
 import sys
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -96,28 +97,33 @@ def rng(request):
     return np.random.default_rng(request.param)
 
 
-MODULE = '''
-from entcli import Symbols, estimator
+@pytest.fixture
+def package(tmp_path):
+    """Lay out an installed package of one module, and give the folder to put on the path."""
 
-@estimator()
-def size(record: Symbols, times: int = 1):
-    """Counts [symbols]."""
-    return {"size": times * len(record)}
-'''
-ENTRY_POINTS = """
-[entcli.estimators]
-size = extra:size
-block = extra:size
-[entcli.sources]
-broken = absent_module:broken
-"""
+    def install(name, source, **groups):
+        (tmp_path / f"{name}.py").write_text(textwrap.dedent(source))
+        metadata = tmp_path / f"{name}-1.0.dist-info"
+        metadata.mkdir()
+        (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        sections = (f"[entcli.{kind}]\n" + "\n".join(lines) for kind, lines in groups.items())
+        (metadata / "entry_points.txt").write_text("\n".join(sections))
+        return tmp_path
+
+    return install
 
 
 @pytest.fixture
-def with_package(tmp_path, shell):
-    (tmp_path / "extra.py").write_text(MODULE)
-    metadata = tmp_path / "extra-1.0.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n")
-    (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
-    return lambda line: shell(line, PYTHONPATH=tmp_path)
+def with_package(package, shell):
+    """Run a line with a package that has a sound plugin, a clashing one and a broken one."""
+    source = '''
+        from entcli import Symbols, estimator
+
+        @estimator()
+        def size(record: Symbols, times: int = 1):
+            """Counts [symbols]."""
+            return {"size": times * len(record)}
+    '''
+    estimators = ["size = extra:size", "block = extra:size"]
+    folder = package("extra", source, estimators=estimators, sources=["broken = absent_module:x"])
+    return lambda line: shell(line, PYTHONPATH=folder)

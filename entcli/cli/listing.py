@@ -1,25 +1,30 @@
-"""`entcli plugins`."""
+"""The tables of `entcli plugins` and `entcli plugins check`."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from entcli.cli.output import Format, Output
-from entcli.errors import EntcliError
-from entcli.plugin.registry import Entry, installed, load
+from entcli.plugin.registry import installed
 from entcli.records.table import Table
 
 
 def list_plugins(style: Format | None) -> None:
-    rows = [
-        (entry.point.name, entry.kind, entry.package, entry.version, _status(entry))
-        for entry in installed()
-    ]
-    names = ("command", "kind", "package", "version", "status")
+    rows = [(x.point.name, x.kind, x.package, x.version, x.status()) for x in installed()]
+    _write(("command", "kind", "package", "version", "status"), rows, style)
+
+
+def check_plugins(names: list[str], style: Format | None) -> bool:
+    """Whether no check failed."""
+    from entcli.authoring.checks import Finding, findings
+    from entcli.cli.display import progress_shown
+
+    with progress_shown():
+        rows = list(findings(names))
+    _write(Finding._fields, rows, style)
+    return all(row.result != "failed" for row in rows)
+
+
+def _write(names: Sequence[str], rows: Sequence[tuple[str, ...]], style: Format | None) -> None:
     table = Table(dict(zip(names, np.array(rows, object).T, strict=True)))
     Output(format=style).write_tables([table])
-
-
-def _status(entry: Entry) -> str:
-    try:
-        return "ok" if entry.plugin is load(entry.point.name) else "hidden by a built-in command"
-    except EntcliError as error:
-        return str(error)

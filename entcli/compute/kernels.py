@@ -25,6 +25,8 @@ Signature = tuple[tuple[np.dtype[Any], int] | type, ...]
 
 _FLOATS = (float, np.floating)
 _loading = threading.Lock()
+# The functions of kernels that could not be linked, and so run through numba.
+unlinked: set[FunctionType] = set()
 
 # Until glibc has seen a large block freed, it returns every work array to the system, and faulting
 # the pages in again doubles the time of an FFT. This block is never touched, so it costs nothing.
@@ -54,6 +56,7 @@ class Kernel(Generic[Params, Result]):
 
             if linked := load(self, signature):
                 return linked
+            unlinked.add(self.function)
         from entcli.compute.compiler import jitted
 
         return jitted(self)

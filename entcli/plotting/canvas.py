@@ -44,15 +44,16 @@ class Ruler:
             np.log10(np.where(values > 0, values, np.nan)) if self.is_log else values.astype(float)
         )
 
-    def ticks(self, most: int) -> dict[int, str]:
-        """Round numbers, by the cell that holds each."""
+    def ticks(self, most: int, dots: int) -> dict[int, str]:
+        """Round numbers, by the cell of the dot nearest to each. A cell has so many `dots`."""
         if self.is_log and self.high - self.low >= 2:
             step = math.ceil((self.high - self.low) / most)
             values = 10.0 ** np.arange(math.ceil(self.low), self.high, step)
         else:
             ends = (10**self.low, 10**self.high) if self.is_log else (self.low, self.high)
             values = _round_numbers(*ends, most)
-        cells = (self.placed(values) - self.low) / (self.high - self.low) * self.cells
+        shares = (self.placed(values) - self.low) / (self.high - self.low)
+        cells = np.round(shares * (dots * self.cells - 1)) // dots
         return {int(cell): f"{value:,.10g}" for cell, value in zip(cells, values, strict=True)}
 
 
@@ -64,12 +65,13 @@ def _round_numbers(low: float, high: float, most: int) -> Array:
 
 def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool) -> list[Text]:
     """The rows of the frame, with the ticks of `y` on its right and those of `x` below it."""
+    is_fine = coloured or len(strokes) == 1
     canvas = plot_to_string(
         xs=[x.placed(stroke.x) for stroke in strokes],
         ys=[y.placed(stroke.y) for stroke in strokes],
         lines=True,
         color=[stroke.colour for stroke in strokes] if coloured else False,
-        character_set="braille" if coloured or len(strokes) == 1 else "ascii",
+        character_set="braille" if is_fine else "ascii",
         force_ascii_characters=[stroke.mark for stroke in strokes],
         x_min=x.low,
         x_max=x.high,
@@ -83,11 +85,11 @@ def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool) -> list[Te
         height=y.cells,
     )
     top, *rows, _ = map(Text.from_ansi, canvas.split("\n"))
-    for cell, label in y.ticks(max(y.cells // 2, 5)).items():
+    for cell, label in y.ticks(max(y.cells // 2, 5), 4 if is_fine else 1).items():
         rows[~cell].right_crop(1)
         rows[~cell].append(f"├ {label}")
     edge, labels = ["─"] * x.cells, ""
-    for cell, label in x.ticks(max(x.cells // 11, 3)).items():
+    for cell, label in x.ticks(max(x.cells // 11, 3), 2 if is_fine else 1).items():
         if (start := max(cell + 1 - len(label) // 2, 0)) > len(labels) or not labels:
             edge[cell], labels = "┬", labels.ljust(start) + label
     return [top, *rows, Text(f"└{''.join(edge)}┘"), Text(labels)]

@@ -46,7 +46,7 @@ def picture_of(table: Table, view: View) -> Picture:
     is_log = _is_log(chosen.x, chosen.scale.is_log, view.log, "x")
     chosen = replace(chosen, scale=replace(chosen.scale, is_log=is_log))
     shades, names = legend(table, chosen.keys)
-    members = _members(table, chosen)
+    members = sorted(_members(table, chosen), key=lambda rows: shades[rows[0]])
     shared = [columns] if view.value or (len(names) == 1 and _are_alike(table, columns)) else []
     panels = [
         _panel(table, each, chosen, members, shades, names, view.log)
@@ -64,7 +64,7 @@ def _members(table: Table, chosen: Roles) -> list[Array]:
     lines, _ = row_groups([table[key] for key in chosen.keys], table.height)
     order = np.lexsort((chosen.x, lines))
     repeats = (np.diff(lines[order]) == 0) & (np.diff(chosen.x[order]) == 0)
-    if repeats.any() and chosen.scale.title != "time":
+    if repeats.any() and table.axis != ("time",):
         places = np.arange(table.height)
         copies = places - np.maximum.accumulate(np.where(np.r_[False, repeats], 0, places))
         lines[order] = row_groups([lines[order], copies], table.height)[0]

@@ -1,6 +1,5 @@
 """Tables that were saved as text. The installed estimators give back their units and scales."""
 
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import cast
@@ -10,15 +9,15 @@ import numpy as np
 from entcli.errors import DataError, EntcliError
 from entcli.formats.cells import NO_VALUE
 from entcli.formats.input import Input, open_input
+from entcli.formats.saved_tables import read_cells
 from entcli.formats.streams import is_stream, read_stream
 from entcli.plotting.series import series_table
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import installed
 from entcli.records.record import Array
-from entcli.records.table import Table, concatenate, row_groups
+from entcli.records.table import SIZES, Table, concatenate, row_groups
 from entcli.running.pipeline import blamed
 
-_SIZES = ("records", "length", "gaps")
 _ALWAYS_TEXT = ("record", "file", "a", "b")
 
 
@@ -45,19 +44,7 @@ def overlaid(paths: Sequence[str]) -> Table:
 def _columns(file: Input) -> dict[str, Array]:
     import polars as pl
 
-    text = file.text().strip("\r\n")
-    header = text.partition("\n")[0]
-    content = io.BytesIO(text.encode())
-    try:
-        if header.startswith("{"):
-            frame = pl.read_ndjson(content, infer_schema_length=None).cast(pl.String)
-        else:
-            separator = max("\t,;", key=header.count)
-            frame = pl.read_csv(content, separator=separator, infer_schema=False)
-    except pl.exceptions.PolarsError as error:
-        cause = str(error).partition("\n")[0]
-        raise DataError(f"it is no table of entcli's ({cause}); save one with -o") from error
-    frame = frame.filter(~pl.all_horizontal(pl.all().is_null()))
+    frame = read_cells(file)
     if "length" not in frame.columns or frame.is_empty():
         raise DataError(
             "it is no table of entcli's, with a header and rows; "
@@ -74,16 +61,15 @@ def _columns(file: Input) -> dict[str, Array]:
 
 def _described(columns: dict[str, Array]) -> Table:
     names = list(columns)
-    labels = names[: min(names.index(name) for name in _SIZES if name in names)]
-    measured = [name for name in names[len(labels) :] if name not in _SIZES]
+    labels = names[: min(names.index(name) for name in SIZES if name in names)]
+    measured = [name for name in names[len(labels) :] if name not in SIZES]
     authors = [(each, main) for each, main in _estimators() if set(main) & set(measured)]
     # A summary has the columns of its estimator, but not the axis, or not as its first.
     on_axis = [(each, main) for each, main in authors if each.axis[:1] == tuple(measured[:1])]
     authors = on_axis or authors
     axis = tuple(name for name in on_axis[0][0].axis if name in measured) if on_axis else ()
-    if axis and len(
-        row_groups([columns[name] for name in labels], len(columns["length"]))[1]
-    ) == len(columns["length"]):
+    samples = row_groups([columns[name] for name in labels], len(columns["length"]))[1]
+    if len(samples) == len(columns["length"]):
         axis = ()
     numeric = [name for name in measured if name not in axis and columns[name].dtype != object]
     main = [name for name in numeric if any(name in own for _, own in authors)] or numeric[:1]

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from entcli.records.batch import Batch
     from entcli.records.table import Columns, Tally
 
+# It rises when a change to these hooks or to the public API would break a plugin.
+CONTRACT = 1
+
 specification = pluggy.HookspecMarker("entcli")
 implementation = pluggy.HookimplMarker("entcli")
 

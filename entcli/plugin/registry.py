@@ -1,6 +1,7 @@
 """Finding plugins by their entry points, and loading only those that are named."""
 
 import ast
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,12 +15,15 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from entcli.errors import EntcliError, UsageError
-from entcli.plugin.hooks import Hooks
+from entcli.plugin.hooks import CONTRACT, Hooks
 
 if TYPE_CHECKING:
     from entcli.plugin.command import Command
 
 KINDS = ("source", "mapping", "estimator")
+OWN_PACKAGE = "entcli"
+# The commands that are no plugins, and the word that joins commands.
+TAKEN_NAMES = ("plot", "plugins", "then")
 
 
 class _Manager(pluggy.PluginManager):
@@ -69,26 +73,39 @@ class Entry:
 
     @cached_property
     def plugin(self) -> Plugin:
+        if self.package != OWN_PACKAGE and (contract := self._contract()) != CONTRACT:
+            raise EntcliError(
+                f"the plugin {self.point.name} of {self.package} is written for contract {contract}"
+                f", and this entcli keeps contract {CONTRACT}; "
+                f"upgrade {'entcli' if contract > CONTRACT else self.package}"
+            )
         try:
             plugin = Plugin.register(self.point.name, self.point.load())
             if plugin.command.kind != self.kind:
                 raise TypeError(f"it is listed as a {self.kind} but is a {plugin.command.kind}")
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise EntcliError(
                 f"the plugin {self.point.name} of {self.package} failed to load "
                 f"({type(error).__name__}: {error}); update or remove that package"
             ) from error
         return plugin
 
+    def status(self) -> str:
+        """`ok`, or why the command does not run this plugin."""
+        try:
+            is_hidden = self.point.name in TAKEN_NAMES or self.plugin is not load(self.point.name)
+        except EntcliError as error:
+            return str(error)
+        return "hidden by a built-in command" if is_hidden else "ok"
+
     def source(self) -> bytes:
-        """The source of the plugin's module, found without running it; empty if there is none."""
-        with suppress(AttributeError, ImportError, OSError, TypeError, ValueError):
-            top, *inner = self.point.module.split(".")
-            spec: Any = find_spec(top)
-            for part in inner:
-                spec = PathFinder.find_spec(part, spec.submodule_search_locations)
-            return Path(spec.origin).read_bytes()
-        return b""
+        return _source_of(self.point.module)
+
+    def _contract(self) -> int:
+        """As the top of its package states it. It is read as text, since it may not import."""
+        top = _source_of(self.point.module.partition(".")[0])
+        stated = re.search(rb"(?m)^ENTCLI_CONTRACT\b[^=\n]*= *(\d+)", top)
+        return int(stated[1]) if stated else 1
 
     def summary(self) -> str:
         """The first line of the plugin's docstring."""
@@ -97,6 +114,17 @@ class Entry:
                 if isinstance(node, ast.FunctionDef) and node.name == self.point.attr:
                     return (ast.get_docstring(node) or "").partition("\n")[0]
         return ""
+
+
+def _source_of(module: str) -> bytes:
+    """Found without running it or its parents; empty if there is none."""
+    with suppress(AttributeError, ImportError, OSError, TypeError, ValueError):
+        top, *inner = module.split(".")
+        spec: Any = find_spec(top)
+        for part in inner:
+            spec = PathFinder.find_spec(part, spec.submodule_search_locations)
+        return Path(spec.origin).read_bytes()
+    return b""
 
 
 @cache
@@ -123,7 +151,7 @@ def entry_named(name: str) -> Entry:
         advice = f"did you mean {close[0]}?" if close else "`entcli --help` lists them"
         raise UsageError(f"there is no command {name!r}; {advice}")
     # A stranger's package must not take a built-in command away.
-    entries = [entry for entry in entries if entry.package == "entcli"] or entries
+    entries = [entry for entry in entries if entry.package == OWN_PACKAGE] or entries
     if len(entries) > 1:
         packages = " and ".join(entry.package for entry in entries)
         raise EntcliError(f"{packages} both have a command {name}; remove one of them")

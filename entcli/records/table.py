@@ -11,6 +11,8 @@ from entcli.records.record import Array
 # An estimator's result: for each column, one value, or one value a row.
 Columns = dict[str, Any]
 Counts = TypeVar("Counts")
+# The columns that say what a row stands on. They follow its labels.
+SIZES = ("records", "length", "gaps")
 
 
 class Table(dict[str, Array]):

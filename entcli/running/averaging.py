@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from entcli.records.record import Array
-from entcli.records.table import Table, concatenate, row_groups
+from entcli.records.table import SIZES, Table, concatenate, row_groups
 from entcli.running.pooling import across_replicates
-
-_SIZES = ("records", "length", "gaps")
 
 
 def averaged(tables: Iterable[Table]) -> Iterator[Table]:
@@ -22,7 +20,7 @@ def averaged(tables: Iterable[Table]) -> Iterator[Table]:
     groups, firsts = row_groups([table[name] for name in keys], table.height)
     # In the order of their first rows, as they would have come.
     groups, firsts = firsts.argsort().argsort()[groups], np.sort(firsts)
-    columns, units, whole = {}, dict(table.units), set(_SIZES)
+    columns, units, whole = {}, dict(table.units), set(SIZES)
     for name, column in table.items():
         if name in keys:
             columns[name] = column[firsts]
@@ -35,7 +33,7 @@ def averaged(tables: Iterable[Table]) -> Iterator[Table]:
             columns[name] = column[firsts]
         else:
             columns[name], deviation, count = _moments(column, groups, firsts)
-            if name not in _SIZES:
+            if name not in SIZES:
                 columns[f"{name}_sd"] = deviation
                 columns[f"{name}_se"] = deviation / np.sqrt(np.maximum(count, 1))
             if name in units:

@@ -8,9 +8,10 @@ from entcli.errors import UsageError
 from entcli.formats.cells import percent_encoded, read_label
 from entcli.records.batch import Batch, label_column
 from entcli.records.record import Label
+from entcli.records.table import SIZES
 
 # Columns that tables and record streams have besides the labels.
-NOT_LABELS = ("length", "gaps", "records", "index", "time", "beats", "value")
+NOT_LABELS = (*SIZES, "index", "time", "beats", "value")
 # Labels and columns that the core acts on.
 _MEANINGFUL = re.compile(r"file|strand|record_sd|(start|end)(_time)?|\w*(status|replicates?)")
 

@@ -1,15 +1,14 @@
 """`--null`: each record beside surrogates of it, and what a rank test makes of the difference."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from entcli.compute.progress import note
 from entcli.errors import DataError, UsageError
 from entcli.plugin.registry import load
+from entcli.plugin.words import split_command
 from entcli.records.batch import Batch
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate, row_groups
@@ -25,10 +24,12 @@ _USUAL_LEVEL = 0.05
 
 class NullModel:
     def __init__(self, line: str, count: int) -> None:
-        name, options = _parsed(line)
+        name, options, bare = split_command(line)
         plugin = load(name)
         if plugin.command.kind != "mapping":
             raise UsageError(f"--null takes a mapping, such as shuffle, and {name} is none")
+        if bare:
+            raise UsageError(f"--null: {bare[0]} is no option of {name}")
         is_random = bool(plugin.command.chance)
         self.count = count if is_random else 1
         self.step = Step.of(plugin, options | ({"replicates": count} if is_random else {}))
@@ -117,22 +118,3 @@ def adjusted(tables: Iterable[Table], count: int) -> Iterator[Table]:
             f"on its own; that takes --null-count {needed}"
         )
     yield table.with_columns(columns)
-
-
-def _parsed(line: str) -> tuple[str, dict[str, Any]]:
-    """A command and its options, from words as they would be typed."""
-    try:
-        name, *words = shlex.split(line)
-    except ValueError:
-        raise UsageError(f"--null takes a mapping and its options, not {line!r}") from None
-    by_flag = {each.flag: each for each in load(name).command.parameters.values()}
-    options: dict[str, Any] = {}
-    while words:
-        flag, equals, value = words.pop(0).partition("=")
-        if flag not in by_flag or not (equals or words or by_flag[flag].type is bool):
-            raise UsageError(f"--null: {flag} is no option of {name}, or lacks its value")
-        parameter = by_flag[flag]
-        options[parameter.name] = (
-            True if parameter.type is bool else value if equals else words.pop(0)
-        )
-    return name, options

@@ -1,11 +1,10 @@
-"""What holds for every installed plugin: pipes, threads and the cutting of work change nothing."""
+"""Every built-in plugin keeps the contract, and pipes, threads and cutting change nothing."""
 
 import numpy as np
 import pytest
 
 import entcli
 from entcli.formats.streams import stream_text
-from entcli.plugin.options import REQUIRED
 from entcli.plugin.registry import installed
 from entcli.records.batch import SeriesBatch, batches
 from tests.data import LAMBDA, ROOT
@@ -34,16 +33,12 @@ OPTIONS = {
 
 
 def command_line(entry):
-    command = entry.plugin.command
-    needs_options = any(each.default is REQUIRED for each in command.parameters.values())
-    if needs_options and entry.point.name not in OPTIONS:
-        pytest.skip("another package's plugin, whose options we cannot guess")
-    seed = " --seed 1 --replicates 2" if command.chance else ""
+    seed = " --seed 1 --replicates 2" if entry.plugin.command.chance else ""
     return f"{entry.point.name} {OPTIONS.get(entry.point.name, '')}{seed}"
 
 
 def of_kind(*kinds):
-    entries = [entry for entry in installed() if entry.kind in kinds]
+    entries = [each for each in installed() if each.kind in kinds and each.package == "entcli"]
     return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.point.name)
 
 
@@ -62,6 +57,11 @@ def random_stream(rng, kind):
 def succeeded(outcome):
     assert outcome.status == 0, outcome.err
     return outcome.out
+
+
+@of_kind("source", "mapping", "estimator")
+def test_the_contract(entry):
+    entcli.check_plugins(command_line(entry))
 
 
 @of_kind("source")

@@ -1,6 +1,8 @@
 """What a third party's plugin gets from the core."""
 
 import ast
+import re
+from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -23,6 +25,20 @@ def test_a_broken_or_clashing_plugin_stops_nothing_else(with_package):
         row["status"] for row in with_package("entcli plugins").rows if row["package"] == "extra"
     ]
     assert [status.split()[0] for status in statuses] == ["the", "hidden", "ok"]
+
+
+def test_two_strangers_with_one_name_and_another_contract(with_package, package):
+    source = "import entcli\n@entcli.estimator()\ndef size(x: entcli.Symbols): return {'n': 1}"
+    package("rival", source, estimators=["size = rival:size", "plot = rival:size"])
+    package(
+        "future", "ENTCLI_CONTRACT = 2\nfrom entcli import unheard_of", sources=["f = future:f"]
+    )
+    assert with_package(f"entcli size {LAMBDA}").fails(1, "extra", "rival")
+    assert with_package("entcli f").fails(1, "future", "contract 2", "upgrade entcli")
+    assert with_package(f"entcli block {LAMBDA}").rows
+    statuses = {row["command"]: row["status"] for row in with_package("entcli plugins").rows}
+    assert "contract 2" in statuses["f"]
+    assert "hidden" in statuses["plot"]
 
 
 def test_a_function_of_one_record_serves_many():
@@ -73,3 +89,12 @@ def test_built_ins_use_only_the_public_api():
             if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "entcli":
                 assert node.module == "entcli", path
                 assert {alias.name for alias in node.names} <= set(entcli.__all__), path
+            elif isinstance(node, ast.Import):
+                assert "entcli" not in {alias.name.split(".")[0] for alias in node.names}, path
+
+
+def test_the_public_api_is_documented_and_typed():
+    manual = (ROOT / "docs/python.md").read_text() + (ROOT / "docs/plugins.md").read_text()
+    assert [name for name in entcli.__all__ if not re.search(rf"[`@.]{name}\b", manual)] == []
+    assert all(f" as {name}\n" in Path(entcli.__file__).read_text() for name in entcli.__all__)
+    assert Path(entcli.__file__).with_name("py.typed").exists()

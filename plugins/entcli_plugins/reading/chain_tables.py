@@ -1,6 +1,5 @@
 """Reading back the tables that `memory` and `correlation` wrote."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from entcli import Array, DataError, open_input, require_memory, symbol_of
+from entcli import Array, DataError, open_input, read_cells, require_memory, symbol_of
 from entcli_plugins.numerics.pairs import MAX_LAG
 
 if TYPE_CHECKING:
@@ -52,27 +51,13 @@ def read_functions(
 
 def _read(path: str) -> "pl.DataFrame":
     with open_input(path) as file:
-        return _frame(b"".join(file.blocks()))
+        return read_cells(file)
 
 
 @cache
 def _standard_input() -> "pl.DataFrame":
     """It can be read only once, and a sweep asks for it at every value."""
     return _read("-")
-
-
-def _frame(content: bytes) -> "pl.DataFrame":
-    import polars as pl
-
-    first_line = content[: content.find(b"\n")]
-    try:
-        if content.startswith(b"{"):
-            return pl.read_ndjson(io.BytesIO(content)).cast(pl.String)
-        separator = next((mark for mark in "\t;" if mark.encode() in first_line), ",")
-        frame = pl.read_csv(io.BytesIO(content), separator=separator, infer_schema=False)
-        return frame.rename(str.strip)
-    except pl.exceptions.PolarsError as error:
-        raise DataError(f"it is no table ({str(error).splitlines()[0]})") from error
 
 
 def _functions(frame: "pl.DataFrame", column: str, order: int | None) -> Iterator[PairFunction]:

@@ -9,14 +9,41 @@ import numpy as np
 
 from entcli import Array, DataError, Series, note, row_groups
 from entcli_plugins.reading import times
+from entcli_plugins.reading.cells import is_number
 from entcli_plugins.reading.columns import EmptyRows, Sheet
-from entcli_plugins.reading.dialect import is_number
 
 _NONE = "none"
 _BEATS_NAME = re.compile(r"(beat[ _.]?)?(beats?|label|annotation|ann|type|symbol)", re.IGNORECASE)
 _GROUP_NAME = re.compile(
     r"(subject|subj|patient|participant|record|channel|trial|id)([ _.]?id)?", re.IGNORECASE
 )
+
+
+@dataclass(frozen=True)
+class _Roles:
+    """The columns of values, and any that has times as numbers, dates, beat labels or groups."""
+
+    values: list[int]
+    time: int | None
+    dates: int | None
+    beats: int | None
+    group: int | None
+
+    def read(
+        self, sheet: Sheet, names: list[str], empty_rows: EmptyRows | None
+    ) -> tuple[list[Series], Array | None]:
+        """A series for each column of values, and each row's group."""
+        numbers = [index for index in (*self.values, self.time) if index is not None]
+        texts = [index for index in (self.dates, self.beats, self.group) if index is not None]
+        columns = iter(sheet.read(numbers, texts, empty_rows))
+        values = [next(columns) for _ in self.values]
+        time = None
+        if self.time is not None:
+            time = times.in_seconds(names[self.time], next(columns))
+        elif self.dates is not None:
+            time = times.moments(next(columns))
+        beats = None if self.beats is None else next(columns)
+        return [Series(each, time, beats=beats) for each in values], next(columns, None)
 
 
 @dataclass(frozen=True)
@@ -42,36 +69,29 @@ class Choice:
         if sheet.is_one_row() and not self.columns:
             yield Series(sheet.row(), labels={"record": self.name})
             return
+        roles = self._roles(sheet, names)
+        series, groups = roles.read(sheet, names, empty_rows)
+        for value, rows in [("", slice(None))] if groups is None else _groups(groups):
+            for index, whole in zip(roles.values, series, strict=True):
+                name = f"{value}:{names[index]}" if value and series[1:] else value or names[index]
+                yield replace(whole.take(rows), labels={"record": name})
+
+    def _roles(self, sheet: Sheet, names: list[str]) -> _Roles:
         numeric = [index for index in range(len(names)) if _has_numbers(sheet, index)]
-        axis = self._axis(sheet, names, numeric)
-        group = self._group(sheet, names)
+        axis, group = self._axis(sheet, names, numeric), self._group(sheet, names)
         annotation = self._annotation(names, numeric)
-        usual = [
-            i
-            for i in numeric
-            if i not in (axis, group, annotation) and not _counts_rows(sheet, i, numeric)
-        ]
-        if not (chosen := self._chosen(names, usual)):
+        free = [index for index in numeric if index not in (axis, group, annotation)]
+        chosen = self._chosen(names, [i for i in free if not _counts_rows(sheet, i, numeric)])
+        if not chosen:
             raise DataError("it has no column of numbers; check the file, or name a --column")
         for index in set() if self.columns else set(range(len(names))) - {*numeric, axis, group}:
             if any(map(is_number, sheet.examples(index))):
                 note(f"{self.name}: column {names[index]} is mostly not numbers, and is left out")
-        has_dates = axis is not None and _has_dates(sheet, axis, names[axis])
-        if axis is not None and not has_dates and axis not in numeric:
+        if axis is not None and _has_dates(sheet, axis, names[axis]):
+            return _Roles(chosen, None, axis, annotation, group)
+        if axis is not None and axis not in numeric:
             raise DataError(f"column {names[axis]} holds no times; write dates as 2020-01-31")
-        numbers = [*chosen, *([] if axis is None or has_dates else [axis])]
-        texts = [i for i in (axis if has_dates else None, annotation, group) if i is not None]
-        columns = sheet.read(numbers, texts, empty_rows)
-        time = None
-        if axis is not None:
-            time = columns[len(chosen)]
-            time = times.moments(time) if has_dates else times.in_seconds(names[axis], time)
-        beats = None if annotation is None else columns[len(numbers) + has_dates]
-        whole = [Series(values, time, beats=beats) for values in columns[: len(chosen)]]
-        for value, rows in [("", slice(None))] if group is None else _groups(columns[-1]):
-            for index, series in zip(chosen, whole, strict=True):
-                name = f"{value}:{names[index]}" if value and chosen[1:] else value or names[index]
-                yield replace(series.take(rows), labels={"record": name})
+        return _Roles(chosen, axis, None, annotation, group)
 
     def _annotation(self, names: list[str], numeric: list[int]) -> int | None:
         """The column that labels each beat."""

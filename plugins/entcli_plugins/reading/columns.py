@@ -10,15 +10,14 @@ from typing import Literal
 import numpy as np
 
 from entcli import Array, DataError, Input, note
-from entcli_plugins.reading.dialect import (
+from entcli_plugins.reading.cells import (
     WHITE_SPACE,
-    Dialect,
     is_comment,
     is_meant_as_number,
     is_missing,
-    sniff,
     split_rows,
 )
+from entcli_plugins.reading.dialect import Dialect, sniff
 from entcli_plugins.reading.regular import as_it_lies, is_plain, regular_columns
 
 EmptyRows = Literal["skip", "gap"]

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from entcli import Array, Input
-from entcli_plugins.reading.dialect import WHITE_SPACE, Dialect
+from entcli_plugins.reading.cells import WHITE_SPACE
+from entcli_plugins.reading.dialect import Dialect
 
 # Below this many bytes, importing polars takes longer than reading without it.
 _LARGE = 1 << 22

@@ -18,9 +18,9 @@ from entcli import (
     read_stream,
     source,
 )
+from entcli_plugins.reading.cells import is_table
 from entcli_plugins.reading.choice import Choice
 from entcli_plugins.reading.columns import EmptyRows, Sheet
-from entcli_plugins.reading.dialect import is_table
 
 _NPY = b"\x93NUMPY"
 

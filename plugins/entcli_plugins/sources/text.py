@@ -4,7 +4,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Guess, Input, Option, Symbols, UsageError, note, source
-from entcli_plugins.reading.dialect import is_table
+from entcli_plugins.reading.cells import is_table
 from entcli_plugins.reading.prose import ALPHABETS, simplified, without_gutenberg
 
 # GenBank, EMBL and alignment files are mostly letters too.

@@ -1,0 +1,211 @@
+"""The contract, as checks. Each gives the ways in which a plugin breaks it."""
+
+import io
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout, suppress
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from entcli.authoring.samples import DAMAGED_FILES, awkward_records
+from entcli.authoring.trial import NothingToTry, Trial
+from entcli.compute.kernels import unlinked
+from entcli.errors import EntcliError, UsageError
+from entcli.formats.input import open_input, open_literal
+from entcli.formats.streams import read_stream, stream_text
+from entcli.plugin.chance import CHANCE_OPTIONS
+from entcli.plugin.estimator import Estimator
+from entcli.plugin.registry import OWN_PACKAGE, Entry, entry_named, installed
+from entcli.running.api import run_plugin
+
+Check = Callable[[Trial], Iterator[str]]
+
+
+class Finding(NamedTuple):
+    """`result` is `ok`, `skipped` or `failed`."""
+
+    command: str
+    check: str
+    result: str
+    detail: str = ""
+
+
+def check_plugins(*names: str, data: Any = None) -> None:
+    """Raise AssertionError if a plugin breaks the contract, as `entcli plugins check` finds it.
+
+    Each name is a package, or a command with any options and, for a source, a sample file. `data`
+    is a list of records for a mapping or an estimator that the usual samples do not suit.
+    """
+    failures = [each for each in findings(names, data) if each.result == "failed"]
+    if failures:
+        raise AssertionError("\n".join(f"{x.command}, {x.check}: {x.detail}" for x in failures))
+
+
+def findings(names: tuple[str, ...] | list[str], data: Any = None) -> Iterator[Finding]:
+    strangers = [entry for entry in installed() if entry.package != OWN_PACKAGE]
+    if not names and not strangers:
+        raise UsageError("no plugin package is installed; name commands to check built-in ones")
+    chosen = [(entry, entry.point.name) for entry in strangers if not names]
+    for name in names:
+        of_package = [entry for entry in installed() if entry.package == name]
+        chosen += [(entry, entry.point.name) for entry in of_package]
+        if not of_package:
+            chosen.append((entry_named(name.strip().partition(" ")[0]), name))
+    for entry, line in chosen:
+        yield from _of_plugin(entry, line, data)
+
+
+def _of_plugin(entry: Entry, line: str, data: Any) -> Iterator[Finding]:
+    name = entry.point.name
+    if (status := entry.status()) != "ok":
+        yield Finding(name, "loads", "failed", status)
+        return
+    yield Finding(name, "loads", "ok")
+    trial = Trial.of(line, data)
+    for title, check in _checks_for(trial).items():
+        try:
+            with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
+                # A warning would reach the user as a fragment of code.
+                warnings.simplefilter("error", RuntimeWarning)
+                faults = list(check(trial))
+            faults += ["it prints to standard output; use `note`"] * bool(printed.tell())
+        except NothingToTry as reason:
+            yield Finding(name, title, "skipped", str(reason))
+            continue
+        except UsageError as error:
+            faults = [f"{error}; give options in its help's `Example:` line, or with its name here"]
+        except Exception as error:
+            faults = [_described(error)]
+        yield Finding(name, title, "failed" if faults else "ok", "; ".join(faults))
+        if faults and check is _runs:
+            return
+
+
+def _checks_for(trial: Trial) -> dict[str, Check]:
+    command = trial.plugin.command
+    checks: dict[str, Check] = {"has help": _has_help, "runs": _runs, "repeats": _repeats}
+    if command.reads_files:
+        checks["damaged files"] = _damaged_files
+    if command.takes:
+        checks |= {"spares its input": _spares_input, "awkward records": _awkward_records}
+        if not command.chance and not getattr(command, "ensemble", False):
+            checks["records stand alone"] = _records_stand_alone
+    if isinstance(command, Estimator):
+        checks["columns"] = _columns
+    else:
+        checks["survives a pipe"] = _survives_a_pipe
+    return checks | {"kernels link": _kernels_link}
+
+
+def _described(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+
+
+def _has_help(trial: Trial) -> Iterator[str]:
+    command = trial.plugin.command
+    if not command.help:
+        yield "it has no docstring"
+    for name, parameter in command.parameters.items():
+        if not parameter.option.help and name not in CHANCE_OPTIONS:
+            yield f"{parameter.flag} has no Option with a help text"
+
+
+def _runs(trial: Trial) -> Iterator[str]:
+    if not trial.text(trial.data):
+        yield "it gives nothing"
+
+
+def _repeats(trial: Trial) -> Iterator[str]:
+    pooling = [False, True] if getattr(trial.plugin.command, "pools", False) else [False]
+    for pool in pooling:
+        if len({trial.text(trial.data, threads=threads, pool=pool) for threads in (1, 3)}) > 1:
+            yield "two runs differ; take all randomness from `Chance`, and keep no state"
+
+
+def _damaged_files(trial: Trial) -> Iterator[str]:
+    contents = dict(DAMAGED_FILES)
+    if isinstance(trial.given, Path):
+        contents["half of the sample"] = (whole := trial.given.read_bytes())[: len(whole) // 2]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "damaged")
+
+        def recognise_and_read() -> None:
+            with open_input(str(path)) as file:
+                trial.plugin.hook.entcli_recognise(file=file, wants_symbols=False)
+            trial.run(path)
+
+        for name, content in contents.items():
+            path.write_bytes(content)
+            yield from _crashes(name, recognise_and_read)
+
+
+def _awkward_records(trial: Trial) -> Iterator[str]:
+    for name, record in awkward_records(trial.data[0]).items():
+        yield from _crashes(name, partial(trial.text, record))
+
+
+def _crashes(what: str, attempt: Callable[[], object]) -> Iterator[str]:
+    """A refusal in one line is in order."""
+    try:
+        attempt()
+    except EntcliError:
+        pass
+    except Exception as error:
+        yield f"on {what}, {_described(error)}"
+
+
+def _spares_input(trial: Trial) -> Iterator[str]:
+    own = deepcopy(trial.data[0])
+    run_plugin(trial.plugin, own, trial.options)
+    if not np.array_equal(own.values, trial.data[0].values, equal_nan=True):
+        yield "it changes the values that it is given, which other commands and windows share"
+
+
+def _records_stand_alone(trial: Trial) -> Iterator[str]:
+    def rows(data: Any) -> list[bytes]:
+        return [row for row in trial.text(data).splitlines() if not row.startswith(b"record\t")]
+
+    named = [replace(each, labels={"record": "x"} | each.labels) for each in trial.data]
+    if rows(named) != [row for record in named for row in rows(record)]:
+        yield "a record's result depends on the others that come with it"
+
+
+def _columns(trial: Trial) -> Iterator[str]:
+    estimator = cast(Estimator[...], trial.plugin.command)
+    table = trial.run(trial.data)
+    if estimator.has_summary and trial.run(trial.data, summary=True).height != len(trial.data):
+        yield "its summary has not one row a record"
+    # Options may leave columns out, so the defaults are tried too.
+    names: set[str] = set()
+    for own, summary in product(
+        [trial, replace(trial, options={})], {False, estimator.has_summary}
+    ):
+        with suppress(EntcliError):
+            names |= set(own.run(trial.data, summary=summary))
+    if estimator.axis and estimator.axis[0] not in table:
+        yield f"it does not return its axis {estimator.axis[0]}"
+    elif not estimator.axis and not estimator.ensemble and table.height != len(trial.data):
+        yield "it gives several rows a record, but declares no axis"
+    if absent := sorted({*estimator.main, *estimator.units, *estimator.log} - names):
+        yield f"it declares {', '.join(absent)}, but returns no such column"
+
+
+def _survives_a_pipe(trial: Trial) -> Iterator[str]:
+    written = trial.text(trial.data)
+    with open_literal(written.decode()) as file:
+        if b"".join(stream_text(read_stream(file))) != written:
+            yield "its records do not read back as they were; use plain words for label names"
+
+
+def _kernels_link(trial: Trial) -> Iterator[str]:
+    package = trial.plugin.command.function.__module__.partition(".")[0]
+    for function in unlinked:
+        if function.__module__.partition(".")[0] == package:
+            yield f"{function.__name__} allocates or raises, so each run has to compile it anew"

@@ -1,0 +1,75 @@
+"""A plugin with options and data to try it on."""
+
+import re
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from entcli.authoring.samples import usual_records
+from entcli.errors import DataError, UsageError
+from entcli.formats.streams import stream_text
+from entcli.formats.tables import table_text
+from entcli.plugin.registry import Plugin, load
+from entcli.plugin.words import split_command
+from entcli.records.table import Table
+from entcli.running.api import run_plugin
+
+
+class NothingToTry(Exception):
+    """A check cannot be made for want of data, which is no fault of the plugin's."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`given` is the data that was named, if any: a source's file, or records."""
+
+    plugin: Plugin
+    options: dict[str, Any]
+    given: Any
+
+    @classmethod
+    def of(cls, line: str, data: Any) -> "Trial":
+        """From a command as typed. A bare name takes its options from its help's example."""
+        name, options, files = split_command(line)
+        plugin = load(name)
+        pattern = rf"(?m)^Example:.*(?:entcli|then) ({re.escape(name)} .*?)(?: then | \||$)"
+        if line == name and (example := re.search(pattern, plugin.command.help)):
+            with suppress(UsageError):
+                _, options, named = split_command(example[1], ignore_unknown=True)
+                files = [
+                    each for each in named if Path(each).is_file() and plugin.command.reads_files
+                ]
+        if files and not plugin.command.reads_files:
+            raise UsageError(f"{name} is tried on records of entcli's own; leave out {files[0]}")
+        seed = {"seed": 1, "replicates": 2} if plugin.command.chance else {}
+        return cls(plugin, options | seed, Path(files[0]) if files else data)
+
+    @cached_property
+    def data(self) -> Any:
+        command = self.plugin.command
+        if self.given is not None or not command.takes_data:
+            return self.given
+        if command.reads_files:
+            raise NothingToTry(f"name a sample file, as in '{self.plugin.name} FILE'")
+        refusal = None
+        for records in (each for kind in command.takes for each in usual_records(kind)):
+            try:
+                self.run(records)
+                return records
+            except DataError as error:
+                refusal = error
+        raise NothingToTry(f"it refuses the samples ({refusal}); pass `data` to check_plugins")
+
+    def run(self, data: Any, **options: Any) -> Any:
+        """On a copy, which keeps the samples sound whatever the plugin does."""
+        return run_plugin(self.plugin, deepcopy(data), self.options | options)
+
+    def text(self, data: Any, **options: Any) -> bytes:
+        """What the shell would print."""
+        result = self.run(data, **options)
+        if isinstance(result, Table):
+            return b"".join(table_text([result], "json") if result else ())
+        return b"".join(stream_text(result.batches))

@@ -1,0 +1,4 @@
+"""Plugins for entcli."""
+
+# The version of entcli's plugin contract that they are written for.
+ENTCLI_CONTRACT = 1
