@@ -11,6 +11,8 @@ from entcli.cache import cached
 from entcli.errors import EntcliError
 from entcli.plugin.registry import Entry, load
 
+_HELP = {"help": "Show the help and exit.", "choices": ()}
+
 
 def completions(entry: Entry, words: list[str], incomplete: str) -> list[CompletionItem]:
     """The flags that start like this, or else the choices of the flag before."""
@@ -35,4 +37,4 @@ def _options(entry: Entry) -> bytes:
         for declared in flags_of(parameter)
         for flag in declared.split("/")
     }
-    return json.dumps(options | {"--help": {"help": "", "choices": []}}).encode()
+    return json.dumps(options | dict.fromkeys(["-h", "--help"], _HELP)).encode()

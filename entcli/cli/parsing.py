@@ -144,6 +144,14 @@ def flags_of(parameter: Parameter) -> list[str]:
     return ["-o", parameter.flag] if parameter.name == "output" else [parameter.flag]
 
 
+def metavar_of(parameter: Parameter) -> str:
+    if parameter.name == "label":
+        return "KEY=VALUE"
+    return (
+        "|".join(parameter.choices) or _METAVARS.get(parameter.type, "")
+    ) + ",..." * parameter.many
+
+
 def _annotation(parameter: Parameter, hidden: bool) -> Any:
     flags, text = flags_of(parameter), parameter.option.help
     if parameter.type is bool:
@@ -151,12 +159,11 @@ def _annotation(parameter: Parameter, hidden: bool) -> Any:
     if parameter.default is not None:
         default = parameter.default
         text += "  [required]" if default is REQUIRED else f"  [default: {default}]"
-    metavar = "|".join(parameter.choices) or _METAVARS[parameter.type]
     option = typer.Option(
         *flags,
         help=text,
         hidden=hidden,
-        metavar="KEY=VALUE" if parameter.name == "label" else metavar + ",..." * parameter.many,
+        metavar=metavar_of(parameter),
     )
     return Annotated[list[str] | None, option] if parameter.many else Annotated[str | None, option]
 

@@ -1,10 +1,12 @@
 """All that is particular to Dask: reaching a scheduler, sending a task and awaiting it."""
 
 import logging
+import os
 import pickle
+import signal
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from entcli import __version__
@@ -15,6 +17,7 @@ from entcli.errors import EntcliError, UsageError
 
 LOCAL = "local"
 _PATIENCE = 10
+_GRACE = 0.5
 
 
 class Cluster:
@@ -66,15 +69,13 @@ def connected(address: str, threads: int | None) -> Iterator[Cluster]:
             "--scheduler needs entcli's extra [cluster]; run `pip install distributed`"
         ) from None
     with ExitStack() as stack:
-        # What Dask would log or warn of reaches the user as one of our own errors, or is mended.
-        stack.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings("ignore", module="distributed")
-        stack.callback(
-            logging.getLogger("distributed").setLevel, logging.getLogger("distributed").level
-        )
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        stack.enter_context(_quiet())
         try:
-            target = stack.enter_context(_local_cluster(threads)) if address == LOCAL else address
+            target = address
+            if address == LOCAL:
+                with _deaf_children():
+                    target = stack.enter_context(_local_cluster(threads))
+                stack.callback(_stop_workers, target)
             client = distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
             raise EntcliError(
@@ -82,6 +83,39 @@ def connected(address: str, threads: int | None) -> Iterator[Cluster]:
                 "give one such as tcp://host:8786, or `local`"
             ) from None
         yield Cluster(stack.enter_context(client), None if address == LOCAL else threads)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """What Dask would log or warn of is either mended, or reaches the user as one of our errors."""
+    names = [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]
+    levels = {logger: logger.level for logger in map(logging.getLogger, names)}
+    try:
+        for logger in levels:
+            logger.setLevel(logging.CRITICAL + 1)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="distributed")
+            yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Processes that start meanwhile never hear Ctrl-C. This one hears it afterwards."""
+    if os.name != "posix":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # Starting it would lift the block.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _local_cluster(threads: int | None) -> Any:
@@ -98,6 +132,13 @@ def _local_cluster(threads: int | None) -> Any:
         memory_limit=0,
         silence_logs=logging.CRITICAL,
     )
+
+
+def _stop_workers(cluster: Any) -> None:
+    """Dask would wait seconds for tasks that nobody wants any more."""
+    for worker in list(cluster.workers.values()):
+        with suppress(OSError):
+            cluster.sync(worker.close, timeout=_GRACE)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ _ROWS_A_PAGE = 1 << 15
 def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
     """The table in pages. The header is repeated only where a column has had to grow."""
     widths: list[int] = []
-    for table in _gathered(uniform(tables)):
+    for table in _gathered(uniform(tables), _PATIENCE if styled else math.inf):
         headers = [
             printable(name) + (f"\n({table.units[name]})" if name in table.units else "")
             for name in table
@@ -63,15 +63,15 @@ def _padded(cells: list[str], width: int, left: bool) -> list[str]:
     return [cell.rjust(width) for cell in cells]
 
 
-def _gathered(tables: Iterable[Table]) -> Iterator[Table]:
-    """Parts that come in quick succession, joined so that their columns line up."""
+def _gathered(tables: Iterable[Table], patience: float) -> Iterator[Table]:
+    """Parts that come within so many seconds, joined so that their columns line up."""
     waiting: list[Table] = []
-    due = time.monotonic() + _PATIENCE
+    due = time.monotonic() + patience
     try:
         for table in tables:
             waiting.append(table)
             if time.monotonic() > due:
-                ready, waiting, due = concatenate(waiting), [], time.monotonic() + _PATIENCE
+                ready, waiting, due = concatenate(waiting), [], time.monotonic() + patience
                 yield ready
     except Exception:
         if waiting:

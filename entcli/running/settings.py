@@ -23,7 +23,7 @@ class Settings:
         bool, Option("One row for all replicates: their mean, deviation and standard error.")
     ] = False
     label: Annotated[
-        list[str] | None, Option("Give every record this label, as key=value. It may be repeated.")
+        list[str] | None, Option("Give every record this label. It may be repeated.")
     ] = None
     threads: Annotated[
         int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)

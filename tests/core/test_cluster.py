@@ -126,6 +126,18 @@ def test_a_worker_is_killed_part_way(shell):
     assert (process.returncode, output.decode()) == (0, shell(f"entcli {line}").out)
 
 
+def test_a_scheduler_that_is_lost_costs_one_line():
+    line = "fibm --alpha 0.1:0.9:0.1 -n 1e5 --replicates 8 --seed 1 then diff then sampen -m 3"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with start_cluster() as cluster:
+        command = [ENTCLI, *line.split(), "--scheduler", cluster.scheduler_address]
+        with subprocess.Popen(command, **pipes) as process:
+            process.stdout.readline()
+            cluster.sync(cluster.scheduler.close)
+            _, errors = process.communicate()
+    assert (process.returncode, errors.count("\n"), "was lost" in errors) == (1, 1, True)
+
+
 def test_a_local_cluster_listens_on_loopback_only_and_ends_with_the_run():
     line = "fibm --alpha 0.5 -n 1e5 --replicates 8 --seed 1 --scheduler local --threads 2"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -230,3 +230,11 @@ def test_odd_records_get_rows_and_do_not_disturb_others(rng, command):
 def test_real_numbers_are_not_truncated_to_symbols():
     with pytest.raises(entcli.DataError, match="quantize"):
         entcli.run("lempel-ziv", np.random.default_rng(0).random(50))
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e300])
+@pytest.mark.parametrize("segment", [None, 64])
+def test_spectral_entropy_has_no_unit(rng, scale, segment):
+    values = rng.normal(size=500)
+    plain, scaled = (entcli.run("spectral", values * x, segment=segment) for x in (1, scale))
+    assert scaled["spectral"] == pytest.approx(plain["spectral"], 1e-12)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from entcli import Array, Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.deviations import centred
+from entcli_plugins.numerics.deviations import centred, deviations
 from entcli_plugins.numerics.frequencies import entropy
 
 
@@ -27,7 +27,14 @@ def spectral(
     values, frequencies = np.full((2, len(records)), np.nan)
     for indices, rows in records.matrices():
         if rows.shape[1] >= (length := segment or max(rows.shape[1], 2)):
-            power, has_values = _welch(rows, length) if segment else _periodogram(rows)
+            # In units of the deviation, the squares stay in range.
+            spread = deviations(rows, 0)
+            units = np.where(spread > 0, spread, 1)
+            power, has_values = (
+                _welch(rows / units[:, np.newaxis], length)
+                if segment
+                else _periodogram(rows, units)
+            )
             # Each frequency but 0 and the highest stands for its negative too.
             power[:, 1 : (length + 1) // 2] *= 2
             total = power.sum(axis=1, keepdims=True)
@@ -42,8 +49,8 @@ def spectral(
     return {"spectral": values, "normalised": values / np.log2(frequencies), "status": status}
 
 
-def _periodogram(rows: Array) -> tuple[Array, Array]:
-    spectrum = np.fft.rfft(centred(rows, np.ones(len(rows)), gap=0.0))
+def _periodogram(rows: Array, units: Array) -> tuple[Array, Array]:
+    spectrum = np.fft.rfft(centred(rows, units, gap=0.0))
     return spectrum.real**2 + spectrum.imag**2, np.count_nonzero(~np.isnan(rows), axis=1) > 1
 
 

@@ -18,7 +18,7 @@ def adjusted(iterations: int, values: Array, known: Array, generators: Generator
     moving = np.arange(len(rows))
     for _ in range(iterations):
         spectra = np.fft.rfft(rows[moving])
-        _impose_amplitudes(spectra, amplitudes, 1e-30 * amplitudes.max())
+        _impose_amplitudes(spectra, amplitudes, max(1e-30 * amplitudes.max(), 1e-307))
         shaped = np.fft.irfft(spectra, len(values))
         is_sorted, changed = np.zeros((2, len(moving)), bool)
         _sort_again(shaped, moving, orders, keys, is_sorted)

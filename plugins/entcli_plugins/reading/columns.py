@@ -23,6 +23,7 @@ from entcli_plugins.reading.regular import as_it_lies, is_plain, regular_columns
 EmptyRows = Literal["skip", "gap"]
 _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
+_QUOTED_CELL = re.compile(r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])""")
 
 
 @dataclass(frozen=True)
@@ -157,4 +158,6 @@ class Sheet:
 
 def _text(file: Input, encoding: str | None) -> str:
     text = file.text(encoding)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    # A spreadsheet's cell may have line breaks, and they are not ends of rows.
+    return _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), text) if '"' in text else text

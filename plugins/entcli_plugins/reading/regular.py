@@ -19,8 +19,10 @@ _LARGE = 1 << 22
 
 
 def is_plain(file: Input) -> bool:
-    """Whether it starts as ASCII with usual line ends, and so can be read as it lies."""
-    return file.head.isascii() and b"\0" not in file.head and not re.search(rb"\r[^\n]", file.head)
+    """Whether it starts as ASCII with a row to a line, and so can be read as it lies."""
+    if not file.head.isascii() or b"\0" in file.head or re.search(rb"\r[^\n]", file.head):
+        return False
+    return b'"' not in file.head or not any(line.count('"') % 2 for line in file.lines)
 
 
 def as_it_lies(file: Input) -> Path | bytes:
@@ -28,7 +30,8 @@ def as_it_lies(file: Input) -> Path | bytes:
     if file.path:
         with file.path.open("rb") as stream:
             if stream.read(len(file.head)) == file.head:
-                return file.path
+                # polars would take ~ for the home folder, and file: for a URL.
+                return file.path.absolute()
     return file.read()
 
 
@@ -58,7 +61,7 @@ def _by_polars(
             separator=dialect.separator,
             decimal_comma=dialect.decimal == ",",
             schema={str(column): kind for column, kind in enumerate(kinds)},
-            null_values=["NA"],
+            null_values={str(column): "NA" for column in numeric},
             glob=False,
         )
     except pl.exceptions.PolarsError:
@@ -70,8 +73,11 @@ def _by_polars(
         # Empty lines at the end have been read as gaps.
         if content is not source:
             return _by_polars(content, dialect, numeric, textual)
-    texts = [frame[:, column].fill_null("").str.strip_chars().to_numpy() for column in textual]
-    return [frame.to_series(column).to_numpy() for column in numeric] + texts
+    texts = [frame.to_series(column).fill_null("").str.strip_chars() for column in textual]
+    has_comments = 0 not in numeric and frame.to_series(0).str.contains(r"^\s*(#|%|//)").any()
+    if has_comments or any(text.str.starts_with('"').any() for text in texts):
+        return None
+    return [each.to_numpy() for each in [*map(frame.to_series, numeric), *texts]]
 
 
 def _by_numpy(

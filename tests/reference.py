@@ -1,0 +1,74 @@
+"""Writes the command reference from the built-in plugins: python -m tests.reference"""
+
+import re
+
+from entcli.cli.output import OUTPUT_OPTIONS
+from entcli.cli.parsing import flags_of, metavar_of
+from entcli.plugin.options import REQUIRED
+from entcli.plugin.registry import KINDS, OWN_PACKAGE, installed
+from entcli.records.batch import SeriesBatch, SymbolBatch
+from entcli.running.settings import RUN_OPTIONS
+
+HEAD = """# Commands
+
+Generated from the plugins; `entcli COMMAND --help` says the same. [Usage](usage.md) has the
+grammar, and [plots](plots.md) and [plugins](plugins.md) have `entcli plot` and
+`entcli plugins`.
+"""
+NAMES = {SymbolBatch: "symbols", SeriesBatch: "series"}
+
+
+def escaped(text):
+    """Outside code spans, the characters that Markdown would act on."""
+    return re.sub(r"`[^`]*`|([*<\[|])", lambda match: "\\" * bool(match[1]) + match[0], text)
+
+
+def options_table(parameters):
+    yield "| option | default | meaning |\n|---|---|---|"
+    for each in parameters.values():
+        words = [", ".join(flags_of(each)), metavar_of(each) * (each.type is not bool)]
+        usage = " ".join(words).strip().replace("|", "\\|")
+        default = "required" if each.default is REQUIRED else f"`{each.default}`"
+        shown = each.default is not None and each.type is not bool
+        yield f"| `{usage}` | {default * shown} | {escaped(each.option.help)} |"
+    yield ""
+
+
+def facts(command):
+    if command.takes:
+        yield "takes " + " or ".join(NAMES[kind] for kind in command.takes)
+    if command.kind == "estimator":
+        if command.axis:
+            yield f"rows by `{command.axis[0]}`"
+        if command.has_summary:
+            yield "has a `--summary`"
+        if command.pools and not command.ensemble:
+            yield "can `--pool`"
+
+
+def section(entry):
+    command = entry.plugin.command
+    text, _, example = command.help.partition("\n\nExample: ")
+    yield f"### {entry.point.name}\n\n{escaped(text)}\n"
+    if said := "; ".join(facts(command)):
+        yield f"{said[0].upper()}{said[1:]}.\n"
+    if command.parameters:
+        yield from options_table(command.parameters)
+    yield f"```sh\n{example}\n```\n"
+
+
+def reference():
+    own = [entry for entry in installed() if entry.package == OWN_PACKAGE]
+    by_kind = {kind: [entry for entry in own if entry.kind == kind] for kind in KINDS}
+    lines = [HEAD]
+    for kind, entries in by_kind.items():
+        links = ", ".join(f"[{x.point.name}](#{x.point.name})" for x in entries)
+        lines.append(f"- **{kind.title()}s:** {links}")
+    lines += ["\n## Options of the run\n", *options_table(RUN_OPTIONS | OUTPUT_OPTIONS)]
+    for kind, entries in by_kind.items():
+        lines += [f"## {kind.title()}s\n", *(line for entry in entries for line in section(entry))]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
