@@ -1,7 +1,9 @@
 """Drawing a picture as a figure for a paper."""
 
 import io
+import textwrap
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import matplotlib as mpl
@@ -35,6 +37,7 @@ _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _MOST_NAMES = 16
 _MOST_ROWS = 80
 _FEW_POINTS = 25
+_TITLE_WIDTH = 40
 
 
 def figure_bytes(picture: Picture, kind: str) -> bytes:
@@ -85,10 +88,10 @@ def figure_of(picture: Picture) -> Figure:
 
 def _draw_curves(axes: Any, x: Scale, panel: Panel) -> None:
     axes.set(xscale="log" if x.is_log else "linear", yscale="log" if panel.y.is_log else "linear")
-    axes.set_ylabel(panel.y.title, parse_math=False)
+    axes.set_ylabel(textwrap.fill(panel.y.title, _TITLE_WIDTH), parse_math=False)
     is_crowded = len(panel.lines) > 2 * panel.shades
     for line in panel.lines:
-        style = _style(panel, line.shade)
+        style = _style(panel, line)
         colour = style["color"]
         if line.spread:
             _fill(axes, line, line.spread, colour)
@@ -112,6 +115,12 @@ def _draw_curves(axes: Any, x: Scale, panel: Panel) -> None:
             markersize=2 if thin else 4,
             markeredgewidth=0.6,
         )
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        if axis.get_scale() == "log" and 3 * low < high < 200 * low:
+            axis.set_major_locator(mpl.ticker.LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(mpl.ticker.NullFormatter())
     if not x.is_log:
         are_whole = all((line.x % 1 == 0).all() for line in panel.lines)
         axes.xaxis.get_major_locator().set_params(nbins=6, integer=are_whole)
@@ -128,7 +137,7 @@ def _draw_dots(axes: Any, rows: Scale, panel: Panel) -> None:
     axes.grid(axis="y", color="#E5E5E5", linewidth=0.5, zorder=0)
     axes.set_axisbelow(True)
     for line in panel.lines:
-        colour = _style(panel, line.shade)["color"]
+        colour = _style(panel, replace(line, pair=None))["color"]
         if line.null:
             axes.hlines(line.x, line.null.low, line.null.high, _GREY, linewidth=6, alpha=0.35)
             axes.plot(line.null.middle, line.x, "|", color=_GREY)
@@ -163,10 +172,12 @@ def _name_rows(axes: Any, names: list[str]) -> None:
     )
 
 
-def _style(panel: Panel, shade: int) -> dict[str, Any]:
+def _style(panel: Panel, line: Line) -> dict[str, Any]:
     if panel.graded and panel.shades > 3:
-        return {"color": mpl.colormaps["viridis"](0.9 * shade / (panel.shades - 1))}
-    turn, place = divmod(shade, len(_COLOURS))
+        return {"color": mpl.colormaps["viridis"](0.9 * line.shade / (panel.shades - 1))}
+    turn, place = divmod(line.shade, len(_COLOURS))
+    if line.pair and all(each.pair and each.pair < (len(_COLOURS), 0) for each in panel.lines):
+        place, turn = line.pair
     return {"color": _COLOURS[place], "linestyle": _DASHES[turn % len(_DASHES)]}
 
 
@@ -174,7 +185,9 @@ def _key(panel: Panel, doubt: str, dotted: bool) -> dict[str, Any]:
     named = [line for line in panel.lines if line.name]
     look: dict[str, Any] = {"marker": "o", "linestyle": ""} if dotted else {}
     key: dict[str, Any] = {
-        line.name: Line2D([], [], **_style(panel, line.shade) | look)
+        line.name: Line2D(
+            [], [], **_style(panel, replace(line, pair=None) if dotted else line) | look
+        )
         for line in (
             named[:: -(-len(named) // _MOST_NAMES) or 1] if panel.graded else named[:_MOST_NAMES]
         )

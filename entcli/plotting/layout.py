@@ -97,7 +97,9 @@ def _panel(
             key = int(shades[rows[0]]), column
             words = [names[key[0]], printable(column) * (len(columns) > 1)]
             name = "" if key in numbers else ", ".join(filter(None, words))
-            lines.append(replace(line, name=name, shade=numbers.setdefault(key, len(numbers))))
+            pair = (key[0], columns.index(column)) if min(len(names), len(columns)) > 1 else None
+            shade = numbers.setdefault(key, len(numbers))
+            lines.append(replace(line, name=name, shade=shade, pair=pair))
     if not lines:
         raise DataError("there is nothing to draw on a log scale; use `entcli plot --log none`")
     units = {table.units.get(name) for name in columns}
@@ -148,15 +150,27 @@ def _band(table: Table, middle: str, deviation: str, width: int, rows: Array) ->
     return Band(centre - reach, centre, centre + reach)
 
 
-def _status(table: Table, name: str) -> Array:
-    """That of the estimator which gave this column: the first to follow it."""
+def status_name(table: Table, name: str) -> str | None:
+    """The status of the estimator that gave this column: its own, or else the first to follow."""
     titles = list(table)
-    own = next((each for each in titles[titles.index(name) :] if each.endswith("status")), None)
+    following = (each for each in titles[titles.index(name) :] if each.endswith("status"))
+    return f"{name} status" if f"{name} status" in table else next(following, None)
+
+
+def _status(table: Table, name: str) -> Array:
+    own = status_name(table, name)
     return table[own] if own else np.broadcast_to(np.array("ok", object), table.height)
 
 
 def _doubtful(table: Table, name: str) -> Array:
-    return (_status(table, name) != "ok") & np.isfinite(table[name])
+    """A status such as `h_weak negative` casts no doubt on another column."""
+    doubtful = (_status(table, name) != "ok") & np.isfinite(table[name])
+    words = _status(table, name)[doubtful].tolist()
+    is_own = {
+        word: bool(word) and word.split()[0] not in table.keys() - {name} for word in set(words)
+    }
+    doubtful[doubtful] = list(map(is_own.get, words))
+    return doubtful
 
 
 def _is_log(values: Array, declared: bool, chosen: Log | None, letter: str) -> bool:

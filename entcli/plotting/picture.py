@@ -26,7 +26,10 @@ class Band:
 
 @dataclass(frozen=True)
 class Line:
-    """NaN breaks it. Lines of one `shade` belong together, and only the first has a `name`."""
+    """NaN breaks it. Lines of one `shade` belong together, and only the first has a `name`.
+
+    Where several columns are drawn for each of several records, `pair` numbers the two.
+    """
 
     name: str
     shade: int
@@ -35,6 +38,7 @@ class Line:
     doubtful: Array
     spread: Band | None
     null: Band | None
+    pair: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)

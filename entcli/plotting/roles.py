@@ -68,7 +68,8 @@ def legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
             numbers, firsts = finer, examples
             telling.append(key)
     words = ([_named(key, table[key][row]) for key in telling] for row in firsts)
-    return numbers, [", ".join(filter(None, each)) for each in words]
+    nameless = f"no {telling[0]}" if telling else ""
+    return numbers, [", ".join(filter(None, each)) or nameless for each in words]
 
 
 def title_of(table: Table, name: str) -> str:

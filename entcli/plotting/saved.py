@@ -11,6 +11,7 @@ from entcli.formats.cells import NO_VALUE
 from entcli.formats.input import Input, open_input
 from entcli.formats.saved_tables import read_cells
 from entcli.formats.streams import is_stream, read_stream
+from entcli.plotting.layout import status_name
 from entcli.plotting.series import series_table
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import installed
@@ -32,6 +33,10 @@ def overlaid(paths: Sequence[str]) -> Table:
     if len({table.axis[:1] for table in tables}) > 1:
         axes = " and ".join(dict.fromkeys((*table.axis, "none")[0] for table in tables))
         raise DataError(f"the tables have different axes, {axes}; plot them apart")
+    # Which status goes with a column shows only while the columns keep their order.
+    for table in tables if tables[1:] else ():
+        own = {name: status_name(table, name) for name in table if table[name].dtype != object}
+        table |= {f"{name} status": table[status] for name, status in own.items() if status}
     whole = concatenate(tables)
     whole.main = tuple(dict.fromkeys(name for table in tables for name in table.main))
     origins = np.repeat(np.array(paths, object), [table.height for table in tables])

@@ -133,6 +133,17 @@ def test_without_labels_their_names_tell_them_apart(cli, tmp_path, monkeypatch):
     assert names(picture_of(overlaid(["a.tsv", "b.tsv"]), View("h"))) == ["a.tsv", "b.tsv"]
 
 
+def test_each_column_keeps_its_own_status(cli, saved, tmp_path):
+    both, alone = tmp_path / "both.tsv", tmp_path / "alone.tsv"
+    cli(f"correlator {LAMBDA} --lags 1:6 then block --lengths 1:6 --label run=1 -o {both}")
+    cli(f"block {LAMBDA} --lengths 1:6 --label run=2 -o {alone}")
+    bare = saved("run\tlength\tL\th_block\n3\t9\t1\t1\n3\t9\t2\t2\n")
+    picture = picture_of(overlaid(list(map(str, (both, alone, bare)))), View("h,h_block"))
+    doubts = {line.name: line.x[line.doubtful].tolist() for line in picture.panels[0].lines}
+    assert list(doubts.values()) == [[], [5, 6], [5, 6], []]
+    assert picture.doubt == "undersampled"
+
+
 def test_labels_travel(cli, saved):
     stream = cli(f"purine {LAMBDA} --label 'who=a, b%' --label dose=0.5").out
     (row,) = cli("block --lengths 1 --pool", saved(stream)).rows

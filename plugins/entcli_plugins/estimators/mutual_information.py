@@ -8,7 +8,7 @@ from entcli_plugins.numerics.memory_equation import PAIRS_A_CELL
 from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, add_margins, counted_pairs
 
 
-@estimator(main=["mi"], axis="lag", log=["lag", "mi"], units={"mi": "bits", "bias": "bits"})
+@estimator(main=["mi"], axis="lag", log=["lag", "mi", "bias"], units={"mi": "bits", "bias": "bits"})
 def mutual_information(
     records: SymbolBatch,
     max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,

@@ -13,7 +13,10 @@ LEAST_WINDOWS = 10
 
 
 @estimator(
-    main=["D", "exponent"], axis="L", log=["L", "D"], whole=["crossover", "fit_from", "fit_to"]
+    main=["D", "exponent"],
+    axis="L",
+    log=["L", "D", "D0"],
+    whole=["crossover", "fit_from", "fit_to"],
 )
 def variance(
     records: SymbolBatch,
