@@ -1,7 +1,9 @@
 """The contract, as checks. Each gives the ways in which a plugin breaks it."""
 
 import io
+import os
 import tempfile
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
@@ -13,17 +15,22 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+import pluggy
 
+import entcli
 from entcli.authoring.samples import DAMAGED_FILES, awkward_records
 from entcli.authoring.trial import NothingToTry, Trial
 from entcli.compute.kernels import unlinked
-from entcli.errors import EntcliError, UsageError
+from entcli.errors import DataError, EntcliError, UsageError
 from entcli.formats.input import open_input, open_literal
 from entcli.formats.streams import read_stream, stream_text
 from entcli.plugin.chance import CHANCE_OPTIONS
 from entcli.plugin.estimator import Estimator
+from entcli.plugin.hooks import Guess
 from entcli.plugin.registry import OWN_PACKAGE, Entry, entry_named, installed
+from entcli.records.batch import batches
 from entcli.running.api import run_plugin
+from entcli.running.steps import Step
 
 Check = Callable[[Trial], Iterator[str]]
 
@@ -98,14 +105,22 @@ def _checks_for(trial: Trial) -> dict[str, Check]:
         if not command.chance and not getattr(command, "ensemble", False):
             checks["records stand alone"] = _records_stand_alone
     if isinstance(command, Estimator):
-        checks["columns"] = _columns
+        checks |= {"columns": _columns} | ({"pools": _pools} if command.pools else {})
     else:
         checks["survives a pipe"] = _survives_a_pipe
     return checks | {"kernels link": _kernels_link}
 
 
 def _described(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+    """With the innermost line that is not the core's or numpy's."""
+    libraries = tuple(
+        str(Path(file).parent) + os.sep for file in (entcli.__file__, np.__file__, pluggy.__file__)
+    )
+    frames = [
+        x for x in traceback.extract_tb(error.__traceback__) if not x.filename.startswith(libraries)
+    ]
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}: " + str(error).strip().partition("\n")[0]
 
 
 def _has_help(trial: Trial) -> Iterator[str]:
@@ -138,7 +153,9 @@ def _damaged_files(trial: Trial) -> Iterator[str]:
 
         def recognise_and_read() -> None:
             with open_input(str(path)) as file:
-                trial.plugin.hook.entcli_recognise(file=file, wants_symbols=False)
+                guess = trial.plugin.hook.entcli_recognise(file=file, wants_symbols=False)
+            if not isinstance(guess, Guess):
+                raise TypeError(f"`recognise` gave {guess!r}, which is no Guess")
             trial.run(path)
 
         for name, content in contents.items():
@@ -195,6 +212,16 @@ def _columns(trial: Trial) -> Iterator[str]:
         yield "it gives several rows a record, but declares no axis"
     if absent := sorted({*estimator.main, *estimator.units, *estimator.log} - names):
         yield f"it declares {', '.join(absent)}, but returns no such column"
+
+
+def _pools(trial: Trial) -> Iterator[str]:
+    step = Step.of(trial.plugin, trial.options)
+    batch = replace(step.fitted(next(batches(trial.data[:1]))), pooled=True)
+    tally = next(trial.plugin.hook.entcli_count(batch=batch, options=step.variants[0].options))
+    if isinstance(tally.counts, tuple):
+        yield "its counts are a tuple, which + joins and does not add; use a numpy array"
+    with suppress(DataError):
+        trial.run([*awkward_records(trial.data[0]).values(), *trial.data], pool=True)
 
 
 def _survives_a_pipe(trial: Trial) -> Iterator[str]:

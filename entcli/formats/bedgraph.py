@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from entcli.compute.progress import note
 from entcli.compute.threads import spans
 from entcli.errors import UsageError
 from entcli.formats.cells import label_cells, number_cells
@@ -24,6 +25,8 @@ def bedgraph_text(tables: Iterable[Table], value: str | None) -> Iterator[bytes]
     order = np.lexsort((track["start"], ranks))
     ranks, values = ranks[order], track["value"][order]
     starts, ends = _central_steps(ranks, track["start"][order], track["end"][order])
+    if doubtful := np.count_nonzero(track["doubtful"]):
+        note(f"{doubtful:,} of the track's values have a status other than ok; see them in a table")
     kept = np.flatnonzero(np.isfinite(values) & (starts < ends))
     for span in spans(len(kept), 1 << 15):
         rows = kept[span]
@@ -40,7 +43,8 @@ def _track(table: Table, value: str | None) -> Table:
         raise UsageError("a track needs the name of each record; leave out --pool and --mean")
     start = table.get("start", np.zeros(table.height, np.int64))
     end = table.get("end", table["length"])
-    return Table({"record": table["record"], "start": start, "end": end, "value": table[name]})
+    places = {"record": table["record"], "start": start, "end": end}
+    return Table(places | {"value": table[name], "doubtful": table.doubtful(name)})
 
 
 def _central_steps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def read_cells(file: Input) -> "pl.DataFrame":
-    """Its cells as text, without the rows that are empty."""
+    """Its cells as text, without the rows that are empty or repeat the header."""
     import polars as pl
 
     content = b"".join(file.blocks()).lstrip(b"\n")
@@ -22,7 +22,9 @@ def read_cells(file: Input) -> "pl.DataFrame":
         else:
             separator = next((mark for mark in "\t;" if mark.encode() in header), ",")
             frame = pl.read_csv(io.BytesIO(content), separator=separator, infer_schema=False)
-        return frame.rename(str.strip).filter(~pl.all_horizontal(pl.all().is_null()))
+        is_header = pl.all_horizontal(pl.nth(i).eq_missing(x) for i, x in enumerate(frame.columns))
+        frame = frame.filter(~is_header & ~pl.all_horizontal(pl.all().is_null()))
+        return frame.rename(str.strip)
     except pl.exceptions.PolarsError as error:
         cause = str(error).partition("\n")[0]
         raise DataError(f"it is no table ({cause}); save one with -o") from error

@@ -15,7 +15,7 @@ from entcli.records.record import Array
 
 @dataclass(frozen=True)
 class Stroke:
-    """Without colours, it is drawn with its `mark`."""
+    """It is drawn with fine dots, or else with its `mark`."""
 
     x: Array
     y: Array
@@ -63,15 +63,14 @@ def _round_numbers(low: float, high: float, most: int) -> Array:
     return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
 
 
-def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool) -> list[Text]:
+def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool, marked: bool) -> list[Text]:
     """The rows of the frame, with the ticks of `y` on its right and those of `x` below it."""
-    is_fine = coloured or len(strokes) == 1
     canvas = plot_to_string(
         xs=[x.placed(stroke.x) for stroke in strokes],
         ys=[y.placed(stroke.y) for stroke in strokes],
         lines=True,
         color=[stroke.colour for stroke in strokes] if coloured else False,
-        character_set="braille" if is_fine else "ascii",
+        character_set="ascii" if marked else "braille",
         force_ascii_characters=[stroke.mark for stroke in strokes],
         x_min=x.low,
         x_max=x.high,
@@ -85,11 +84,11 @@ def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool) -> list[Te
         height=y.cells,
     )
     top, *rows, _ = map(Text.from_ansi, canvas.split("\n"))
-    for cell, label in y.ticks(max(y.cells // 2, 5), 4 if is_fine else 1).items():
+    for cell, label in y.ticks(max(y.cells // 2, 5), 1 if marked else 4).items():
         rows[~cell].right_crop(1)
         rows[~cell].append(f"├ {label}")
     edge, labels = ["─"] * x.cells, ""
-    for cell, label in x.ticks(max(x.cells // 11, 3), 2 if is_fine else 1).items():
+    for cell, label in x.ticks(max(x.cells // 11, 4), 1 if marked else 2).items():
         if (start := max(cell + 1 - len(label) // 2, 0)) > len(labels) or not labels:
             edge[cell], labels = "┬", labels.ljust(start) + label
     return [top, *rows, Text(f"└{''.join(edge)}┘"), Text(labels)]

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from entcli.plotting.layout import NULL_DEVIATIONS
-from entcli.plotting.picture import Band, Line, Panel, Picture, Scale
+from entcli.compute.progress import note
+from entcli.plotting.picture import NULL_DEVIATIONS, Band, Line, Panel, Picture, Scale, Strips
 
 # Okabe and Ito's colours, which readers with any colour vision can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -38,13 +38,16 @@ _MOST_NAMES = 16
 _MOST_ROWS = 80
 _FEW_POINTS = 25
 _TITLE_WIDTH = 40
+_CELLS_A_STRIP = 1200
 
 
 def figure_bytes(picture: Picture, kind: str) -> bytes:
     content = io.BytesIO()
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with mpl.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         figure_of(picture).savefig(content, format=kind, dpi=300, metadata=_UNDATED.get(kind))
+    if kind != "svg" and any("Glyph" in str(each.message) for each in caught):
+        note("the font lacks some characters of the names; an .svg keeps them")
     return content.getvalue()
 
 
@@ -73,7 +76,7 @@ def figure_of(picture: Picture) -> Figure:
     keys: dict[str, Any] = {}
     for axes, panel in zip(every, panels, strict=True):
         if panel.strips:
-            _draw_strips(figure, axes, panel)
+            _draw_strips(figure, axes, panel.y, panel.strips, picture.doubt)
             continue
         (_draw_dots if names else _draw_curves)(axes, picture.x, panel)
         key = _key(panel, picture.doubt, bool(names))
@@ -149,20 +152,19 @@ def _draw_dots(axes: Any, rows: Scale, panel: Panel) -> None:
             )
 
 
-def _draw_strips(figure: Figure, axes: Any, panel: Panel) -> None:
-    # The few most extreme windows would leave all the others one colour.
-    low, high = np.nanpercentile(np.concatenate([line.y for line in panel.lines]), [1, 99])
-    scale = (mpl.colors.LogNorm if panel.y.is_log else mpl.colors.Normalize)(low, high)
-    for row, line in enumerate(panel.lines):
-        step = np.median(np.diff(line.x)) if len(line.x) > 1 else 2 * line.x[0]
-        edges = np.r_[line.x[0] - step / 2, (line.x[1:] + line.x[:-1]) / 2, line.x[-1] + step / 2]
-        mesh = axes.pcolormesh(
-            edges, [row - 0.45, row + 0.45], [line.y], norm=scale, rasterized=True
-        )
-    axes.set_ylim(len(panel.lines) - 0.5, -0.5)
-    _name_rows(axes, [line.name for line in panel.lines])
-    bar = figure.colorbar(mesh, ax=axes, extend="both", aspect=30)
-    bar.set_label(panel.y.title, parse_math=False)
+def _draw_strips(figure: Figure, axes: Any, y: Scale, strips: Strips, doubt: str) -> None:
+    low, high = strips.limits
+    colours: dict[str, Any] = {"norm": "log" if y.is_log else "linear", "vmin": low, "vmax": high}
+    if low < 0 < high:
+        reach = max(-low, high)
+        colours |= {"cmap": "coolwarm", "vmin": -reach, "vmax": reach}
+    frame = (*strips.extent, len(strips.names) - 0.5, -0.5)
+    cells = strips.cells(_CELLS_A_STRIP)
+    image = axes.imshow(cells, extent=frame, aspect="auto", interpolation="nearest", **colours)
+    _name_rows(axes, strips.names)
+    axes.set_title(strips.caveat(doubt), loc="right", fontsize=9, parse_math=False)
+    bar = figure.colorbar(image, ax=axes, extend="both", aspect=30)
+    bar.set_label(y.title, parse_math=False)
 
 
 def _name_rows(axes: Any, names: list[str]) -> None:

@@ -1,6 +1,6 @@
 """From a table to a picture."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,15 +9,16 @@ import numpy as np
 from entcli.compute.progress import note
 from entcli.errors import DataError, UsageError
 from entcli.formats.cells import printable
-from entcli.plotting.picture import MOST_POINTS, Band, Line, Panel, Picture, Scale
+from entcli.plotting.lines import Column
+from entcli.plotting.picture import Line, Panel, Picture, Scale, Strips
 from entcli.plotting.roles import Roles, legend, roles, title_of
 from entcli.records.record import Array
 from entcli.records.table import Table, row_groups
 
 Log = Literal["x", "y", "xy", "none"]
-NULL_DEVIATIONS = 2
 _MOST_LINES = 400
 _MOST_TRACKS = 6
+_SWEPT = re.compile(r"\w+=[-+.e\d]+")
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,16 @@ def picture_of(table: Table, view: View) -> Picture:
     is_log = _is_log(chosen.x, chosen.scale.is_log, view.log, "x")
     chosen = replace(chosen, scale=replace(chosen.scale, is_log=is_log))
     shades, names = legend(table, chosen.keys)
-    members = sorted(_members(table, chosen), key=lambda rows: shades[rows[0]])
-    shared = [columns] if view.value or (len(names) == 1 and _are_alike(table, columns)) else []
-    panels = [
-        _panel(table, each, chosen, members, shades, names, view.log)
-        for each in shared or [[name] for name in columns]
-    ]
+    if lost := np.count_nonzero(np.isnan(chosen.x)):
+        note(f"{lost:,} rows have no {chosen.scale.title}, and are not drawn; plot them apart")
+    groups = sorted(_members(table, chosen), key=lambda rows: shades[rows[0]])
+    members = [(int(shades[rows[0]]), names[shades[rows[0]]], rows) for rows in groups]
+    together = view.value or (len(names) == 1 and _are_alike(table, columns))
+    sets = [columns] if together else [[name] for name in columns]
+    panels = [_panel(table, each, chosen, members, view.log) for each in sets]
     records = set(table["record"].tolist()) if "record" in table else set()
     title = printable(str(records.pop())) if len(records) == 1 else ""
-    doubts = {word for name in columns for word in _status(table, name)[_doubtful(table, name)]}
+    doubts = {word for name in columns for word in table.status(name)[table.doubtful(name)]}
     doubt = printable(doubts.pop()) if len(doubts) == 1 else "status not ok"
     return Picture(title, chosen.scale, panels, doubt)
 
@@ -77,100 +79,47 @@ def _members(table: Table, chosen: Roles) -> list[Array]:
 
 def _panel(
     table: Table,
-    columns: list[str],
-    chosen: Roles,
-    members: list[Array],
-    shades: Array,
     names: list[str],
+    chosen: Roles,
+    members: list[tuple[int, str, Array]],
     log: Log | None,
 ) -> Panel:
-    values = np.concatenate([table[name] for name in columns])
-    is_log = _is_log(values, set(columns) <= table.log, log, "y")
-    if hidden := np.count_nonzero(values <= 0) * is_log:
-        note(
-            f"{hidden:,} values of {', '.join(columns)} are not positive, and are off the log scale"
-        )
+    """`members` has the shade, the name and the rows of each line."""
+    values = np.concatenate([table[name] for name in names])
+    scale = Scale(_title(table, names), _is_log(values, set(names) <= table.log, log, "y"))
+    if hidden := np.count_nonzero(values <= 0) * scale.is_log:
+        note(f"{hidden:,} values of {', '.join(names)} are not positive, and are off the log scale")
     lines: list[Line] = []
-    numbers: dict[tuple[int, str], int] = {}
-    for column in columns:
-        for rows, line in _lines(table, column, chosen, members, is_log):
-            key = int(shades[rows[0]]), column
-            words = [names[key[0]], printable(column) * (len(columns) > 1)]
-            name = "" if key in numbers else ", ".join(filter(None, words))
-            pair = (key[0], columns.index(column)) if min(len(names), len(columns)) > 1 else None
-            shade = numbers.setdefault(key, len(numbers))
-            lines.append(replace(line, name=name, shade=shade, pair=pair))
+    drawn: list[tuple[Column, Array]] = []
+    shades: dict[tuple[int, int], int] = {}
+    for index, column in enumerate(Column(table, name, chosen, scale.is_log) for name in names):
+        for group, title, every in members:
+            if len(rows := column.drawable(every)):
+                words = filter(None, [title, printable(column.name) * (len(names) > 1)])
+                name = "" if (group, index) in shades else ", ".join(words)
+                shade = shades.setdefault((group, index), len(shades))
+                pair = (group, index) if names[1:] and members[-1][0] else None
+                lines.append(replace(column.line(rows), name=name, shade=shade, pair=pair))
+                drawn.append((column, rows))
     if not lines:
         raise DataError("there is nothing to draw on a log scale; use `entcli plot --log none`")
-    units = {table.units.get(name) for name in columns}
-    title = ", ".join(title_of(table, name) for name in columns)
-    if len(columns) > 1 and len(units) == 1 and None not in units:
-        title = printable(f"{', '.join(columns)} ({units.pop()})")
-    graded = len(columns) == 1 and all(
-        name.count("=") == 1 and name[-1].isdigit() for name in names
-    )
-    strips = chosen.is_track and len(numbers) == len(lines) > _MOST_TRACKS
-    return Panel(Scale(title, is_log), lines, graded, strips)
+    strips = None
+    if chosen.windows is not None and len(shades) == len(lines) > _MOST_TRACKS:
+        strips = Strips(
+            [line.name for line in lines],
+            [chosen.windows[:, rows] for _, rows in drawn],
+            [column.y[rows] for column, rows in drawn],
+            sum(int(column.doubtful[rows].sum()) for column, rows in drawn),
+        )
+    graded = not names[1:] and all(_SWEPT.fullmatch(title) for _, title, _ in members)
+    return Panel(scale, lines, graded, strips)
 
 
-def _lines(
-    table: Table, name: str, chosen: Roles, members: list[Array], is_log: bool
-) -> Iterator[tuple[Array, Line]]:
-    drawable = np.isfinite(table[name]) & (table[name] > 0 if is_log else True)
-    on_scale = np.isfinite(chosen.x) & (chosen.x > 0 if chosen.scale.is_log else True)
-    # A row that only another estimator has is no gap in this one's line.
-    on_scale &= _status(table, name) != "not measured"
-    y, doubtful = np.where(drawable, table[name], np.nan), _doubtful(table, name)
-    for every in members:
-        rows = every[on_scale[every]]
-        if drawable[rows].any():
-            rows = _thinned(rows, chosen.x, y, chosen.scale.is_log)
-            spread = _band(table, name, f"{name}_sd", 1, rows)
-            null = _band(table, f"{name}_null_mean", f"{name}_null_sd", NULL_DEVIATIONS, rows)
-            yield rows, Line("", 0, chosen.x[rows], y[rows], doubtful[rows], spread, null)
-
-
-def _thinned(rows: Array, x: Array, y: Array, is_log: bool) -> Array:
-    """In each narrow stretch, the lowest row and the highest, which draw the same outline."""
-    if len(rows) <= MOST_POINTS:
-        return rows
-    places = np.log(x[rows]) if is_log else x[rows]
-    edges = np.linspace(places[0], places[-1], MOST_POINTS // 2)[1:-1]
-    kept = [rows[:1], rows[-1:]]
-    for own in np.split(rows, np.unique(places.searchsorted(edges))):
-        if len(own):
-            kept.append(own[[np.fmin(y[own], np.inf).argmin(), np.fmax(y[own], -np.inf).argmax()]])
-    return rows[np.isin(rows, np.concatenate(kept))]
-
-
-def _band(table: Table, middle: str, deviation: str, width: int, rows: Array) -> Band | None:
-    if deviation not in table or not np.isfinite(table[middle][rows]).any():
-        return None
-    centre, reach = table[middle][rows], width * np.nan_to_num(table[deviation][rows])
-    return Band(centre - reach, centre, centre + reach)
-
-
-def status_name(table: Table, name: str) -> str | None:
-    """The status of the estimator that gave this column: its own, or else the first to follow."""
-    titles = list(table)
-    following = (each for each in titles[titles.index(name) :] if each.endswith("status"))
-    return f"{name} status" if f"{name} status" in table else next(following, None)
-
-
-def _status(table: Table, name: str) -> Array:
-    own = status_name(table, name)
-    return table[own] if own else np.broadcast_to(np.array("ok", object), table.height)
-
-
-def _doubtful(table: Table, name: str) -> Array:
-    """A status such as `h_weak negative` casts no doubt on another column."""
-    doubtful = (_status(table, name) != "ok") & np.isfinite(table[name])
-    words = _status(table, name)[doubtful].tolist()
-    is_own = {
-        word: bool(word) and word.split()[0] not in table.keys() - {name} for word in set(words)
-    }
-    doubtful[doubtful] = list(map(is_own.get, words))
-    return doubtful
+def _title(table: Table, names: list[str]) -> str:
+    units = {table.units.get(name) for name in names}
+    if len(units) == 1 and None not in units:
+        return printable(f"{', '.join(names)} ({units.pop()})")
+    return ", ".join(title_of(table, name) for name in names)
 
 
 def _is_log(values: Array, declared: bool, chosen: Log | None, letter: str) -> bool:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from entcli.records.record import Array
 
 # More points than this cannot be told apart, on a screen or on paper.
 MOST_POINTS = 4000
+NULL_DEVIATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,51 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Strips:
+    """Tracks as rows of colours: for each, its windows' starts and ends, and their values."""
+
+    names: list[str]
+    windows: list[Array]
+    values: list[Array]
+    doubtful: int
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return min(x.min() for x in self.windows), max(x.max() for x in self.windows)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Without the few most extreme windows, which would leave all others one colour."""
+        low, high = np.nanpercentile(np.concatenate(self.values), [1, 99])
+        return low, high
+
+    def caveat(self, doubt: str) -> str:
+        windows = sum(np.count_nonzero(~np.isnan(each)) for each in self.values)
+        return f"{doubt}: {self.doubtful:,} of {windows:,} windows" * (self.doubtful > 0)
+
+    def cells(self, count: int) -> Array:
+        """For so many cells in each row: the mean of the windows in it, or the window over it."""
+        edges = np.linspace(*self.extent, count + 1)
+        centres, rows = (edges[1:] + edges[:-1]) / 2, []
+        for (starts, ends), values in zip(self.windows, self.values, strict=True):
+            middles, known = (starts + ends) / 2, ~np.isnan(values)
+            number = np.histogram(middles[known], edges)[0]
+            total = np.histogram(middles[known], edges, weights=values[known])[0]
+            nearest = np.rint(np.interp(centres, middles, np.arange(len(middles)))).astype(int)
+            is_covered = (starts[nearest] <= centres) & (centres <= ends[nearest])
+            over = np.where(is_covered, values[nearest], np.nan)
+            rows.append(np.where(number > 0, total / np.maximum(number, 1), over))
+        return np.array(rows)
+
+
+@dataclass(frozen=True)
 class Panel:
-    """`graded` lines stand for rising values. As `strips`, each is a row of colours instead."""
+    """`graded` lines stand for rising values. Many tracks are `strips` instead."""
 
     y: Scale
     lines: list[Line]
     graded: bool
-    strips: bool
+    strips: Strips | None
 
     @property
     def shades(self) -> int:

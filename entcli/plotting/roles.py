@@ -1,5 +1,6 @@
 """Which of a table's labels and axes runs along a picture, and which tell its lines apart."""
 
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,9 @@ from entcli.records.table import Table, row_groups
 _OF_A_WINDOW = ("start", "end", "start_time", "end_time", "record_sd")
 # These may part lines, but are nothing to read a result against.
 _UNNAMED = ("replicate", "seed", "copy")
-_NAMED_LAST = ("record", "file", "table")
+_PATHS = ("file", "table")
+_NAMED_LAST = ("file", "record", "table")
+_HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Roles:
     scale: Scale
     x: Array
     keys: list[str]
-    is_track: bool = False
+    # For a track, the start and the end of each row's window.
+    windows: Array | None = None
 
 
 def roles(table: Table, along: str | None) -> Roles:
@@ -43,10 +47,7 @@ def roles(table: Table, along: str | None) -> Roles:
 
     on_axis = points_a_line(table.axis[:1])
     if {"start", "end"} <= set(keys) and points_a_line(_OF_A_WINDOW) > max(on_axis, 1):
-        first, last = ("start_time", "end_time") if "start_time" in keys else ("start", "end")
-        scale = Scale("time (s)" if "start_time" in keys else "position")
-        left = [key for key in keys if key not in _OF_A_WINDOW]
-        return Roles(scale, (table[first] + table[last]) / 2, left, is_track=True)
+        return _track(table, [key for key in keys if key not in _OF_A_WINDOW])
     if table.axis and on_axis > 1:
         return roles(table, table.axis[0])
     swept = [key for key in keys if table[key].dtype != object and _is_named(key)]
@@ -55,6 +56,15 @@ def roles(table: Table, along: str | None) -> Roles:
         return roles(table, max(swept, key=lambda key: points_a_line((key,))))
     places, names = legend(table, keys)
     return Roles(Scale("", names=names), places, [key for key in keys if not _is_named(key)])
+
+
+def _track(table: Table, keys: list[str]) -> Roles:
+    title, windows = "position", np.array([table["start"], table["end"]], float)
+    if "start_time" in table:
+        title, windows = "time (s)", np.array([table["start_time"], table["end_time"]], float)
+        if np.nanmax(windows) - np.nanmin(windows) > 3 * _HOUR:
+            title, windows = "time (h)", windows / _HOUR
+    return Roles(Scale(title), windows.mean(axis=0), keys, windows)
 
 
 def legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
@@ -67,7 +77,8 @@ def legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
         if len(examples) > len(firsts):
             numbers, firsts = finer, examples
             telling.append(key)
-    words = ([_named(key, table[key][row]) for key in telling] for row in firsts)
+    columns = (_named_all(key, table[key][firsts].tolist()) for key in telling)
+    words = zip(*columns, strict=True) if telling else [()]
     nameless = f"no {telling[0]}" if telling else ""
     return numbers, [", ".join(filter(None, each)) or nameless for each in words]
 
@@ -82,6 +93,13 @@ def _scale(table: Table, name: str) -> Scale:
 
 def _is_named(key: str) -> bool:
     return not key.endswith(_UNNAMED)
+
+
+def _named_all(key: str, values: list[object]) -> list[str]:
+    """Paths go without the folder that they share."""
+    paths = [value for value in values if key in _PATHS and isinstance(value, str)]
+    folder = "".join(os.path.commonprefix(paths).rpartition(os.sep)[:2])  # noqa: RUF071
+    return [_named(key, x.removeprefix(folder) if isinstance(x, str) else x) for x in values]
 
 
 def _named(key: str, value: object) -> str:

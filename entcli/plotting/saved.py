@@ -11,7 +11,6 @@ from entcli.formats.cells import NO_VALUE
 from entcli.formats.input import Input, open_input
 from entcli.formats.saved_tables import read_cells
 from entcli.formats.streams import is_stream, read_stream
-from entcli.plotting.layout import status_name
 from entcli.plotting.series import series_table
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import installed
@@ -35,8 +34,7 @@ def overlaid(paths: Sequence[str]) -> Table:
         raise DataError(f"the tables have different axes, {axes}; plot them apart")
     # Which status goes with a column shows only while the columns keep their order.
     for table in tables if tables[1:] else ():
-        own = {name: status_name(table, name) for name in table if table[name].dtype != object}
-        table |= {f"{name} status": table[status] for name, status in own.items() if status}
+        table |= {f"{name} status": table.status(name) for name in table}
     whole = concatenate(tables)
     whole.main = tuple(dict.fromkeys(name for table in tables for name in table.main))
     origins = np.repeat(np.array(paths, object), [table.height for table in tables])
@@ -56,10 +54,15 @@ def _columns(file: Input) -> dict[str, Array]:
             "save one with -o, or draw a series with `entcli numbers FILE --plot`"
         )
     columns = {}
-    for cells in frame:
-        known = cells.str.strip_chars().replace([NO_VALUE, ""], None)
+    # pandas and R write the number of each row, with no name.
+    for cells in frame.select(name for name in frame.columns if name):
+        known = cells.str.strip_chars().replace([NO_VALUE, "", "#N/A"], None)
         numbers = known.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        is_text = cells.name in _ALWAYS_TEXT or numbers.null_count() > known.null_count()
+        odd = known.filter(numbers.is_null()).drop_nulls()
+        is_text = cells.name in _ALWAYS_TEXT or len(odd) > 0
+        is_measured = frame.columns.index(cells.name) > frame.columns.index("length")
+        if is_measured and cells.name not in _ALWAYS_TEXT and 0 < len(odd) < numbers.count():
+            raise DataError(f"its column {cells.name} has {odd[0]!r}; mend it, or write NA")
         columns[cells.name] = (cells if is_text else numbers).to_numpy()
     return columns
 
@@ -76,6 +79,9 @@ def _described(columns: dict[str, Array]) -> Table:
     samples = row_groups([columns[name] for name in labels], len(columns["length"]))[1]
     if len(samples) == len(columns["length"]):
         axis = ()
+    elif not authors and measured[1:] and columns[measured[0]].dtype != object:
+        # Its estimator is not installed, but several rows a record must have an axis.
+        axis = (measured[0],)
     numeric = [name for name in measured if name not in axis and columns[name].dtype != object]
     main = [name for name in numeric if any(name in own for _, own in authors)] or numeric[:1]
     return Table(
@@ -94,4 +100,5 @@ def _estimators() -> Iterator[tuple[Estimator[...], tuple[str, ...]]]:
         if entry.kind == "estimator":
             with suppress(EntcliError):
                 each = cast(Estimator[...], entry.plugin.command)
-                yield each, each.main or (*each.units, entry.point.name.replace("-", "_"))
+                usual = {*each.units, each.title.replace("-", "_")} - set(each.axis)
+                yield each, each.main or tuple(usual)

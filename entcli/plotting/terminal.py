@@ -8,14 +8,12 @@ from rich.console import Console
 from rich.text import Text
 
 from entcli.plotting.canvas import Ruler, Stroke, framed
-from entcli.plotting.layout import NULL_DEVIATIONS
-from entcli.plotting.picture import Line, Panel, Picture, Scale
-from entcli.records.record import Array
+from entcli.plotting.picture import NULL_DEVIATIONS, Line, Panel, Picture, Strips
 
 _COLOURS = ("blue", "red", "green", "magenta", "cyan", "yellow")
 _GREY = "#808080"
-# Without colours, lines differ by the character that they are drawn with.
-_MARKS = "*+ox#@"
+# Where colours are lacking or run out, lines differ by the character that they are drawn with.
+_MARKS = "*+ox#@=%&~$s"
 _LEVELS = np.array(list("▁▂▃▄▅▆▇█ "))
 _MARGIN = 14
 _MOST_NAMES = 12
@@ -38,7 +36,7 @@ def _draw(picture: Picture, console: Console) -> None:
         if picture.x.names:
             parts = _dots(picture, panel, width)
         elif panel.strips:
-            parts = _strips(picture.x, panel, width)
+            parts = _strips(picture, panel.strips, width)
         else:
             parts = _curves(picture, panel, width, height, console.color_system is not None)
         for part in parts:
@@ -61,10 +59,11 @@ def _curves(
             names[line.name] = strokes[-1]
     x = Ruler.around(np.concatenate([each.x for each in strokes]), width, picture.x.is_log)
     y = Ruler.around(np.concatenate([each.y for each in strokes]), height, panel.y.is_log)
-    yield from framed(strokes, x, y, coloured)
+    marked = panel.shades > len(_COLOURS) or (not coloured and len(strokes) > 1)
+    yield from framed(strokes, x, y, coloured, marked)
     yield Text(picture.x.title.center(width).rstrip())
     entries = [
-        Text.assemble(("━━" if coloured else 2 * stroke.mark, stroke.colour), " ", name)
+        Text.assemble((2 * stroke.mark if marked else "━━", stroke.colour), " ", name)
         for name, stroke in [*list(names.items())[:_MOST_NAMES], *bands.items()]
     ]
     if len(names) > _MOST_NAMES:
@@ -91,30 +90,19 @@ def _flowed(entries: list[Text], width: int) -> Iterator[Text]:
         yield row
 
 
-def _strips(x: Scale, panel: Panel, width: int) -> Iterator[Text]:
-    """A row for each track, with its mean in each stretch as the height of a bar."""
-    names = _aligned([line.name for line in panel.lines])
-    width += _MARGIN - cell_len(names[0]) - 2
-    first, last = min(line.x[0] for line in panel.lines), max(line.x[-1] for line in panel.lines)
-    centres = np.linspace(first, last, width)
-    rows = np.array([_resampled(line, centres) for line in panel.lines])
-    low, high = np.nanmin(rows), np.nanmax(rows)
-    levels = np.nan_to_num(np.minimum((rows - low) / (high - low or 1) * 8, 7), nan=8).astype(int)
+def _strips(picture: Picture, strips: Strips, width: int) -> Iterator[Text]:
+    """A row for each track, with its values as the heights of bars."""
+    names = _aligned(strips.names)
+    cells = strips.cells(max(width + _MARGIN - cell_len(names[0]) - 2, 1))
+    (first, last), (low, high) = strips.extent, strips.limits
+    levels = np.nan_to_num(np.clip((cells - low) / (high - low or 1) * 8, 0, 7), nan=8).astype(int)
     for name, row in zip(names, levels, strict=True):
         yield Text.assemble(name, " ", ("".join(_LEVELS[row]).rstrip(), _COLOURS[0]))
-    yield Text(f"{x.title} from {first:,.0f} to {last:,.0f}; ▁ is {low:.4g} and █ is {high:.4g}")
-
-
-def _resampled(line: Line, centres: Array) -> Array:
-    cells = np.rint(np.interp(line.x, centres, np.arange(len(centres)))).astype(int)
-    known = ~np.isnan(line.y)
-    counts = np.bincount(cells[known], minlength=len(centres))
-    means = np.bincount(cells[known], line.y[known], len(centres)) / np.where(
-        counts, counts, np.nan
+    yield Text(
+        f"{picture.x.title} {first:,.10g} to {last:,.10g}; ▁ is {low:.4g} and █ is {high:.4g}"
     )
-    nearest = line.y[np.rint(np.interp(centres, line.x, np.arange(len(line.x)))).astype(int)]
-    inside = (centres >= line.x[0]) & (centres <= line.x[-1])
-    return np.where(counts > 0, means, np.where(inside, nearest, np.nan))
+    if strips.doubtful:
+        yield Text(strips.caveat(picture.doubt), "dim")
 
 
 def _dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:

@@ -7,10 +7,13 @@ from typing import Any, Concatenate, get_origin
 
 import numpy as np
 
+from entcli.errors import EntcliError
 from entcli.plugin.command import Command, Params
 from entcli.plugin.hooks import implementation
 from entcli.records.batch import Batch, label_column
 from entcli.records.table import Columns, Table, Tally, owners_of
+
+Units = Mapping[str, str] | Callable[[dict[str, Any]], Mapping[str, str]]
 
 
 class Estimator(Command[Params, Table]):
@@ -21,7 +24,7 @@ class Estimator(Command[Params, Table]):
         self,
         function: Callable[..., Any],
         axis: tuple[str, ...],
-        units: Mapping[str, str],
+        units: Units,
         whole: Iterable[str],
         ensemble: bool,
         main: Iterable[str],
@@ -30,7 +33,8 @@ class Estimator(Command[Params, Table]):
         super().__init__(function)
         if self.chance:
             raise TypeError("an estimator gives the same result every time, and takes no Chance")
-        self.axis, self.units, self.whole = axis, dict(units), frozenset(whole)
+        self.units_with = units if callable(units) else lambda options: units
+        self.axis, self.units, self.whole = axis, dict(self.units_with({})), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
         self.has_summary = "summary" in inspect.signature(function).parameters
         returns = self.hints.get("return")
@@ -58,7 +62,7 @@ class Estimator(Command[Params, Table]):
 def estimator(
     *,
     axis: str | tuple[str, ...] = (),
-    units: Mapping[str, str] = {},
+    units: Units | None = None,
     whole: Iterable[str] = (),
     ensemble: bool = False,
     main: Iterable[str] = (),
@@ -71,13 +75,24 @@ def estimator(
     `whole` names columns of whole numbers that are held as floats so that they can be NaN. An
     `ensemble` estimator always pools, over the replicates. `main` names the columns that are drawn
     and that --null tests, if not the first column of floats, and `log` those on a log scale.
+    `units` may be a function of the options that were given.
     """
     axes = (axis,) if isinstance(axis, str) else axis
-    return lambda function: Estimator(function, axes, units, whole, ensemble, main, log)
+    return lambda function: Estimator(function, axes, units or {}, whole, ensemble, main, log)
 
 
 def _finished(result: Columns | Tally[Any]) -> Columns:
-    return result.finish(result.counts) if isinstance(result, Tally) else result
+    columns = result.finish(result.counts) if isinstance(result, Tally) else result
+    sizes = {name: len(x) for name, x in columns.items() if _is_column(x)}
+    if len(set(sizes.values())) > 1:
+        raise EntcliError(f"the estimator gave columns of unequal lengths, {sizes}")
+    if "record" in columns and np.asarray(columns["record"]).dtype.kind not in "iu":
+        raise EntcliError("an estimator's column `record` is each row's index in the batch")
+    return columns
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def _stacked(parts: list[tuple[int, Columns]]) -> Columns:

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from entcli.errors import EntcliError
 from entcli.records.record import Array
 
 # An estimator's result: for each column, one value, or one value a row.
@@ -47,6 +48,23 @@ class Table(dict[str, Array]):
         """These rows, in this order."""
         return self.with_columns({name: column[rows] for name, column in self.items()})
 
+    def status(self, name: str) -> Array:
+        """The status that goes with a column: one named for it, or else the first to follow it."""
+        titles = list(self)
+        following = (each for each in titles[titles.index(name) :] if each.endswith("status"))
+        own = f"{name} status" if f"{name} status" in self else next(following, None)
+        return self[own] if own else np.broadcast_to(np.array("ok", object), self.height)
+
+    def doubtful(self, name: str) -> Array:
+        """The rows that have a value, and a status other than `ok` that is not another column's."""
+        doubtful = (self.status(name) != "ok") & np.isfinite(self[name])
+        words, others = self.status(name)[doubtful].tolist(), self.keys() - {name}
+        concerns = {
+            word: bool(word) and word.partition(" ")[0] not in others for word in set(words)
+        }
+        doubtful[doubtful] = list(map(concerns.get, words))
+        return doubtful
+
     def with_columns(self, columns: Mapping[str, Array]) -> "Table":
         """A table of these columns instead, which keeps what is known about them."""
         keys = tuple(name for name in self.keys_of_rows if name in columns)
@@ -61,6 +79,12 @@ class Tally(Generic[Counts]):
     finish: Callable[[Counts], Columns]
 
     def __add__(self, other: "Tally[Any]") -> "Tally[Counts]":
+        # numpy would spread a single count over all the others.
+        if isinstance(self.counts, np.ndarray) and self.counts.shape != np.shape(other.counts):
+            raise EntcliError(
+                f"the estimator's counts have the shapes {self.counts.shape} and "
+                f"{np.shape(other.counts)}, and cannot be pooled; they need one for all records"
+            )
         return Tally(self.counts + other.counts, self.finish)
 
 

@@ -3,6 +3,7 @@
 import shlex
 from contextlib import suppress
 
+from entcli.compute.progress import note
 from entcli.errors import DataError, EntcliError
 from entcli.formats.input import STANDARD_INPUT, Input
 from entcli.plugin.hooks import Guess
@@ -14,10 +15,7 @@ from entcli.running.steps import Step
 def recognise(file: Input, path: str, following: Step) -> Step:
     """The source that is surest of this input, given the step that will take its records."""
     wants_symbols = SeriesBatch not in following.plugin.command.takes
-    guesses = {
-        source: source.hook.entcli_recognise(file=file, wants_symbols=wants_symbols)
-        for source in file_sources()
-    }
+    guesses = {source: _guess(source, file, wants_symbols) for source in file_sources()}
     best = max(guesses.values(), default=Guess.NO)
     surest = [source for source, guess in guesses.items() if guess == best]
     if best > Guess.POSSIBLE and len(surest) == 1:
@@ -25,6 +23,14 @@ def recognise(file: Input, path: str, following: Step) -> Step:
     argument = "" if path == STANDARD_INPUT else f" {shlex.quote(path)}"
     commands = [f"`entcli {source.name}{argument} then {following.name}`" for source in surest]
     raise DataError(f"cannot tell what it holds; type {' or '.join(commands)}")
+
+
+def _guess(source: Plugin, file: Input, wants_symbols: bool) -> Guess:
+    try:
+        return Guess(source.hook.entcli_recognise(file=file, wants_symbols=wants_symbols))
+    except Exception as error:
+        note(f"the plugin {source.name} failed to judge the input, and is passed over ({error!r})")
+        return Guess.NO
 
 
 def file_sources() -> list[Plugin]:

@@ -3,7 +3,7 @@
 import math
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise, product
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -71,6 +71,10 @@ class Step:
     def axis(self) -> tuple[str, ...]:
         """An estimator's axis. A summary has none."""
         return () if self.variants[0].options.get("summary") else self.estimator.axis
+
+    @property
+    def units(self) -> Mapping[str, str]:
+        return self.estimator.units_with(self.variants[0].options)
 
     def fitted(self, batch: Batch) -> Batch:
         """The batch as the kind of record that this step takes."""

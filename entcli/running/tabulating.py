@@ -46,15 +46,13 @@ def _point(
             columns[step.label_name(name, [*columns, *axes])] = np.full(len(owners), value)
     keys = (*columns, *axes)
     columns |= {name: column[owners] for name, column in samples.sizes.items()} | axes
-    units = {
-        name: steps[0].estimator.units[name] for name in axes.keys() & steps[0].estimator.units
-    }
+    units = {name: steps[0].units[name] for name in axes.keys() & steps[0].units}
     whole, main, log = set(), [], set(axes) & steps[0].estimator.log
     for step, (_, rows), values in zip(steps, point, measured, strict=True):
         for name, column in values.items():
             columns[title := step.free_name(name, columns)] = column
-            if name in step.estimator.units:
-                units[title] = step.estimator.units[name]
+            if name in step.units:
+                units[title] = step.units[name]
             if name in rows.whole:
                 whole.add(title)
             if name in rows.main:

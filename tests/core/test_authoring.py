@@ -51,6 +51,22 @@ FAULTY = """
         "."
         return {"x": 1.0}
 
+    @estimator()
+    def paired(record: Symbols) -> Tally:
+        "."
+        return Tally((1, len(record)), lambda counts: {"x": counts[1]})
+
+    @estimator()
+    def ragged(record: Symbols) -> Tally:
+        "."
+        counts = np.bincount(record.values[record.values != GAP])
+        return Tally(counts, lambda total: {"x": total.sum()})
+
+    @estimator(axis="k")
+    def uneven(series: Series):
+        "."
+        return {"k": [1, 2, 3], "x": np.zeros(2)}
+
     @kernel
     def _allocates(values: Array) -> float:
         return np.sort(values + 1.0).sum()
@@ -78,6 +94,9 @@ FAULTS = {
     "noisy": "runs",
     "social": "records stand alone",
     "mislabelled": "columns",
+    "paired": "pools",
+    "ragged": "pools",
+    "uneven": "runs",
     "wasteful": "kernels link",
     "trusting": "damaged files",
     "spaced": "survives a pipe",

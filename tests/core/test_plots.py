@@ -72,8 +72,32 @@ def test_windows_become_a_track_that_gaps_break(rng):
     values[100:200, 0] = np.nan
     one = pictured("permutation", entcli.run("window", values[:, 0], size=100)).panels[0]
     assert one.lines[0].x.tolist() == [50, 150, 250, 350]
-    assert (np.isnan(one.lines[0].y).tolist(), one.strips) == ([False, True, False, False], False)
+    assert (np.isnan(one.lines[0].y).tolist(), one.strips) == ([False, True, False, False], None)
     assert pictured("permutation", entcli.run("window", values, size=100)).panels[0].strips
+
+
+def test_nothing_is_drawn_where_nothing_was_measured(rng):
+    table = entcli.run("permutation", entcli.run("window", rng.normal(size=(100, 8)), size=20))
+    table = table.take(np.flatnonzero(np.isin(table["start"], [20, 80])))
+    panel = picture_of(table, View()).panels[0]
+    assert np.isnan(panel.lines[0].y).tolist() == [False, True, False]
+    assert np.isnan(panel.strips.cells(8)[0]).tolist() == [False] * 2 + [True] * 4 + [False] * 2
+    assert panel.strips.caveat("undersampled") == "undersampled: 16 of 16 windows"
+
+
+def test_a_table_as_people_save_it(cli, saved):
+    clean = cli(f"correlator {LAMBDA} --max-lag 30").out
+    header, *rows = clean.splitlines()
+    numbered = "".join(f"{i or ''}\t{line}\n" for i, line in enumerate([header, *rows]))
+    picture = cli("plot", saved(clean)).out
+    assert cli("plot", saved(numbered)).out == picture
+    assert cli("plot", saved("\n".join([header, *rows[:9], header, *rows[9:]]))).out == picture
+    assert cli("plot", saved(clean.replace("\t1.98", "\tx1.98"))).fails(1, "column h has 'x1.98")
+
+
+def test_a_unit_can_follow_the_options():
+    assert entcli.run("block", "ABAB", renyi=2).units
+    assert not entcli.run("block", "ABAB", tsallis=2).units
 
 
 def test_a_long_series_keeps_its_spikes(rng):
@@ -93,7 +117,9 @@ def test_a_tick_stands_in_the_row_of_its_value(rng, is_log):
     for label in y.ticks(max(y.cells // 2, 5), 4).values():
         level = Stroke(np.array([0, 1]), np.full(2, float(label.replace(",", ""))), "red", "*")
         (row,) = [
-            row.plain for row in framed([level], x, y, False) if re.search("[⠁-⣿]", row.plain)
+            row.plain
+            for row in framed([level], x, y, False, False)
+            if re.search("[⠁-⣿]", row.plain)
         ]
         assert row.endswith(f"├ {label}")
 

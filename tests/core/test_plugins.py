@@ -41,6 +41,18 @@ def test_two_strangers_with_one_name_and_another_contract(with_package, package)
     assert "hidden" in statuses["plot"]
 
 
+def test_a_recogniser_that_fails_is_passed_over(package, shell):
+    source = """
+        import entcli
+        @entcli.source(recognise=lambda file, _: file.head.startswith("text"))
+        def clumsy(file: entcli.Input): ...
+    """
+    folder = package("clumsy", source, sources=["clumsy = clumsy:clumsy"])
+    outcome = shell(f"entcli block {LAMBDA}", PYTHONPATH=folder)
+    assert outcome.rows
+    assert outcome.fails(0, "clumsy", "passed over")
+
+
 def test_a_function_of_one_record_serves_many():
     @entcli.estimator(axis="lag")
     def steps(series: Series, lags: Annotated[list[int], Option(min=1)]) -> Columns:

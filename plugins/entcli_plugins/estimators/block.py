@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -21,9 +21,11 @@ DEFAULT_LENGTH = 32
 COPIES_A_WORD = 20
 
 
-@estimator(
-    main=["block_entropy", "h_block"], axis="L", units={"block_entropy": "bits", "h_block": "bits"}
-)
+def _units(options: dict[str, Any]) -> dict[str, str]:
+    return {} if "tsallis" in options else {"block_entropy": "bits", "h_block": "bits"}
+
+
+@estimator(main=["block_entropy", "h_block"], axis="L", units=_units)
 def block(
     records: SymbolBatch,
     max_length: Annotated[

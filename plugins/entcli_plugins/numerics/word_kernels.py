@@ -18,6 +18,7 @@ _LENGTH_BITS = 6
 _LENGTH_MASK = U(2**_LENGTH_BITS - 1)
 _BUCKET_BITS = 9
 _PIECE = 1 << 20
+_SHORT_RUN = 4
 _ONE = U(1)
 
 
@@ -75,7 +76,7 @@ def repeats_in_long(codes: Array, bits: int, depth: int) -> Array:
 
 def _repeats(keys: Array, bits: int, depth: int) -> Array:
     # Words with few copies are tallied in a table; the few others are listed one by one.
-    few = max(math.isqrt(keys.shape[1]), 2)
+    few = max(math.isqrt(keys.shape[1]), _SHORT_RUN + 2)
     tabled = np.zeros((len(keys), depth + 1, few), np.int64)
     listed = np.empty((depth * (keys.size // few), 3), np.int64)
     scratch = np.empty(64, np.int64), np.zeros(depth + 1, np.int64)
@@ -138,6 +139,11 @@ def _find_runs(
                 is_open = before >= length * bits
                 edges = mask ^ (mask << _ONE | U(is_open))
                 starts, stops = edges & mask, edges & ~mask
+                # Most runs are short, and those of one size are counted all at once.
+                for ones in range(1, _SHORT_RUN + 1):
+                    exact = starts & (stops >> U(ones))
+                    tabled[row, length, ones + 1] += popcount(exact)
+                    starts, stops = starts ^ exact, stops ^ (exact << U(ones))
                 start = opened[length] - base
                 if not is_open:
                     start, starts = _lowest(starts), starts & (starts - _ONE)
