@@ -4,8 +4,9 @@ import re
 
 from entcli.cli.output import OUTPUT_OPTIONS
 from entcli.cli.parsing import flags_of, metavar_of
+from entcli.plugin.discovery import KINDS
 from entcli.plugin.options import REQUIRED
-from entcli.plugin.registry import KINDS, OWN_PACKAGE, installed
+from entcli.plugin.registry import OWN_PACKAGE, installed
 from entcli.records.batch import SeriesBatch, SymbolBatch
 from entcli.running.settings import RUN_OPTIONS
 
@@ -49,7 +50,7 @@ def facts(command):
 def section(entry):
     command = entry.plugin.command
     text, _, example = command.help.partition("\n\nExample: ")
-    yield f"### {entry.point.name}\n\n{escaped(text)}\n"
+    yield f"### {entry.name}\n\n{escaped(text)}\n"
     if said := "; ".join(facts(command)):
         yield f"{said[0].upper()}{said[1:]}.\n"
     if command.parameters:
@@ -62,7 +63,7 @@ def reference():
     by_kind = {kind: [entry for entry in own if entry.kind == kind] for kind in KINDS}
     lines = [HEAD]
     for kind, entries in by_kind.items():
-        links = ", ".join(f"[{x.point.name}](#{x.point.name})" for x in entries)
+        links = ", ".join(f"[{x.name}](#{x.name})" for x in entries)
         lines.append(f"- **{kind.title()}s:** {links}")
     lines += ["\n## Options of the run\n", *options_table(RUN_OPTIONS | OUTPUT_OPTIONS)]
     for kind, entries in by_kind.items():

@@ -59,10 +59,10 @@ def findings(names: tuple[str, ...] | list[str], data: Any = None) -> Iterator[F
     strangers = [entry for entry in installed() if entry.package != OWN_PACKAGE]
     if not names and not strangers:
         raise UsageError("no plugin package is installed; name commands to check built-in ones")
-    chosen = [(entry, entry.point.name) for entry in strangers if not names]
+    chosen = [(entry, entry.name) for entry in strangers if not names]
     for name in names:
         of_package = [entry for entry in installed() if entry.package == name]
-        chosen += [(entry, entry.point.name) for entry in of_package]
+        chosen += [(entry, entry.name) for entry in of_package]
         if not of_package:
             chosen.append((entry_named(name.strip().partition(" ")[0]), name))
     for entry, line in chosen:
@@ -70,7 +70,7 @@ def findings(names: tuple[str, ...] | list[str], data: Any = None) -> Iterator[F
 
 
 def _of_plugin(entry: Entry, line: str, data: Any) -> Iterator[Finding]:
-    name = entry.point.name
+    name = entry.name
     if (status := entry.status()) != "ok":
         yield Finding(name, "loads", "failed", status)
         return

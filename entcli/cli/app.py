@@ -7,7 +7,8 @@ from typer.core import TyperCommand, TyperGroup
 
 from entcli import __version__
 from entcli.cli import tools
-from entcli.plugin.registry import KINDS, installed
+from entcli.plugin.discovery import KINDS
+from entcli.plugin.registry import installed
 
 THEN = "then"
 _HEADINGS = {
@@ -38,7 +39,7 @@ class _Stub(TyperCommand):
     """Stands for a plugin in the list of commands, and in completion."""
 
     def __init__(self, entry: Any) -> None:
-        super().__init__(entry.point.name)
+        super().__init__(entry.name)
         self.entry = entry
 
     def get_short_help_str(self, limit: int = 45) -> str:
@@ -58,7 +59,7 @@ class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         for entry in installed():
-            self.commands.setdefault(entry.point.name, _Stub(entry))
+            self.commands.setdefault(entry.name, _Stub(entry))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if ctx.resilient_parsing and THEN in args:

@@ -18,7 +18,7 @@ def completions(entry: Entry, words: list[str], incomplete: str) -> list[Complet
     """The flags that start like this, or else the choices of the flag before."""
     with suppress(EntcliError):
         key = __version__, entry.version, entry.source()
-        options = json.loads(cached("options", (entry.point.name, key), lambda: _options(entry)))
+        options = json.loads(cached("options", (entry.name, key), lambda: _options(entry)))
         if incomplete.startswith("-"):
             fitting = (flag for flag in options if flag.startswith(incomplete))
             return [CompletionItem(flag, help=options[flag]["help"]) for flag in fitting]
@@ -33,7 +33,7 @@ def _options(entry: Entry) -> bytes:
 
     options: dict[str, Any] = {
         flag: {"help": parameter.option.help, "choices": parameter.choices}
-        for parameter in shown_parameters(load(entry.point.name)).values()
+        for parameter in shown_parameters(load(entry.name)).values()
         for declared in flags_of(parameter)
         for flag in declared.split("/")
     }

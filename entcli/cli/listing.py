@@ -10,7 +10,7 @@ from entcli.records.table import Table
 
 
 def list_plugins(style: Format | None) -> None:
-    rows = [(x.point.name, x.kind, x.package, x.version, x.status()) for x in installed()]
+    rows = [(x.name, x.kind, x.package, x.version, x.status()) for x in installed()]
     _write(("command", "kind", "package", "version", "status"), rows, style)
 
 

@@ -8,7 +8,6 @@ from typing import Annotated, Literal, TypeVar
 
 from entcli.cli.destination import write
 from entcli.errors import UsageError
-from entcli.formats.bedgraph import bedgraph_text
 from entcli.formats.streams import stream_text
 from entcli.formats.tables import table_text
 from entcli.plugin.options import Option, parameters_of
@@ -63,6 +62,8 @@ class Output:
 
         def text(parts: Iterable[Table]) -> Iterable[bytes]:
             if style == "bedgraph":
+                from entcli.formats.bedgraph import bedgraph_text
+
                 return bedgraph_text(parts, self.value)
             if style != "table":
                 return table_text(parts, style)

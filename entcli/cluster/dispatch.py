@@ -35,7 +35,7 @@ class Dispatch:
         entries = [
             entry_named(each.name) for each in plugins + file_sources() * (not pipeline.source)
         ]
-        self._plugins = {entry.point.name: (entry.package, entry.version) for entry in entries}
+        self._plugins = {entry.name: (entry.package, entry.version) for entry in entries}
         self._pickled = pickle.dumps(pipeline)
         self._censuses = [Census() for _ in pipeline.random_steps]
 

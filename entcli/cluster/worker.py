@@ -74,7 +74,7 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
 
 
 def _require_plugins(plugins: dict[str, tuple[str, str]], address: str) -> None:
-    present = {(entry.point.name, entry.package): entry.version for entry in installed()}
+    present = {(entry.name, entry.package): entry.version for entry in installed()}
     for name, (package, version) in plugins.items():
         if (found := present.get((name, package))) != version:
             state = f"has version {found} of" if found else "lacks"

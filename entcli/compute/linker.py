@@ -20,6 +20,7 @@ import numpy as np
 from entcli.cache import cached
 from entcli.compute.kernels import Kernel, Signature
 from entcli.compute.progress import progress
+from entcli.records.record import Array
 
 _ENTRY = "entcli_entry"
 _C_TYPES: dict[type | None, Any] = {int: ctypes.c_int64, float: ctypes.c_double, None: None}
@@ -76,13 +77,21 @@ def _caller(library: Any, signature: Signature, returns: type | None) -> Callabl
         flat: list[Any] = []
         for argument in arguments:
             if isinstance(argument, np.ndarray):
-                flat.append(argument.ctypes.data)
+                flat.append(_address(argument))
                 flat += argument.shape
             else:
                 flat.append(argument)
         return entry(*flat)
 
     return call
+
+
+def _address(array: Array) -> int:
+    try:
+        # Nearly three times as fast as `array.ctypes`, but not for what is empty or read-only.
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
+    except (TypeError, ValueError):
+        return array.ctypes.data
 
 
 @cache

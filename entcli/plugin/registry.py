@@ -1,26 +1,25 @@
-"""Finding plugins by their entry points, and loading only those that are named."""
+"""The installed plugins, each loaded only when it is named."""
 
 import ast
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache, cached_property
 from importlib.machinery import PathFinder
-from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from entcli.errors import EntcliError, UsageError
+from entcli.plugin.discovery import Point, entry_points
 from entcli.plugin.hooks import CONTRACT, Hooks
 
 if TYPE_CHECKING:
     from entcli.plugin.command import Command
 
-KINDS = ("source", "mapping", "estimator")
 OWN_PACKAGE = "entcli"
 # The commands that are no plugins, and the word that joins commands.
 TAKEN_NAMES = ("plot", "plugins", "then")
@@ -56,36 +55,24 @@ class Plugin:
         return load, (self.name,)
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Point):
     """An installed plugin, of which nothing has been imported yet."""
-
-    kind: str
-    point: EntryPoint
-
-    @property
-    def package(self) -> str:
-        return self.point.dist.name if self.point.dist else self.point.module
-
-    @property
-    def version(self) -> str:
-        return self.point.dist.version if self.point.dist else ""
 
     @cached_property
     def plugin(self) -> Plugin:
         if self.package != OWN_PACKAGE and (contract := self._contract()) != CONTRACT:
             raise EntcliError(
-                f"the plugin {self.point.name} of {self.package} is written for contract {contract}"
+                f"the plugin {self.name} of {self.package} is written for contract {contract}"
                 f", and this entcli keeps contract {CONTRACT}; "
                 f"upgrade {'entcli' if contract > CONTRACT else self.package}"
             )
         try:
-            plugin = Plugin.register(self.point.name, self.point.load())
+            plugin = Plugin.register(self.name, resolve_name(f"{self.module}:{self.attribute}"))
             if plugin.command.kind != self.kind:
                 raise TypeError(f"it is listed as a {self.kind} but is a {plugin.command.kind}")
         except (Exception, SystemExit) as error:
             raise EntcliError(
-                f"the plugin {self.point.name} of {self.package} failed to load "
+                f"the plugin {self.name} of {self.package} failed to load "
                 f"({type(error).__name__}: {error}); update or remove that package"
             ) from error
         return plugin
@@ -93,17 +80,21 @@ class Entry:
     def status(self) -> str:
         """`ok`, or why the command does not run this plugin."""
         try:
-            is_hidden = self.point.name in TAKEN_NAMES or self.plugin is not load(self.point.name)
+            is_hidden = self.name in TAKEN_NAMES or self.plugin is not load(self.name)
         except EntcliError as error:
             return str(error)
         return "hidden by a built-in command" if is_hidden else "ok"
 
     def source(self) -> bytes:
-        return _source_of(self.point.module)
+        return _source_of(self.module)
+
+    def may_recognise(self) -> bool:
+        """False if its source shows that it has no recogniser, which spares importing it."""
+        return f"@source()\ndef {self.attribute}(".encode() not in self.source()
 
     def _contract(self) -> int:
         """As the top of its package states it. It is read as text, since it may not import."""
-        top = _source_of(self.point.module.partition(".")[0])
+        top = _source_of(self.module.partition(".")[0])
         stated = re.search(rb"(?m)^ENTCLI_CONTRACT\b[^=\n]*= *(\d+)", top)
         return int(stated[1]) if stated else 1
 
@@ -111,7 +102,7 @@ class Entry:
         """The first line of the plugin's docstring."""
         with suppress(SyntaxError, ValueError):
             for node in ast.parse(self.source()).body:
-                if isinstance(node, ast.FunctionDef) and node.name == self.point.attr:
+                if isinstance(node, ast.FunctionDef) and node.name == self.attribute:
                     return (ast.get_docstring(node) or "").partition("\n")[0]
         return ""
 
@@ -130,12 +121,7 @@ def _source_of(module: str) -> bytes:
 @cache
 def installed() -> list[Entry]:
     """Every plugin, by kind and then by name."""
-    points = entry_points()
-    return [
-        Entry(kind, point)
-        for kind in KINDS
-        for point in sorted(points.select(group=f"entcli.{kind}s"), key=lambda point: point.name)
-    ]
+    return [Entry(*point) for point in entry_points()]
 
 
 def load(name: str) -> Plugin:
@@ -145,9 +131,11 @@ def load(name: str) -> Plugin:
 
 @cache
 def entry_named(name: str) -> Entry:
-    entries = [entry for entry in installed() if entry.point.name == name]
+    entries = [entry for entry in installed() if entry.name == name]
     if not entries:
-        close = get_close_matches(name, [entry.point.name for entry in installed()], n=1)
+        from difflib import get_close_matches
+
+        close = get_close_matches(name, [entry.name for entry in installed()], n=1)
         advice = f"did you mean {close[0]}?" if close else "`entcli --help` lists them"
         raise UsageError(f"there is no command {name!r}; {advice}")
     # A stranger's package must not take a built-in command away.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from entcli.errors import DataError
-from entcli.records.batch import Batch, SymbolBatch, batches
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch, batches
 from entcli.records.conversion import code_integers
 from entcli.records.record import Record, Series, Symbols
 from entcli.records.sequence import Records
@@ -15,6 +15,9 @@ from entcli.records.sequence import Records
 
 def as_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
     """Batches for records, an array, the columns of a matrix or data frame, or a list of these."""
+    if type(data) is np.ndarray and data.ndim == 1 and data.dtype.kind == "f" and len(data):
+        # The commonest case, and often in a loop over short series.
+        return iter([SeriesBatch.packed(Series(data).values, [len(data)])])
     return batches(_items(data, integers_are_symbols))
 
 

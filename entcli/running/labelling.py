@@ -36,4 +36,5 @@ def labelled(batch: Batch, name: str, path: str | None, given: dict[str, Label])
     first = {} if "record" in batch.labels else {"record": label_column(name, len(batch))}
     if path is not None:
         first = {"file": label_column(path, len(batch))} | first
-    return replace(batch, labels=first | batch.labels).labelled(**given)
+    last = {key: label_column(value, len(batch)) for key, value in given.items()}
+    return replace(batch, labels=first | batch.labels | last)

@@ -10,7 +10,7 @@ from entcli.compute.progress import tracked
 from entcli.errors import DataError, UsageError
 from entcli.formats.input import STANDARD_INPUT, Input, open_input
 from entcli.formats.streams import is_stream, read_stream
-from entcli.plugin.registry import KINDS
+from entcli.plugin.discovery import KINDS
 from entcli.records.batch import Batch
 from entcli.records.record import Label
 from entcli.running.labelling import given_labels, labelled

@@ -15,7 +15,9 @@ from entcli.running.steps import Step
 def recognise(file: Input, path: str, following: Step) -> Step:
     """The source that is surest of this input, given the step that will take its records."""
     wants_symbols = SeriesBatch not in following.plugin.command.takes
-    guesses = {source: _guess(source, file, wants_symbols) for source in file_sources()}
+    guesses = {
+        source: _guess(source, file, wants_symbols) for source in file_sources(recognising=True)
+    }
     best = max(guesses.values(), default=Guess.NO)
     surest = [source for source, guess in guesses.items() if guess == best]
     if best > Guess.POSSIBLE and len(surest) == 1:
@@ -33,10 +35,10 @@ def _guess(source: Plugin, file: Input, wants_symbols: bool) -> Guess:
         return Guess.NO
 
 
-def file_sources() -> list[Plugin]:
+def file_sources(recognising: bool = False) -> list[Plugin]:
     sources = []
     for entry in installed():
-        if entry.kind == "source":
+        if entry.kind == "source" and (not recognising or entry.may_recognise()):
             # A broken plugin is reported when it is named, and stops nothing else.
             with suppress(EntcliError):
                 sources.append(entry.plugin)

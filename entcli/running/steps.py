@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, pairwise, product
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -72,7 +73,7 @@ class Step:
         """An estimator's axis. A summary has none."""
         return () if self.variants[0].options.get("summary") else self.estimator.axis
 
-    @property
+    @cached_property
     def units(self) -> Mapping[str, str]:
         return self.estimator.units_with(self.variants[0].options)
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 import antropy
+import neurokit2
 import numpy as np
 
 import entcli
@@ -25,6 +26,32 @@ def apen_race(name, series, target):
     )
 
 
+def measure_race(job, peer, command, theirs):
+    return Race(
+        job,
+        f"`{peer}`",
+        2,
+        lambda: entcli.run(command, noise(10**6))[command],
+        lambda: theirs(noise(10**6)),
+        lambda ours, theirs: np.allclose(ours, theirs, rtol=1e-6),
+    )
+
+
+def iaaft_race(length, count):
+    def theirs():
+        make = partial(neurokit2.signal_surrogate, walk(length), "IAAFT", max_iter=100)
+        return [make(random_state=seed) for seed in range(count)]
+
+    return Race(
+        f"`iaaft`, {count} surrogates of {length:,} points",
+        "`neurokit2.signal_surrogate`",
+        2,
+        lambda: entcli.run("iaaft", walk(length), seed=1, replicates=count),
+        theirs,
+        lambda ours, theirs: close(np.sort(ours[0].values), np.sort(theirs[0])),
+    )
+
+
 def races():
     yield apen_race("1e5 points of noise", partial(noise, 10**5), 100)
     yield apen_race("1e5 points of a random walk", partial(walk, 10**5), 100)
@@ -38,4 +65,30 @@ def races():
         lambda: antropy.app_entropy(noise(10**5)),
         # Two lengths of the same noise agree only up to the estimator's bias.
         lambda ours, theirs: abs(ours - theirs) < 0.02,
+    )
+    for m in (1, 5):
+        yield Race(
+            f"`apen -m {m}`, 1e5 points of noise",
+            "`neurokit2.entropy_approximate`",
+            2,
+            partial(lambda m: entcli.run("apen", noise(10**5), m=m, tolerance=0.2)["apen"], m),
+            partial(neurokit2.entropy_approximate, noise(10**5), dimension=m, tolerance=0.2),
+            lambda ours, theirs: close(abs(ours), theirs[0]),
+        )
+    yield measure_race(
+        "`spectral`, 1e6 points",
+        "antropy.spectral_entropy",
+        "spectral",
+        partial(antropy.spectral_entropy, sf=1),
+    )
+    yield measure_race("`higuchi`, 1e6 points", "antropy.higuchi_fd", "higuchi", antropy.higuchi_fd)
+    yield iaaft_race(300, 99)
+    yield iaaft_race(50_000, 4)
+    yield Race(
+        "`quantize --levels 20`, 1e6 points",
+        "`np.quantile`, then `np.digitize`",
+        2,
+        lambda: entcli.run("quantize", noise(10**6), levels=20)[0].values,
+        lambda: np.digitize(x := noise(10**6), np.quantile(x, np.arange(1, 20) / 20), right=True),
+        np.array_equal,
     )

@@ -73,7 +73,7 @@ SHAPES = {
 
 def jobs():
     for entry in installed():
-        name, command = entry.point.name, entry.plugin.command
+        name, command = entry.name, entry.plugin.command
         for kind in command.takes[:1]:
             for shape, make in SHAPES[kind].items():
                 yield f"{name}, {shape}", name, make, NEEDED.get(name, {})

@@ -35,10 +35,10 @@ def test_only_named_plugins_load_and_warm_kernels_need_no_numba(shell):
     assert not re.search(r"numerics\.pairs|reading\.prose| numba|polars", imported)
 
 
-@pytest.mark.parametrize("entry", BUILT_IN, ids=lambda entry: entry.point.name)
+@pytest.mark.parametrize("entry", BUILT_IN, ids=lambda entry: entry.name)
 def test_the_example_in_each_help_runs(entry, shell, cli):
     (example,) = re.findall(r"(?m)^Example: (.+)", entry.plugin.command.help)
-    assert example in cli(f"{entry.point.name} --help").out
+    assert example in cli(f"{entry.name} --help").out
     outcome = shell(example)
     assert (outcome.status, outcome.err) == (0, "")
     assert len(outcome.out.splitlines()) > 1

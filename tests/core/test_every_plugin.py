@@ -34,12 +34,12 @@ OPTIONS = {
 
 def command_line(entry):
     seed = " --seed 1 --replicates 2" if entry.plugin.command.chance else ""
-    return f"{entry.point.name} {OPTIONS.get(entry.point.name, '')}{seed}"
+    return f"{entry.name} {OPTIONS.get(entry.name, '')}{seed}"
 
 
 def of_kind(*kinds):
     entries = [each for each in installed() if each.kind in kinds and each.package == "entcli"]
-    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.point.name)
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.name)
 
 
 def random_stream(rng, kind):
@@ -67,7 +67,7 @@ def test_the_contract(entry):
 @of_kind("source")
 def test_sources(cli, saved, entry):
     line = command_line(entry)
-    if entry.point.name == "numbers":
+    if entry.name == "numbers":
         rows = "".join(f"{i},{i % 7},{i % 3}\n" for i in range(99))
         line += " " + str(saved("time,a,b\n" + rows, "x.csv"))
     stream = saved(succeeded(cli(line)))

@@ -17,7 +17,7 @@ from entcli.plotting.saved import overlaid
 from entcli.plugin.registry import installed
 from tests.data import LAMBDA
 
-ESTIMATORS = [x.point.name for x in installed() if (x.kind, x.package) == ("estimator", "entcli")]
+ESTIMATORS = [x.name for x in installed() if (x.kind, x.package) == ("estimator", "entcli")]
 
 
 def pictured(*arguments, view=None, **options):
@@ -140,7 +140,7 @@ def test_every_estimator_is_drawn_alike_from_a_run_and_from_its_table(cli, tmp_p
 
 
 def installed_plugin(name):
-    return next(entry.plugin.command for entry in installed() if entry.point.name == name)
+    return next(entry.plugin.command for entry in installed() if entry.name == name)
 
 
 @pytest.mark.parametrize("suffix", ["tsv", "csv", "json", "tsv.gz"])

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Literal
 
 # A spreadsheet's error value starts with # too, and its row must not vanish.
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#+[\t;,])|%|//)")
@@ -11,6 +12,7 @@ MISSING = frozenset(
     ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "---", "?", ".", "<na>", "-nan"]
 )
 WHITE_SPACE = " "
+EmptyRows = Literal["skip", "gap"]
 # Each cell of a sample is asked about several times.
 _CELLS_OF_A_SAMPLE = 1 << 14
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)

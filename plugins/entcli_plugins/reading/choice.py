@@ -9,8 +9,8 @@ import numpy as np
 
 from entcli import Array, DataError, Series, note, row_groups
 from entcli_plugins.reading import times
-from entcli_plugins.reading.cells import is_number
-from entcli_plugins.reading.columns import EmptyRows, Sheet
+from entcli_plugins.reading.cells import EmptyRows, is_number
+from entcli_plugins.reading.columns import Sheet
 
 _NONE = "none"
 _BEATS_NAME = re.compile(r"(beat[ _.]?)?(beats?|label|annotation|ann|type|symbol)", re.IGNORECASE)

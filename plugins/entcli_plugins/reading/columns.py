@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from entcli import Array, DataError, Input, note
 from entcli_plugins.reading.cells import (
     WHITE_SPACE,
+    EmptyRows,
     is_comment,
     is_meant_as_number,
     is_missing,
@@ -20,7 +20,6 @@ from entcli_plugins.reading.cells import (
 from entcli_plugins.reading.dialect import Dialect, sniff
 from entcli_plugins.reading.regular import as_it_lies, is_plain, regular_columns
 
-EmptyRows = Literal["skip", "gap"]
 _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
 _QUOTED_CELL = re.compile(r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])""")

@@ -18,9 +18,7 @@ from entcli import (
     read_stream,
     source,
 )
-from entcli_plugins.reading.cells import is_table
-from entcli_plugins.reading.choice import Choice
-from entcli_plugins.reading.columns import EmptyRows, Sheet
+from entcli_plugins.reading.cells import EmptyRows, is_table
 
 _NPY = b"\x93NUMPY"
 
@@ -74,6 +72,10 @@ def numbers(
             chosen = batch.select(np.isin(batch.labels["record"], column)) if column else batch
             yield from (_timed(each, rate, rr) for each in chosen) if rate or rr else [chosen]
         return
+    # Every source is imported to recognise a file, and only one of them reads it.
+    from entcli_plugins.reading.choice import Choice
+    from entcli_plugins.reading.columns import Sheet
+
     choice = Choice(file.name, column, time, group, beats)
     if file.head.startswith(_NPY):
         records = choice.from_array(_load(file))

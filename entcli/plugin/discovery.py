@@ -1,0 +1,53 @@
+"""The entry points of the installed packages.
+
+Importing importlib.metadata and asking it takes a tenth of a short run. So its answer is cached,
+for as long as no package's list of entry points has come, gone or changed.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from entcli.cache import cached
+
+KINDS = ("source", "mapping", "estimator")
+
+
+class Point(NamedTuple):
+    kind: str
+    name: str
+    module: str
+    attribute: str
+    package: str
+    version: str
+
+
+def entry_points() -> list[Point]:
+    """By kind, and then by name."""
+    key = Point._fields, list(_lists_of_entry_points())
+    return [Point(*each) for each in json.loads(cached("plugins", key, _scanned))]
+
+
+def _lists_of_entry_points() -> Iterator[tuple[str, int, int]]:
+    for folder in map(os.path.abspath, sys.path):
+        with suppress(OSError):
+            for name in filter(lambda name: name.endswith("-info"), os.listdir(folder)):  # noqa: PTH208
+                with suppress(OSError):
+                    status = os.stat(path := f"{folder}/{name}/entry_points.txt")  # noqa: PTH116
+                    yield path, status.st_mtime_ns, status.st_size
+
+
+def _scanned() -> bytes:
+    from importlib import metadata
+
+    every = metadata.entry_points()
+    points = [
+        (kind, point.name, point.module, point.attr or "", point.dist.name, point.dist.version)
+        for kind in KINDS
+        for point in sorted(every.select(group=f"entcli.{kind}s"), key=lambda point: point.name)
+        if point.dist
+    ]
+    return json.dumps(points).encode()
