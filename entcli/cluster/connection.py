@@ -37,12 +37,12 @@ class Cluster:
         # A local function travels as its code, so the scheduler needs no entcli, and a worker
         # that has none can say so.
         def entcli(pickled: bytes) -> bytes | str:
-            from importlib.metadata import distributions
+            from importlib import import_module, util
 
             from distributed import get_worker
 
             worker = get_worker()
-            if version not in [found.version for found in distributions(name="entcli")]:
+            if not util.find_spec("entcli") or import_module("entcli").__version__ != version:
                 return f"the worker {worker.address} lacks entcli {version}; install it for all"
             from entcli.cluster.worker import perform
 

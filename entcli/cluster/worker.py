@@ -1,12 +1,14 @@
 """One task, as a worker does it."""
 
+import ctypes
 import logging
 import pickle
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from entcli.running.pipeline import Pipeline
 
 # The working folder and the log belong to the whole process, so its tasks take turns.
 _turn = threading.Lock()
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Outcome:
 def perform(pickled: bytes, address: str, threads: int) -> bytes:
     task: Assignment = pickle.loads(pickled)
     _require_plugins(task.plugins, address)
+    _keep_freed_memory()
     pipeline: Pipeline = pickle.loads(task.pipeline)
     outcome = Outcome(censuses=[step.census for step in pipeline.random_steps])
     for census, before in zip(outcome.censuses, task.censuses, strict=True):
@@ -71,6 +75,18 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
         except EntcliError as error:
             outcome.error = error
     return pickle.dumps(outcome)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Dask has glibc return every work array to the system at once, which doubles our times.
+
+    These are the thresholds that glibc reaches by itself in any other process.
+    """
+    with suppress(AttributeError, OSError, TypeError):
+        tune = ctypes.CDLL(None).mallopt
+        tune(_MMAP_THRESHOLD, 32 << 20)
+        tune(_TRIM_THRESHOLD, 64 << 20)
 
 
 def _require_plugins(plugins: dict[str, tuple[str, str]], address: str) -> None:

@@ -43,12 +43,16 @@ class Symbols:
     @classmethod
     def from_tokens(cls, tokens: Sequence[str]) -> Self:
         """Code the characters of a string, or a list of words, by those that occur."""
-        alphabet = tuple(sorted(set(tokens), key=dictionary_order))
         if isinstance(tokens, str):
-            code_points = [ord(symbol) for symbol in alphabet]
-            table = np.zeros(max(code_points, default=0) + 1, code_type(len(alphabet)))
-            table[code_points] = range(len(alphabet))
-            return cls(table[np.frombuffer(tokens.encode("utf-32-le"), np.uint32)], alphabet)
+            encoding, kind = ("ascii", "u1") if tokens.isascii() else ("utf-32-le", "<u4")
+            points = np.frombuffer(tokens.encode(encoding), kind)
+            occurs = np.zeros(int(points.max(initial=0)) + 1, bool)
+            occurs[points] = True
+            alphabet = tuple(sorted(map(chr, np.flatnonzero(occurs)), key=dictionary_order))
+            table = np.zeros(len(occurs), code_type(len(alphabet)))
+            table[list(map(ord, alphabet))] = range(len(alphabet))
+            return cls(table[points], alphabet)
+        alphabet = tuple(sorted(set(tokens), key=dictionary_order))
         codes = {symbol: code for code, symbol in enumerate(alphabet)}
         return cls(np.fromiter(map(codes.__getitem__, tokens), np.int32, len(tokens)), alphabet)
 

@@ -15,6 +15,12 @@ def read(path, **options):
     return {r.labels["record"]: r.values.tolist() for r in entcli.run("numbers", path, **options)}
 
 
+def test_a_header_longer_than_the_sample(saved):
+    names = [f"channel_{number}" for number in range(8000)]
+    path = saved(",".join(names) + "\n" + (",".join(["1.5"] * len(names)) + "\n") * 9)
+    assert read(path, column="channel_7999") == {"channel_7999": [1.5] * 9}
+
+
 @pytest.fixture(params=["general", "numpy", "polars"])
 def either_reader(request, monkeypatch):
     if request.param == "general":

@@ -22,6 +22,7 @@ from entcli_plugins.reading.regular import as_it_lies, is_plain, regular_columns
 
 _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
+_FEWEST_LINES = 5
 _QUOTED_CELL = re.compile(r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])""")
 
 
@@ -45,6 +46,8 @@ class Sheet:
             text = _text(file, encoding)
             cut = text.find("\n", _SAMPLE)
             lines = text[: cut if cut > 0 else None].split("\n")
+            if cut > 0 and len(lines) < _FEWEST_LINES:
+                lines = text.split("\n", _FEWEST_LINES)[:_FEWEST_LINES]
         dialect = sniff(lines, decimal)
         values = [
             line for line in lines[dialect.first_row :] if line.strip() and not is_comment(line)

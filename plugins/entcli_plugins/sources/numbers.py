@@ -21,12 +21,17 @@ from entcli import (
 from entcli_plugins.reading.cells import EmptyRows, is_table
 
 _NPY = b"\x93NUMPY"
+_MANY_COLUMNS = 1000
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
     if file.head.startswith(_NPY):
         return Guess.CERTAIN
-    return Guess.LIKELY if is_table(file.lines) else Guess.NO
+    if is_table(file.lines):
+        return Guess.LIKELY
+    # The header of thousands of columns may be all that there is to see.
+    is_wide = len(file.lines) == 1 and max(map(file.head.count, b",;\t")) > _MANY_COLUMNS
+    return Guess.POSSIBLE if is_wide else Guess.NO
 
 
 @source(recognise=_recognise)
