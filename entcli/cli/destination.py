@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from entcli.cli.display import progress_hidden
 from entcli.errors import EntcliError, UsageError
-from entcli.formats.input import opened
+from entcli.formats.access import opened
 
 
 def write(path: Path | None, texts: Iterable[bytes]) -> None:

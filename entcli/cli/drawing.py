@@ -13,7 +13,7 @@ from rich.console import Console
 from entcli.cli.destination import discard_draft, protect, write
 from entcli.cli.display import progress_hidden
 from entcli.errors import DataError, EntcliError, UsageError
-from entcli.formats.input import STANDARD_INPUT
+from entcli.formats.access import STANDARD_INPUT
 from entcli.plotting.api import require_matplotlib
 from entcli.plotting.layout import View, picture_of
 from entcli.plotting.series import series_table
@@ -71,11 +71,11 @@ class Drawing:
             raise DataError("these records differ in their axes; plot them apart")
         picture = picture_of(concatenate(tables), self.view)
         if self.file:
-            from entcli.plotting.figure import figure_bytes
+            from entcli.plotting.paper.figure import figure_bytes
 
             write(Path(self.file), [figure_bytes(picture, self._kind)])
         if self.terminal:
-            from entcli.plotting.terminal import drawn
+            from entcli.plotting.screen.terminal import drawn
 
             text = drawn(picture, Console(file=self.terminal, highlight=False))
             with progress_hidden(True), suppress(BrokenPipeError):

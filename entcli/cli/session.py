@@ -13,7 +13,7 @@ from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import Line
 from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
-from entcli.formats.input import STANDARD_INPUT, opened
+from entcli.formats.access import STANDARD_INPUT, opened
 from entcli.running.runner import Runner, runner
 
 

@@ -13,7 +13,7 @@ from entcli.cluster.connection import Cluster
 from entcli.cluster.worker import Assignment, Outcome
 from entcli.compute.progress import note, progress
 from entcli.errors import UsageError
-from entcli.formats.input import remember
+from entcli.formats.access import remember
 from entcli.plugin.registry import entry_named, load
 from entcli.running.census import Census
 from entcli.running.pipeline import Pipeline, Report, blamed
@@ -32,9 +32,8 @@ class Dispatch:
         if any(load(plugin.name).command is not plugin.command for plugin in plugins):
             raise UsageError("the workers can run only plugins that are installed")
         # A worker that lacked a source might take a file for something else.
-        entries = [
-            entry_named(each.name) for each in plugins + file_sources() * (not pipeline.source)
-        ]
+        plugins += [] if pipeline.source else file_sources()
+        entries = [entry_named(plugin.name) for plugin in plugins]
         self._plugins = {entry.name: (entry.package, entry.version) for entry in entries}
         self._pickled = pickle.dumps(pipeline)
         self._censuses = [Census() for _ in pipeline.random_steps]

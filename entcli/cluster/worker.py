@@ -16,7 +16,7 @@ from entcli.cluster.plan import File, Simulation, Unit
 from entcli.compute.progress import log
 from entcli.compute.threads import use_threads
 from entcli.errors import EntcliError
-from entcli.formats import input as inputs
+from entcli.formats import access
 from entcli.plugin.registry import installed
 from entcli.records.batch import Batch
 from entcli.running.census import Census
@@ -131,15 +131,15 @@ def _surroundings(folder: str, outcome: Outcome) -> Iterator[None]:
         return False
 
     log.addFilter(keep)
-    inputs.opened.clear()
+    access.opened.clear()
     try:
         # Where the folder is missing, a relative path must not find some other file.
         with (
             tempfile.TemporaryDirectory() as empty,
             chdir(folder if Path(folder).is_dir() else empty),
-            inputs.shared_files_only(),
+            access.shared_files_only(),
         ):
             yield
     finally:
         log.removeFilter(keep)
-        outcome.opened = list(inputs.opened.values())
+        outcome.opened = list(access.opened.values())

@@ -8,22 +8,17 @@ import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 from entcli.compute.progress import progress
 from entcli.errors import DataError, UsageError
+from entcli.formats.access import STANDARD_INPUT, check_access, remember
 
-STANDARD_INPUT = "-"
 _HEAD_SIZE = 1 << 16
 _BLOCK_SIZE = 1 << 22
 _EXTENSIONS = re.compile(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bgz|bz2|xz|zst))?$")
-
-# Every file that has been read, by device and number, so that none is overwritten.
-opened: dict[tuple[int, int], Path] = {}
-_shared_only = ContextVar("shared_only", default=False)
 
 
 class Input:
@@ -121,8 +116,7 @@ def open_input(path: str) -> Iterator[Input]:
     """Open a file, or standard input for `-`."""
     from xopen import xopen
 
-    if _shared_only.get():
-        require_shared(path)
+    check_access(path)
     name = "stdin" if path == STANDARD_INPUT else _EXTENSIONS.sub("", Path(path).name, count=1)
     with ExitStack() as stack:
         try:
@@ -149,29 +143,6 @@ def open_input(path: str) -> Iterator[Input]:
         yield Input(
             stream, name, advance=advance, path=None if path == STANDARD_INPUT else Path(path)
         )
-
-
-def remember(path: Path, status: os.stat_result) -> None:
-    opened[status.st_dev, status.st_ino] = path.absolute()
-
-
-def require_shared(path: str) -> None:
-    """Refuse what only this process can read."""
-    is_stream = os.path.exists(path) and not (Path(path).is_file() or Path(path).is_dir())  # noqa: PTH110
-    if path == STANDARD_INPUT or is_stream or re.match("/dev/(stdin|fd/)|/proc/self/", path):
-        raise UsageError(
-            "with --scheduler the workers read the input, so it cannot be standard input or a "
-            "pipe; save it where they can reach it, and give that path"
-        )
-
-
-@contextmanager
-def shared_files_only() -> Iterator[None]:
-    token = _shared_only.set(True)
-    try:
-        yield
-    finally:
-        _shared_only.reset(token)
 
 
 @contextmanager

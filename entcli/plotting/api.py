@@ -17,7 +17,7 @@ def plot(
 ) -> "Figure":
     """What `run` gave, as a matplotlib figure. The options are those of `entcli plot`."""
     require_matplotlib()
-    from entcli.plotting.figure import figure_of
+    from entcli.plotting.paper.figure import figure_of
 
     table = series_table(result.batches) if isinstance(result, Records) else result
     return figure_of(picture_of(table, View(value, x, log)))

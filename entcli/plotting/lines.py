@@ -30,7 +30,7 @@ class Column:
 
     def line(self, rows: Array) -> Line:
         stretches = np.r_[0, self._breaks(rows).cumsum()]
-        kept = _outline(self.roles.x[rows], self.y[rows], self.roles.scale.is_log)
+        kept = outline(self.roles.x[rows], self.y[rows], self.roles.scale.is_log)
         rows, breaks = rows[kept], np.flatnonzero(np.diff(stretches[kept])) + 1
 
         def broken(column: Array) -> Array:
@@ -60,7 +60,7 @@ class Column:
         return np.zeros(len(steps), bool)
 
 
-def _outline(x: Array, y: Array, is_log: bool) -> Array:
+def outline(x: Array, y: Array, is_log: bool) -> Array:
     """In each narrow stretch, the lowest point and the highest, which look the same as all."""
     every = np.arange(len(x))
     if len(x) <= MOST_POINTS:

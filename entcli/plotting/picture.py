@@ -9,6 +9,7 @@ from entcli.records.record import Array
 # More points than this cannot be told apart, on a screen or on paper.
 MOST_POINTS = 4000
 NULL_DEVIATIONS = 2
+SPREAD_NAME, NULL_NAME = "± sd", f"null ± {NULL_DEVIATIONS} sd"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Which of a table's labels and axes runs along a picture, and which tell its lines apart."""
 
-import os
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 
@@ -96,10 +96,11 @@ def _is_named(key: str) -> bool:
 
 
 def _named_all(key: str, values: list[object]) -> list[str]:
-    """Paths go without the folder that they share."""
-    paths = [value for value in values if key in _PATHS and isinstance(value, str)]
-    folder = "".join(os.path.commonprefix(paths).rpartition(os.sep)[:2])  # noqa: RUF071
-    return [_named(key, x.removeprefix(folder) if isinstance(x, str) else x) for x in values]
+    """Paths go without their folders, unless it is those that tell them apart."""
+    if key in _PATHS:
+        names = [PurePath(x).name if isinstance(x, str) else x for x in values]
+        values = names if len(set(names)) == len(set(values)) else values
+    return [_named(key, value) for value in values]
 
 
 def _named(key: str, value: object) -> str:

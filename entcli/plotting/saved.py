@@ -55,7 +55,7 @@ def _columns(file: Input) -> dict[str, Array]:
         )
     columns = {}
     # pandas and R write the number of each row, with no name.
-    for cells in frame.select(name for name in frame.columns if name):
+    for cells in (cells for cells in frame if cells.name):
         known = cells.str.strip_chars().replace([NO_VALUE, "", "#N/A"], None)
         numbers = known.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         odd = known.filter(numbers.is_null()).drop_nulls()

@@ -4,23 +4,33 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from entcli.plotting.lines import outline
+from entcli.plotting.picture import MOST_POINTS
 from entcli.records.batch import Batch, SeriesBatch
 from entcli.records.conversion import converted
 from entcli.records.table import Table, concatenate
 
 
 def series_table(batches: Iterable[Batch]) -> Table:
-    """A row a value, along the time if there is one."""
-    tables = []
-    for batch in batches:
-        series = converted(batch, (SeriesBatch,), "a plot").apart()
-        owners = np.repeat(np.arange(len(series)), series.lengths)
-        columns = {name: column[owners] for name, column in series.labels.items()}
-        if (time := getattr(series, "time", None)) is None:
-            axis, time = "index", np.arange(len(owners)) - series.starts[owners]
-        else:
-            axis = "time"
-        keys = (*columns, axis)
-        columns |= {axis: time, "value": series.values}
-        tables.append(Table(columns, keys_of_rows=keys, main=("value",), axis=(axis,)))
-    return concatenate(tables)
+    """A row a value, or those of a long series that give its outline; along the time, if any."""
+    return concatenate(
+        [_rows(converted(batch, (SeriesBatch,), "a plot").apart()) for batch in batches]
+    )
+
+
+def _rows(series: Batch) -> Table:
+    time = getattr(series, "time", None)
+    axis = "index" if time is None else "time"
+    if time is None:
+        time = np.arange(len(series.values)) - np.repeat(series.starts, series.lengths)
+    kept = np.ones(len(time), bool)
+    for long in np.flatnonzero(series.lengths > MOST_POINTS):
+        span = slice(series.starts[long], series.stops[long])
+        if (np.diff(time[span]) >= 0).all():
+            kept[span] = False
+            kept[span][outline(time[span], series.values[span], is_log=False)] = True
+    places = np.flatnonzero(kept)
+    owners = series.stops.searchsorted(places, "right")
+    keys = {name: column[owners] for name, column in series.labels.items()} | {axis: time[places]}
+    columns = keys | {"value": series.values[places]}
+    return Table(columns, keys_of_rows=tuple(keys), main=("value",), axis=(axis,))

@@ -8,7 +8,8 @@ from typing import Any
 
 from entcli.compute.progress import tracked
 from entcli.errors import DataError, UsageError
-from entcli.formats.input import STANDARD_INPUT, Input, open_input
+from entcli.formats.access import STANDARD_INPUT
+from entcli.formats.input import Input, open_input
 from entcli.formats.streams import is_stream, read_stream
 from entcli.plugin.discovery import KINDS
 from entcli.records.batch import Batch

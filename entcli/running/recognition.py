@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from entcli.compute.progress import note
 from entcli.errors import DataError, EntcliError
-from entcli.formats.input import STANDARD_INPUT, Input
+from entcli.formats.access import STANDARD_INPUT
+from entcli.formats.input import Input
 from entcli.plugin.hooks import Guess
 from entcli.plugin.registry import Plugin, installed
 from entcli.records.batch import SeriesBatch

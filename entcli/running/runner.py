@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from entcli.formats.input import require_shared
+from entcli.formats.access import require_shared
 from entcli.running.pipeline import Pipeline, Report
 from entcli.running.settings import Settings
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli.plotting.canvas import Ruler, Stroke, framed
 from entcli.plotting.layout import View, picture_of
 from entcli.plotting.saved import overlaid
+from entcli.plotting.screen.canvas import Ruler, Stroke, framed
 from entcli.plugin.registry import installed
 from tests.data import LAMBDA
 

@@ -1,0 +1,1 @@
+"""Pictures as figures, through matplotlib."""

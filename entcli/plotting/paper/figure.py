@@ -1,0 +1,77 @@
+"""Drawing a picture as a figure for a paper."""
+
+import io
+import warnings
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from entcli.compute.progress import note
+from entcli.plotting.paper.legend import draw_legend, entries
+from entcli.plotting.paper.panels import MOST_ROWS, draw_curves, draw_dots, draw_strips
+from entcli.plotting.picture import Picture
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.use_mathtext": True,
+    "axes.formatter.limits": (-4, 5),
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    # Text stays text, which journals ask for, and the same data give the same file.
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "entcli",
+}
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+def figure_bytes(picture: Picture, kind: str) -> bytes:
+    content = io.BytesIO()
+    with mpl.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure_of(picture).savefig(content, format=kind, dpi=300, metadata=_UNDATED.get(kind))
+    if kind != "svg" and any("Glyph" in str(each.message) for each in caught):
+        note("the font lacks some characters of the names; an .svg keeps them")
+    return content.getvalue()
+
+
+@mpl.rc_context(_STYLE)
+def figure_of(picture: Picture) -> Figure:
+    figure = Figure(layout="constrained")
+    (_side_by_side if picture.x.names else _stacked)(figure, picture)
+    figure.axes[0].set_title(picture.title, loc="left", parse_math=False)
+    return figure
+
+
+def _side_by_side(figure: Figure, picture: Picture) -> None:
+    panels, names = picture.panels, picture.x.names
+    figure.set_size_inches(2 + 3.2 * len(panels), 1 + 0.17 * min(len(names) + 2, MOST_ROWS))
+    every = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    found: dict[str, Any] = {}
+    for axes, panel in zip(every, panels, strict=True):
+        draw_dots(axes, names, panel)
+        found |= entries(panel, picture.doubt, dotted=True)
+    draw_legend(every[-1], found)
+
+
+def _stacked(figure: Figure, picture: Picture) -> None:
+    panels = picture.panels
+    usual = 3.4 if len(panels) == 1 else 2.3
+    heights = (1.3 + 0.12 * min(len(x.lines), MOST_ROWS) if x.strips else usual for x in panels)
+    figure.set_size_inches(6, sum(heights))
+    every = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+    every[-1].set_xlabel(picture.x.title, parse_math=False)
+    shown: list[str] = []
+    for axes, panel in zip(every, panels, strict=True):
+        if panel.strips:
+            draw_strips(axes, panel.y, panel.strips, picture.doubt)
+            continue
+        draw_curves(axes, picture.x, panel)
+        if list(found := entries(panel, picture.doubt, dotted=False)) != shown:
+            draw_legend(axes, found)
+            shown = list(found)

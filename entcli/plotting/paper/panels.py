@@ -1,0 +1,94 @@
+"""The three kinds of panel: curves, dots by name, and rows of colour."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+
+from entcli.plotting.paper.legend import BAND, DOT, GREY, HOLLOW, look, short
+from entcli.plotting.picture import Line, Panel, Scale, Strips
+
+MOST_ROWS = 80
+_FEW_POINTS = 25
+_MANY_POINTS = 300
+_TITLE_WIDTH = 40
+_CELLS_A_STRIP = 1200
+
+
+def draw_curves(axes: Any, x: Scale, panel: Panel) -> None:
+    axes.set(xscale=_scale_name(x), yscale=_scale_name(panel.y))
+    axes.set_ylabel(textwrap.fill(panel.y.title, _TITLE_WIDTH), parse_math=False)
+    for line in panel.lines:
+        _draw_curve(axes, panel, line)
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        # Over a decade or two, matplotlib's own labels are too few or overlap.
+        if axis.get_scale() == "log" and 3 * low < high < 200 * low:
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(ticker.NullFormatter())
+    if not x.is_log:
+        are_whole = all((line.x % 1 == 0).all() for line in panel.lines)
+        axes.xaxis.get_major_locator().set_params(nbins=6, integer=are_whole)
+
+
+def _draw_curve(axes: Any, panel: Panel, line: Line) -> None:
+    style = look(panel, line, dotted=False)
+    colour = style["color"]
+    if line.spread:
+        axes.fill_between(line.x, line.spread.low, line.spread.high, color=colour, **BAND)
+    if line.null:
+        shade = GREY if len(panel.lines) == 1 else colour
+        axes.fill_between(line.x, line.null.low, line.null.high, color=shade, **BAND)
+        axes.plot(line.x, line.null.middle, color=shade, linestyle="--", linewidth=0.7)
+    is_crowded = len(panel.lines) > 2 * panel.shades
+    weight = 0.5 if is_crowded or len(line.x) > _MANY_POINTS else 1
+    axes.plot(line.x, line.y, linewidth=1.3 * weight, alpha=0.5 if is_crowded else 1, **style)
+    # A value between two gaps makes no line.
+    known = np.r_[False, ~np.isnan(line.y), False]
+    marked = (len(line.x) <= _FEW_POINTS) | ~(known[:-2] | known[2:])
+    for which, kind in [(marked & ~line.doubtful, DOT), (line.doubtful, HOLLOW)]:
+        axes.plot(
+            line.x[which], line.y[which], **kind | {"color": colour, "markersize": 3.5 * weight}
+        )
+
+
+def draw_dots(axes: Any, names: list[str], panel: Panel) -> None:
+    axes.set(xscale=_scale_name(panel.y), ylim=(len(names) - 0.4, -0.6), axisbelow=True)
+    axes.set_xlabel(panel.y.title, parse_math=False)
+    axes.grid(axis="y", color="#E5E5E5", linewidth=0.5)
+    _name_rows(axes, names)
+    for line in panel.lines:
+        colour = look(panel, line, dotted=True)["color"]
+        if line.null:
+            axes.hlines(line.x, line.null.low, line.null.high, GREY, **BAND | {"linewidth": 6})
+            axes.plot(line.null.middle, line.x, "|", color=GREY)
+        if line.spread:
+            axes.hlines(line.x, line.spread.low, line.spread.high, colour, linewidth=1)
+        for which, kind in [(~line.doubtful, DOT), (line.doubtful, HOLLOW)]:
+            axes.plot(line.y[which], line.x[which], color=colour, **kind)
+
+
+def draw_strips(axes: Any, y: Scale, strips: Strips, doubt: str) -> None:
+    low, high = strips.limits
+    colours: dict[str, Any] = {"norm": _scale_name(y), "vmin": low, "vmax": high}
+    if low < 0 < high:
+        reach = max(-low, high)
+        colours |= {"cmap": "coolwarm", "vmin": -reach, "vmax": reach}
+    frame = (*strips.extent, len(strips.names) - 0.5, -0.5)
+    cells = strips.cells(_CELLS_A_STRIP)
+    image = axes.imshow(cells, extent=frame, aspect="auto", interpolation="nearest", **colours)
+    _name_rows(axes, strips.names)
+    axes.set_title(strips.caveat(doubt), loc="right", parse_math=False)
+    bar = axes.figure.colorbar(image, ax=axes, extend="both", aspect=30)
+    bar.set_label(y.title, parse_math=False)
+
+
+def _name_rows(axes: Any, names: list[str]) -> None:
+    rows = range(0, len(names), -(-len(names) // MOST_ROWS))
+    axes.set_yticks(rows, [short(names[row]) for row in rows], fontsize=7, parse_math=False)
+
+
+def _scale_name(scale: Scale) -> str:
+    return "log" if scale.is_log else "linear"

@@ -1,0 +1,72 @@
+"""Drawing a picture in characters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.console import Console
+from rich.text import Text
+
+from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Panel, Picture
+from entcli.plotting.screen.canvas import Ruler, Stroke, framed
+from entcli.plotting.screen.legend import COLOURS, GREY, colour_of, flowed
+from entcli.plotting.screen.rows import bars, dots
+
+# Where colours are lacking or run out, lines differ by the character that they are drawn with.
+_MARKS = "*+ox#@=%&~$s"
+_MARGIN = 14
+_MOST_NAMES = 12
+
+
+def drawn(picture: Picture, console: Console) -> str:
+    """The text, in the size and the colours that this console has."""
+    with console.capture() as capture:
+        _draw(picture, console)
+    return capture.get()
+
+
+def _draw(picture: Picture, console: Console) -> None:
+    width = min(max(console.width, 40), 140) - _MARGIN
+    height = max(min(console.height - 6, 24) // len(picture.panels) - 2, 10)
+    for panel in picture.panels:
+        heading = ": ".join(filter(None, [picture.title, panel.y.title]))
+        console.print(Text(heading, "bold"))
+        if picture.x.names:
+            parts = dots(picture, panel, width + _MARGIN)
+        elif panel.strips:
+            parts = bars(picture, panel.strips, width + _MARGIN)
+        else:
+            parts = _curves(picture, panel, width, height, console.color_system is not None)
+        for part in parts:
+            console.print(part, soft_wrap=True)
+
+
+def _curves(
+    picture: Picture, panel: Panel, width: int, height: int, coloured: bool
+) -> Iterator[Text]:
+    """Bands are drawn by their edges, and first, so that the lines lie on top."""
+    strokes: list[Stroke] = []
+    names, bands = {}, {}
+    for line in panel.lines:
+        for band, name in [(line.spread, SPREAD_NAME), (line.null, NULL_NAME)]:
+            if band:
+                strokes[:0] = [Stroke(line.x, edge, GREY, ".") for edge in (band.low, band.high)]
+                bands[name] = strokes[0]
+        strokes.append(Stroke(line.x, line.y, colour_of(line), _MARKS[line.shade % len(_MARKS)]))
+        if line.name:
+            names[line.name] = strokes[-1]
+    x = Ruler.around(np.concatenate([each.x for each in strokes]), width, picture.x.is_log)
+    y = Ruler.around(np.concatenate([each.y for each in strokes]), height, panel.y.is_log)
+    marked = panel.shades > len(COLOURS) or (not coloured and len(strokes) > 1)
+    yield from framed(strokes, x, y, coloured, marked)
+    yield Text(picture.x.title.center(width).rstrip())
+    entries = [
+        Text.assemble((2 * stroke.mark if marked else "━━", stroke.colour), " ", name)
+        for name, stroke in [*list(names.items())[:_MOST_NAMES], *bands.items()]
+    ]
+    if len(names) > _MOST_NAMES:
+        entries.append(Text(f"and {len(names) - _MOST_NAMES} more"))
+    yield from flowed(entries, width + _MARGIN)
+    doubtful = np.concatenate([line.x[line.doubtful] for line in panel.lines])
+    if len(doubtful):
+        where = f"{picture.x.title} {doubtful.min():g} to {doubtful.max():g}"
+        yield Text(f"{picture.doubt}: {len(doubtful):,} of the points, at {where}", "dim")
