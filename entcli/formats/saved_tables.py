@@ -22,8 +22,9 @@ def read_cells(file: Input) -> "pl.DataFrame":
         else:
             separator = next((mark for mark in "\t;" if mark.encode() in header), ",")
             frame = pl.read_csv(io.BytesIO(content), separator=separator, infer_schema=False)
+        frame = frame.select(pl.all().str.strip_chars())
         is_header = pl.all_horizontal(pl.nth(i).eq_missing(x) for i, x in enumerate(frame.columns))
-        frame = frame.filter(~is_header & ~pl.all_horizontal(pl.all().is_null()))
+        frame = frame.filter(~is_header & ~pl.all_horizontal(pl.all().fill_null("") == ""))
         return frame.rename(str.strip)
     except pl.exceptions.PolarsError as error:
         cause = str(error).partition("\n")[0]

@@ -55,7 +55,7 @@ def picture_of(table: Table, view: View) -> Picture:
     sets = [columns] if together else [[name] for name in columns]
     panels = [_panel(table, each, chosen, members, view.log) for each in sets]
     records = set(table["record"].tolist()) if "record" in table else set()
-    title = printable(str(records.pop())) if len(records) == 1 else ""
+    title = printable(str(records.pop() or "")) if len(records) == 1 else ""
     doubts = {word for name in columns for word in table.status(name)[table.doubtful(name)]}
     doubt = printable(doubts.pop()) if len(doubts) == 1 else "status not ok"
     return Picture(title, chosen.scale, panels, doubt)

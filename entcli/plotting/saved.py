@@ -50,13 +50,15 @@ def _columns(file: Input) -> dict[str, Array]:
     frame = read_cells(file)
     if "length" not in frame.columns or frame.is_empty():
         raise DataError(
-            "it is no table of entcli's, with a header and rows; "
+            "it is no table of entcli's, whose first line names a column `length`, above rows; "
             "save one with -o, or draw a series with `entcli numbers FILE --plot`"
         )
+    if "gaps" in frame.columns[: frame.columns.index("length")]:
+        raise DataError("its columns have been moved; keep the labels first, and then `length`")
     columns = {}
     # pandas and R write the number of each row, with no name.
     for cells in (cells for cells in frame if cells.name):
-        known = cells.str.strip_chars().replace([NO_VALUE, "", "#N/A"], None)
+        known = cells.replace([NO_VALUE, "", "#N/A", "n/a"], None)
         numbers = known.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         odd = known.filter(numbers.is_null()).drop_nulls()
         is_text = cells.name in _ALWAYS_TEXT or len(odd) > 0
