@@ -12,6 +12,8 @@ import numpy as np
 
 # numba cannot compile instrumented bytecode, so the modules with kernels are imported first.
 for module in (
+    "entcli.formats.texts",
+    "entcli.formats.spelling",
     "entcli.records.conversion",
     "entcli_plugins.numerics.frequencies",
     "entcli_plugins.numerics.recoding",

@@ -38,8 +38,8 @@ def test_long_series_equal_brute_force(rng):
     assert_matches(values[None], 0.3, rng.integers(1, 5), rng.integers(1, 3), rng.random() < 0.5)
 
 
-@pytest.mark.parametrize("m", [1, 2])
-def test_the_grid_equals_brute_force(rng, monkeypatch, m):
+@pytest.mark.parametrize("m", [1, 2, 4])
+def test_the_grid_and_the_tiles_equal_brute_force(rng, monkeypatch, m):
     monkeypatch.setattr(neighbours, "_MANY_CANDIDATES", 0)
     values = random_series(rng, rng.integers(8193, 9300), ties=rng.random() < 0.5, gaps=0.01)
     assert_matches(values[None], rng.choice([0.3, 2]), m, rng.integers(1, 3), rng.random() < 0.5)
@@ -47,10 +47,11 @@ def test_the_grid_equals_brute_force(rng, monkeypatch, m):
 
 @pytest.mark.parametrize("whole", [False, True])
 @pytest.mark.parametrize("length", [2**15, 150_001])
-def test_the_grid_equals_the_plain_method(rng, monkeypatch, length, whole):
+@pytest.mark.parametrize("least_m", [1, 3])
+def test_the_grid_and_the_tiles_equal_the_plain_method(rng, monkeypatch, length, whole, least_m):
     values = random_series(rng, length, ties=rng.random() < 0.5, gaps=rng.choice([0, 0.1]))
     rows = (np.nancumsum(values) / 99 + 0 * values if rng.random() < 0.4 else values)[None]
-    shape = Templates(rng.integers(1, 3), rng.choice([1, 7]), rng.random() < 0.5, whole)
+    shape = Templates(least_m + rng.integers(2), rng.choice([1, 7]), rng.random() < 0.5, whole)
     counts = []
     for threshold in (0, np.inf):
         monkeypatch.setattr(neighbours, "_MANY_CANDIDATES", threshold)

@@ -148,41 +148,71 @@ def count_blocks(
 
     `counts[:, place - first_counted]` is for m and m + 1 coordinates.
     """
-    m, words, spare = len(marks) - 1, tables.shape[1], U(len(tables) - 1)
-    height = 64 * words + 1
     for first in range(start, stop, BLOCK):
         candidates = templates[first : min(first + BLOCK, stop)]
-        for axis in range(m + 1):
-            _tabulate(candidates, axis, arrivals, marks[axis], tables[axis * height :])
+        tabulate_block(candidates, arrivals, marks, tables)
         # Matching is mutual, so those that can match the block are those that its ends match.
-        for place in range(candidates[0, 0, LOW], candidates[-1, 0, HIGH]):
-            query = templates[U(place)]
-            below = U(max(query[0, LOW] - first, 0))
-            upto = U(min(query[0, HIGH] - first, len(candidates)))
-            left = U(1)
-            for axis in range(1, m - 1):
-                lower, upper = _rows(query, marks, U(axis), U(height))
-                left = U(0)
-                for word in range(words):
-                    so_far = tables[below, word] ^ tables[upto, word]
-                    so_far &= tables[lower, word] ^ tables[upper, word]
-                    tables[spare, word] = so_far
-                    left |= so_far
-                below, upto = U(0), spare
-                if not left:
-                    break
-            if not left:
-                continue
-            lower, upper = _rows(query, marks, U(m - 1), U(height))
-            under, over = _rows(query, marks, U(m), U(height))
-            both = 0
+        low, high = candidates[0, 0, LOW], candidates[-1, 0, HIGH]
+        visit(templates, low, high, first, len(candidates), tables, marks, first_counted, counts)
+
+
+@kernel
+def tabulate_block(candidates: Array, arrivals: Array, marks: Array, tables: Array) -> None:
+    for axis in range(len(marks)):
+        _tabulate(
+            candidates, axis, arrivals, marks[axis], tables[axis * (64 * tables.shape[1] + 1) :]
+        )
+
+
+@kernel
+def visit(
+    templates: Array,
+    start: int,
+    stop: int,
+    first: int,
+    size: int,
+    tables: Array,
+    marks: Array,
+    first_counted: int,
+    counts: Array,
+) -> None:
+    """Add the matches that these templates have in a tabulated block.
+
+    If the block is `size` ranks in a row from `first`, its rows on the first axis need no look-up;
+    otherwise `size` is 0.
+    """
+    m, words, spare = len(marks) - 1, tables.shape[1], U(len(tables) - 1)
+    height = 64 * words + 1
+    for place in range(start, stop):
+        query = templates[U(place)]
+        if size:
+            below, upto = U(max(query[0, LOW] - first, 0)), U(min(query[0, HIGH] - first, size))
+        else:
+            below, upto = _rows(query, marks, U(0), U(height))
+        left = U(1)
+        for axis in range(1, m - 1):
+            lower, upper = _rows(query, marks, U(axis), U(height))
+            left = U(0)
             for word in range(words):
                 so_far = tables[below, word] ^ tables[upto, word]
-                shorter = so_far & (tables[lower, word] ^ tables[upper, word])
-                longer = shorter & (tables[under, word] ^ tables[over, word])
-                both += popcount(shorter) + (popcount(longer) << 32)
-            counts[0, U(place - first_counted)] += both & 0xFFFFFFFF
-            counts[1, U(place - first_counted)] += both >> 32
+                so_far &= tables[lower, word] ^ tables[upper, word]
+                tables[spare, word] = so_far
+                left |= so_far
+            below, upto = U(0), spare
+            if not left:
+                break
+        if not left:
+            continue
+        lower, upper = _rows(query, marks, U(m - 1), U(height))
+        under, over = _rows(query, marks, U(m), U(height))
+        both = 0
+        for word in range(words):
+            so_far = tables[below, word] ^ tables[upto, word]
+            shorter = so_far & (tables[lower, word] ^ tables[upper, word])
+            longer = shorter & (tables[under, word] ^ tables[over, word])
+            both += popcount(shorter) + (popcount(longer) << 32)
+        counts[0, U(place - first_counted)] += both & 0xFFFFFFFF
+        counts[1, U(place - first_counted)] += both >> 32
 
 
 @kernel

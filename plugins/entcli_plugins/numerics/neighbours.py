@@ -12,11 +12,12 @@ from entcli import Array, kernel, parallel, require_memory, spans
 from entcli_plugins.numerics import neighbour_kernels as kernels
 from entcli_plugins.numerics.neighbour_grid import Grid
 from entcli_plugins.numerics.neighbour_kernels import BLOCK, HIGH, LOW
+from entcli_plugins.numerics.neighbour_tiles import add_tiled_matches
 from entcli_plugins.numerics.sorting import sorted_with_order
 
 MAX_M = 1000
 _LONG_SERIES = 4 * BLOCK
-# With so many within the tolerance of a value, the grid is the faster method.
+# With so many within the tolerance of a value, the grid or the tiles are faster than plain blocks.
 _MANY_CANDIDATES = 18 * BLOCK
 
 
@@ -77,11 +78,12 @@ def _count_long(
         return bool(kernels.is_too_coarse(ordered, tolerance))
     del ordered
     sample = ranges[order[:: len(order) // 64 + 1]]
-    if shape.m <= 2 and np.mean(sample[:, HIGH] - sample[:, LOW]) > _MANY_CANDIDATES:
+    has_many = np.mean(sample[:, HIGH] - sample[:, LOW]) > _MANY_CANDIDATES
+    if has_many and shape.m <= 2:
         period = len(values) if shape.circular else len(ranges)
         Grid(order, ranges, shape.offsets, period, shape.whole).add_matches(counts)
     else:
-        _count_in_pieces(order, ranges, shape, counts)
+        (add_tiled_matches if has_many else _add_matches)(_gathered(order, ranges, shape), counts)
     return False
 
 
@@ -92,23 +94,27 @@ def _rank_in_pieces(ordered: Array, order: Array, tolerance: float, ranges: Arra
     list(parallel(rank, _halves(len(order)), "ranking"))
 
 
-def _count_in_pieces(order: Array, ranges: Array, shape: Templates, counts: Array) -> None:
+def _gathered(order: Array, ranges: Array, shape: Templates) -> Array:
     templates = np.empty((len(order), len(shape.offsets), 3), np.uint32)
 
     def gather(span: slice) -> None:
         kernels.gather(order[span], ranges, shape.offsets, shape.whole, templates[span])
 
+    list(parallel(gather, _halves(len(order)), "ranking"))
+    return templates
+
+
+def _add_matches(templates: Array, counts: Array) -> None:
     def count(span: slice) -> tuple[slice, Array]:
         low, high = int(templates[span.start, 0, LOW]), int(templates[span.stop - 1, 0, HIGH])
         found = np.zeros((2, high - low), np.int32)
-        scratch = kernels.scratch(len(order), templates.shape[1] - 1)
+        scratch = kernels.scratch(len(templates), templates.shape[1] - 1)
         kernels.count_blocks(templates, span.start, span.stop, *scratch, low, found)
         return slice(low, high), found
 
-    list(parallel(gather, _halves(len(order)), "ranking"))
     # A few blocks a piece share their set-up, unless the series is so long that one takes a while.
-    piece = BLOCK * (4 if len(order) > 32 * BLOCK and templates.size < 1 << 24 else 1)
-    for reach, found in parallel(count, spans(len(order), piece), "matching templates"):
+    piece = BLOCK * (4 if len(templates) > 32 * BLOCK and templates.size < 1 << 24 else 1)
+    for reach, found in parallel(count, spans(len(templates), piece), "matching templates"):
         counts[:, reach] += found
 
 
