@@ -1,6 +1,8 @@
 """The errors a user can cause. Each is one line, and says what to do."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 
@@ -18,6 +20,15 @@ class UsageError(EntcliError):
     """The command or its options are wrong, whatever the input."""
 
     exit_status = 2
+
+
+@contextmanager
+def explaining_files() -> Iterator[None]:
+    """A plugin may open files of its own, and the system's refusal is then all there is to say."""
+    try:
+        yield
+    except OSError as error:
+        raise EntcliError(str(error)) from error
 
 
 def require_memory(size: float, asked: float, things: str, remedy: str) -> None:

@@ -9,6 +9,7 @@ from entcli import __version__
 from entcli.cli import tools
 from entcli.plugin.discovery import KINDS
 from entcli.plugin.registry import installed
+from entcli.plugin.reserved import SWITCHES, VALUED
 
 THEN = "then"
 _HEADINGS = {
@@ -27,12 +28,9 @@ without files it reads standard input.
   entcli apen rr.txt -m 2 -r 0.2
 """
 # Options of the run may stand even before the first command.
-_SWITCHES = "--pool --summary --mean --fdr --plot"
-_VALUED = (
-    "--format --value -o --output --plot-file --label --threads --scheduler --null --null-count "
-    "--max-gaps"
-)
-_RUN_FLAGS = dict.fromkeys(_SWITCHES.split(), 1) | dict.fromkeys(_VALUED.split(), 2)
+_RUN_FLAGS = {"-o": 2} | {
+    f"--{name.replace('_', '-')}": 1 if name in SWITCHES else 2 for name in SWITCHES + VALUED
+}
 
 
 class _Stub(TyperCommand):

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from entcli.cli.display import progress_hidden
-from entcli.errors import EntcliError, UsageError
+from entcli.errors import EntcliError, UsageError, explaining_files
 from entcli.formats.access import opened
 
 
 def write(path: Path | None, texts: Iterable[bytes]) -> None:
     try:
         with _replacing(path) if path else _standard_output() as stream:
-            for text in texts:
+            for text in _made(texts):
                 with progress_hidden(stream.isatty()):
                     stream.write(text)
                     stream.flush()
@@ -25,6 +25,12 @@ def write(path: Path | None, texts: Iterable[bytes]) -> None:
     except OSError as error:
         where = path or "standard output"
         raise EntcliError(f"cannot write {where}: {error.strerror or error}") from error
+
+
+def _made(texts: Iterable[bytes]) -> Iterator[bytes]:
+    """A failure while they are made must not pass for one in writing them."""
+    with explaining_files():
+        yield from texts
 
 
 def protect(path: Path, inputs: Iterable[str]) -> None:

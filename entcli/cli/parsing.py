@@ -25,7 +25,7 @@ _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 
 @dataclass(frozen=True)
-class Line:
+class CommandLine:
     """A whole command line, understood."""
 
     pipeline: Pipeline
@@ -34,7 +34,7 @@ class Line:
     output: Output
 
 
-def parse_line(words: list[str], parent: Any) -> Line:
+def parse_line(words: list[str], parent: Any) -> CommandLine:
     commands = [list(group) for is_then, group in groupby(words, THEN.__eq__) if not is_then]
     if len(commands) != words.count(THEN) + 1:
         raise UsageError(
@@ -64,7 +64,9 @@ def parse_line(words: list[str], parent: Any) -> Line:
     output = {key: shared.pop(key) for key in OUTPUT_OPTIONS if key in shared}
     settings = Settings.of(shared)
     pipeline = Pipeline.of(steps, settings)
-    return Line(pipeline, files, settings, Output(**resolve("a run", OUTPUT_OPTIONS, output)))
+    return CommandLine(
+        pipeline, files, settings, Output(**resolve("a run", OUTPUT_OPTIONS, output))
+    )
 
 
 def _parsed(plugin: Plugin, arguments: list[str], parent: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 from entcli.cli.destination import discard_draft, protect
 from entcli.cli.display import progress_shown
 from entcli.cli.messages import report, show_notes
-from entcli.cli.parsing import Line
+from entcli.cli.parsing import CommandLine
 from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
 from entcli.formats.access import STANDARD_INPUT, opened
@@ -21,7 +21,7 @@ class _FailedFiles(Exception):
     """Raised after the last result, so that -o does not take a partial result for a whole one."""
 
 
-def run_line(line: Line) -> int:
+def run_line(line: CommandLine) -> int:
     """Write the results, and return the exit status."""
     pipeline = line.pipeline
     if pipeline.reads_files and not line.files and sys.stdin.isatty():

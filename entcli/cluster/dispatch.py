@@ -98,11 +98,11 @@ class Dispatch:
             with suppress(OSError):
                 remember(path, path.stat())
         first = min(outcomes, key=_failure)
-        results = {place: result for each in outcomes for place, result in each.results.items()}
-        for group, places in groupby(sorted(results), lambda place: place[0]):
+        results = {job: result for each in outcomes for job, result in each.results.items()}
+        for group, jobs in groupby(sorted(results), lambda job: job[0]):
             if first.error and group >= first.reached[0]:
                 break
-            parts = [part for place in places for part in results[place]]
+            parts = [part for job in jobs for part in results[job]]
             measurement = self._pipeline.measurement
             yield from measurement.combined(parts) if measurement else parts
         if first.error:

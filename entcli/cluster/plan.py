@@ -1,7 +1,10 @@
 """Cutting a run into tasks.
 
-A unit is a file, or some of what a source generates. Where there are too few units to keep the
-workers busy, several tasks go through the same one, and each measures its share of it.
+- A *unit* is a file, or some of what a source generates.
+- Its records are measured in *groups*, each of which gives one part of the table.
+- A group is cut into *jobs*, by its records, surrogates and sweep.
+- A *task* goes through one unit on one worker, and does its *share* of the jobs: every n-th. There
+  are several shares only where the units are too few to keep the workers busy.
 """
 
 from collections.abc import Sequence
@@ -12,6 +15,8 @@ from entcli.running.pipeline import Pipeline
 
 _UNITS_A_WORKER = 8
 _SHARES_A_WORKER = 2
+# Every share reads the whole unit, which soon costs more than measuring its records once.
+_MOST_PLAIN_SHARES = 16
 
 
 @dataclass(frozen=True)
@@ -55,4 +60,6 @@ def shares_of_each(pipeline: Pipeline, units: int, workers: int) -> int:
     measurement = pipeline.measurement
     if measurement is None or (measurement.pooled and not measurement.null):
         return 1
-    return max(_SHARES_A_WORKER * workers // units, 1)
+    shares = max(_SHARES_A_WORKER * workers // units, 1)
+    is_repeated = measurement.null or any(step.variants[1:] for step in measurement.steps)
+    return shares if is_repeated else min(shares, _MOST_PLAIN_SHARES)

@@ -6,7 +6,7 @@ import pickle
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any
 from entcli.cluster.plan import File, Simulation, Unit
 from entcli.compute.progress import log
 from entcli.compute.threads import use_threads
-from entcli.errors import EntcliError
+from entcli.errors import EntcliError, explaining_files
 from entcli.formats import access
 from entcli.plugin.registry import installed
 from entcli.records.batch import Batch
@@ -61,19 +61,17 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
     outcome = Outcome(censuses=[step.census for step in pipeline.random_steps])
     for census, before in zip(outcome.censuses, task.censuses, strict=True):
         census.files, census.seen = before.files, before.seen
-    with _turn, _surroundings(task.folder, outcome), use_threads(threads), ExitStack() as stack:
-        try:
-            if isinstance(task.unit, File):
-                batches = stack.enter_context(
-                    pipeline.reading(task.unit.path, task.unit.among_others)
-                )
+    try:
+        with _turn, _surroundings(task.folder, outcome), use_threads(threads), explaining_files():
+            unit, source = task.unit, pipeline.first.name
+            if isinstance(unit, File):
+                with pipeline.reading(unit.path, unit.among_others) as batches:
+                    _work(pipeline, batches, task, outcome)
             else:
-                batches = pipeline.mapped(
-                    _simulated(pipeline, task.unit, outcome), pipeline.first.name
-                )
-            _work(pipeline, batches, task, outcome)
-        except EntcliError as error:
-            outcome.error = error
+                batches = pipeline.mapped(_simulated(pipeline, unit, outcome), source)
+                _work(pipeline, batches, task, outcome)
+    except EntcliError as error:
+        outcome.error = error
     return pickle.dumps(outcome)
 
 

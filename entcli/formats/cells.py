@@ -10,11 +10,11 @@ import numpy as np
 import orjson
 
 from entcli.formats.texts import Texts
+from entcli.records.names import NAMES
 from entcli.records.record import Array
 
 NO_VALUE = "NA"
 ODD_NUMBERS = (NO_VALUE, "inf", "-inf")
-_TEXT_LABELS = ("record", "file")
 _UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
@@ -69,7 +69,7 @@ def label_cells(column: Array) -> Texts:
 def read_label(name: str, cells: Sequence[str]) -> Array:
     """The inverse of `label_cells`."""
     listed = "\n".join([*cells, ""])
-    if name not in _TEXT_LABELS:
+    if name not in NAMES:
         if _INTEGERS.fullmatch(listed):
             with suppress(OverflowError):
                 return np.array(cells, np.int64)

@@ -1,26 +1,39 @@
 """Drawing from Python."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, get_args
 
-from entcli.errors import UsageError
+from entcli.errors import DataError, UsageError
 from entcli.plotting.layout import Log, View, picture_of
 from entcli.plotting.series import series_table
+from entcli.records.record import Series
 from entcli.records.sequence import Records
 from entcli.records.table import Table
+from entcli.running.arrays import as_batches
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def plot(
-    result: Table | Records, value: str | None = None, x: str | None = None, log: Log | None = None
+    result: Table | Records | Series,
+    value: str | Sequence[str] | None = None,
+    x: str | None = None,
+    log: Log | None = None,
 ) -> "Figure":
     """What `run` gave, as a matplotlib figure. The options are those of `entcli plot`."""
     require_matplotlib()
     from entcli.plotting.paper.figure import figure_of
 
-    table = series_table(result.batches) if isinstance(result, Records) else result
-    return figure_of(picture_of(table, View(value, x, log)))
+    if log not in (None, *get_args(Log)):
+        raise UsageError(f"log is one of {', '.join(get_args(Log))}, not {log!r}")
+    if not isinstance(result, Table | Records | Series) or not len(result):
+        raise DataError(
+            f"plot takes a table or series from entcli.run, not this {type(result).__name__}"
+        )
+    table = result if isinstance(result, Table) else series_table(as_batches(result, False))
+    columns = value if value is None or isinstance(value, str) else ",".join(value)
+    return figure_of(picture_of(table, View(columns, x, log)))
 
 
 def require_matplotlib() -> None:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from entcli.records.table import Table, row_groups
 Log = Literal["x", "y", "xy", "none"]
 _MOST_LINES = 400
 _MOST_TRACKS = 6
+_LARGEST = 1e200
 _SWEPT = re.compile(r"\w+=[-+.e\d]+")
 
 
@@ -39,18 +40,29 @@ class View:
         return names
 
 
+class _Member(NamedTuple):
+    """The rows of one line. The lines of a `group` share a `title` in the legend."""
+
+    group: int
+    title: str
+    rows: Array
+
+
 def picture_of(table: Table, view: View) -> Picture:
     columns = [name for name in view.columns(table) if np.isfinite(table[name]).any()]
     if not columns:
         raise DataError("there is nothing to draw, since no row has a value; see their `status`")
+    sizes = np.concatenate([abs(table[name][np.isfinite(table[name])]) for name in columns])
+    if sizes.max() > _LARGEST or 0 < sizes.max() < 1 / _LARGEST:
+        raise DataError(f"values such as {sizes.max():.0e} are beyond any axis; rescale them")
     chosen = roles(table, view.x)
     is_log = _is_log(chosen.x, chosen.scale.is_log, view.log, "x")
     chosen = replace(chosen, scale=replace(chosen.scale, is_log=is_log))
     shades, names = legend(table, chosen.keys)
     if lost := np.count_nonzero(np.isnan(chosen.x)):
         note(f"{lost:,} rows have no {chosen.scale.title}, and are not drawn; plot them apart")
-    groups = sorted(_members(table, chosen), key=lambda rows: shades[rows[0]])
-    members = [(int(shades[rows[0]]), names[shades[rows[0]]], rows) for rows in groups]
+    lines = sorted(_rows_of_lines(table, chosen), key=lambda rows: shades[rows[0]])
+    members = [_Member(int(shades[rows[0]]), names[shades[rows[0]]], rows) for rows in lines]
     together = view.value or (len(names) == 1 and _are_alike(table, columns))
     sets = [columns] if together else [[name] for name in columns]
     panels = [_panel(table, each, chosen, members, view.log) for each in sets]
@@ -61,7 +73,7 @@ def picture_of(table: Table, view: View) -> Picture:
     return Picture(title, chosen.scale, panels, doubt)
 
 
-def _members(table: Table, chosen: Roles) -> list[Array]:
+def _rows_of_lines(table: Table, chosen: Roles) -> list[Array]:
     """The rows of each line, from left to right. Records of one name each get their own."""
     lines, _ = row_groups([table[key] for key in chosen.keys], table.height)
     order = np.lexsort((chosen.x, lines))
@@ -81,10 +93,10 @@ def _panel(
     table: Table,
     names: list[str],
     chosen: Roles,
-    members: list[tuple[int, str, Array]],
+    members: list[_Member],
     log: Log | None,
 ) -> Panel:
-    """`members` has the shade, the name and the rows of each line."""
+    has_pairs = len(names) > 1 and len({member.group for member in members}) > 1
     values = np.concatenate([table[name] for name in names])
     scale = Scale(_title(table, names), _is_log(values, set(names) <= table.log, log, "y"))
     if hidden := np.count_nonzero(values <= 0) * scale.is_log:
@@ -98,7 +110,7 @@ def _panel(
                 words = filter(None, [title, printable(column.name) * (len(names) > 1)])
                 name = "" if (group, index) in shades else ", ".join(words)
                 shade = shades.setdefault((group, index), len(shades))
-                pair = (group, index) if names[1:] and members[-1][0] else None
+                pair = (group, index) if has_pairs else None
                 lines.append(replace(column.line(rows), name=name, shade=shade, pair=pair))
                 drawn.append((column, rows))
     if not lines:
@@ -111,7 +123,7 @@ def _panel(
             [column.y[rows] for column, rows in drawn],
             sum(int(column.doubtful[rows].sum()) for column, rows in drawn),
         )
-    graded = not names[1:] and all(_SWEPT.fullmatch(title) for _, title, _ in members)
+    graded = not names[1:] and all(_SWEPT.fullmatch(member.title) for member in members)
     return Panel(scale, lines, graded, strips)
 
 

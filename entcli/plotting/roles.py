@@ -8,12 +8,10 @@ import numpy as np
 from entcli.errors import UsageError
 from entcli.formats.cells import printable
 from entcli.plotting.picture import Scale
+from entcli.records.names import OF_A_WINDOW, is_replicate, is_seed
 from entcli.records.record import Array
 from entcli.records.table import Table, row_groups
 
-_OF_A_WINDOW = ("start", "end", "start_time", "end_time", "record_sd")
-# These may part lines, but are nothing to read a result against.
-_UNNAMED = ("replicate", "seed", "copy")
 _PATHS = ("file", "table")
 _NAMED_LAST = ("file", "record", "table")
 _HOUR = 3600
@@ -46,12 +44,12 @@ def roles(table: Table, along: str | None) -> Roles:
         return table.height / len(row_groups(others, table.height)[1])
 
     on_axis = points_a_line(table.axis[:1])
-    if {"start", "end"} <= set(keys) and points_a_line(_OF_A_WINDOW) > max(on_axis, 1):
-        return _track(table, [key for key in keys if key not in _OF_A_WINDOW])
+    if {"start", "end"} <= set(keys) and points_a_line(OF_A_WINDOW) > max(on_axis, 1):
+        return _track(table, [key for key in keys if key not in OF_A_WINDOW])
     if table.axis and on_axis > 1:
         return roles(table, table.axis[0])
     swept = [key for key in keys if table[key].dtype != object and _is_named(key)]
-    swept = [key for key in swept if key not in _OF_A_WINDOW and points_a_line((key,)) > 1]
+    swept = [key for key in swept if key not in OF_A_WINDOW and points_a_line((key,)) > 1]
     if swept:
         return roles(table, max(swept, key=lambda key: points_a_line((key,))))
     places, names = legend(table, keys)
@@ -92,7 +90,8 @@ def _scale(table: Table, name: str) -> Scale:
 
 
 def _is_named(key: str) -> bool:
-    return not key.endswith(_UNNAMED)
+    """Seeds and replicates may part lines, but are nothing to read a result against."""
+    return not (is_seed(key) or is_replicate(key))
 
 
 def _named_all(key: str, values: list[object]) -> list[str]:

@@ -14,11 +14,10 @@ from entcli.formats.streams import is_stream, read_stream
 from entcli.plotting.series import series_table
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import installed
+from entcli.records.names import NAMES, SIZES, is_seed, is_status
 from entcli.records.record import Array
-from entcli.records.table import SIZES, Table, concatenate, row_groups
+from entcli.records.table import Table, concatenate, row_groups
 from entcli.running.pipeline import blamed
-
-_ALWAYS_TEXT = ("record", "file", "a", "b")
 
 
 def overlaid(paths: Sequence[str]) -> Table:
@@ -38,7 +37,7 @@ def overlaid(paths: Sequence[str]) -> Table:
     whole = concatenate(tables)
     whole.main = tuple(dict.fromkeys(name for table in tables for name in table.main))
     origins = np.repeat(np.array(paths, object), [table.height for table in tables])
-    keys = [whole[key] for key in whole.keys_of_rows if not key.endswith("seed")]
+    keys = [whole[key] for key in whole.keys_of_rows if not is_seed(key)]
     if len(row_groups([*keys, origins], whole.height)[1]) > len(row_groups(keys, whole.height)[1]):
         whole["table"], whole.keys_of_rows = origins, (*whole.keys_of_rows, "table")
     return whole
@@ -61,9 +60,9 @@ def _columns(file: Input) -> dict[str, Array]:
         known = cells.replace([NO_VALUE, "", "#N/A", "n/a"], None)
         numbers = known.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         odd = known.filter(numbers.is_null()).drop_nulls()
-        is_text = cells.name in _ALWAYS_TEXT or len(odd) > 0
+        is_text = cells.name in NAMES or is_status(cells.name) or len(odd) > 0
         is_measured = frame.columns.index(cells.name) > frame.columns.index("length")
-        if is_measured and cells.name not in _ALWAYS_TEXT and 0 < len(odd) < numbers.count():
+        if is_measured and 0 < len(odd) < numbers.count() and cells.name not in _axes():
             raise DataError(f"its column {cells.name} has {odd[0]!r}; mend it, or write NA")
         columns[cells.name] = (cells if is_text else numbers).to_numpy()
     return columns
@@ -94,6 +93,11 @@ def _described(columns: dict[str, Array]) -> Table:
         axis=axis,
         log=frozenset(name for each, _ in authors for name in each.log),
     )
+
+
+def _axes() -> set[str]:
+    """An axis may be of symbols, some of which are digits."""
+    return {name for each, _ in _estimators() for name in each.axis[1:]}
 
 
 def _estimators() -> Iterator[tuple[Estimator[...], tuple[str, ...]]]:

@@ -18,15 +18,13 @@ from entcli.plugin.chance import CHANCE_OPTIONS, Chance
 from entcli.plugin.hooks import implementation
 from entcli.plugin.options import Parameter
 from entcli.plugin.registry import Plugin
+from entcli.plugin.reserved import RESERVED
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.record import Series, Symbols
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
 
-_RESERVED = {"format", "o", "output", "threads", "plot", "scheduler", "pool", "summary", "null",
-             "mean", "seed", "replicates", "help", "files", "null_count", "fdr", "max_gaps",
-             "value", "label", "plot_file"}  # fmt: skip
 _BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
     Symbols: (SymbolBatch,),
     Series: (SeriesBatch,),
@@ -68,8 +66,8 @@ class Command(Generic[Params, Result]):
             for name in self._names[self.takes_data :]
             if name not in self.supplied
         }
-        if taken := _RESERVED & set(self.parameters):
-            raise TypeError(f"the option name {taken.pop()} belongs to entcli itself")
+        if taken := RESERVED & set(self.parameters):
+            raise TypeError(f"the option name {min(taken)} belongs to entcli itself")
         if self.chance:
             self.parameters |= CHANCE_OPTIONS
 

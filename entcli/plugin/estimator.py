@@ -10,6 +10,7 @@ import numpy as np
 from entcli.errors import EntcliError
 from entcli.plugin.command import Command, Params
 from entcli.plugin.hooks import implementation
+from entcli.plugin.options import REQUIRED
 from entcli.records.batch import Batch, label_column
 from entcli.records.table import Columns, Table, Tally, owners_of
 
@@ -33,12 +34,20 @@ class Estimator(Command[Params, Table]):
         super().__init__(function)
         if self.chance:
             raise TypeError("an estimator gives the same result every time, and takes no Chance")
-        self.units_with = units if callable(units) else lambda options: units
-        self.axis, self.units, self.whole = axis, dict(self.units_with({})), frozenset(whole)
+        self._units = units
+        self.axis, self.units, self.whole = axis, self.units_with({}), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
         self.has_summary = "summary" in inspect.signature(function).parameters
         returns = self.hints.get("return")
         self.pools = (get_origin(returns) or returns) is Tally
+
+    def units_with(self, given: dict[str, Any]) -> Mapping[str, str]:
+        if not callable(self._units):
+            return self._units
+        defaults = {name: each.default for name, each in self.parameters.items()}
+        return self._units(
+            {name: None if x is REQUIRED else x for name, x in defaults.items()} | given
+        )
 
     @implementation
     def entcli_measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
@@ -75,7 +84,7 @@ def estimator(
     `whole` names columns of whole numbers that are held as floats so that they can be NaN. An
     `ensemble` estimator always pools, over the replicates. `main` names the columns that are drawn
     and that --null tests, if not the first column of floats, and `log` those on a log scale.
-    `units` may be a function of the options that were given.
+    `units` may be a function of a dict of the options.
     """
     axes = (axis,) if isinstance(axis, str) else axis
     return lambda function: Estimator(function, axes, units or {}, whole, ensemble, main, log)

@@ -7,13 +7,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from entcli.errors import EntcliError
+from entcli.records.names import is_status
 from entcli.records.record import Array
 
 # An estimator's result: for each column, one value, or one value a row.
 Columns = dict[str, Any]
 Counts = TypeVar("Counts")
-# The columns that say what a row stands on. They follow its labels.
-SIZES = ("records", "length", "gaps")
 
 
 class Table(dict[str, Array]):
@@ -51,7 +50,7 @@ class Table(dict[str, Array]):
     def status(self, name: str) -> Array:
         """The status that goes with a column: one named for it, or else the first to follow it."""
         titles = list(self)
-        following = (each for each in titles[titles.index(name) :] if each.endswith("status"))
+        following = (each for each in titles[titles.index(name) :] if is_status(each))
         own = f"{name} status" if f"{name} status" in self else next(following, None)
         return self[own] if own else np.broadcast_to(np.array("ok", object), self.height)
 

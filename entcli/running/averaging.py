@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from entcli.records.names import SIZES, is_status
 from entcli.records.record import Array
-from entcli.records.table import SIZES, Table, concatenate, row_groups
+from entcli.records.table import Table, concatenate, row_groups
 from entcli.running.pooling import across_replicates
 
 
@@ -26,7 +27,7 @@ def averaged(tables: Iterable[Table]) -> Iterator[Table]:
             columns[name] = column[firsts]
         elif name in table.keys_of_rows:
             continue
-        elif name.endswith("status"):
+        elif is_status(name):
             columns.setdefault("replicates", np.bincount(groups))
             columns[name] = _common_status(column, groups, firsts)
         elif column.dtype == object:

@@ -7,23 +7,22 @@ from dataclasses import replace
 from entcli.errors import UsageError
 from entcli.formats.cells import percent_encoded, read_label
 from entcli.records.batch import Batch, label_column
+from entcli.records.names import NOT_LABELS, OF_A_WINDOW, is_replicate
 from entcli.records.record import Label
-from entcli.records.table import SIZES
 
-# Columns that tables and record streams have besides the labels.
-NOT_LABELS = (*SIZES, "index", "time", "beats", "value")
-# Labels and columns that the core acts on.
-_MEANINGFUL = re.compile(r"file|strand|record_sd|(start|end)(_time)?|\w*(status|replicates?)")
+_TAKEN = (*NOT_LABELS, *OF_A_WINDOW, "file", "strand", "status", "replicates")
+# The columns that --null and --mean add.
+_DERIVED = re.compile(r".+_(sd|se|null_mean|z|p|q)")
 
 
-def given_labels(pairs: Iterable[str], axes: Iterable[str]) -> dict[str, Label]:
+def given_labels(pairs: Iterable[str], axes: Iterable[str], derives: bool) -> dict[str, Label]:
     """Those of --label. A value that is written as a number is one."""
     labels = {}
     for pair in pairs:
         key, _, value = pair.partition("=")
         if not key.isidentifier() or not value:
             raise UsageError(f"--label takes a word and its value, as group=control, not {pair!r}")
-        if key in (*NOT_LABELS, *axes) or _MEANINGFUL.fullmatch(key):
+        if key in (*_TAKEN, *axes) or is_replicate(key) or (derives and _DERIVED.fullmatch(key)):
             raise UsageError(
                 f"--label cannot set {key}, which has a meaning here; use another word"
             )
@@ -33,6 +32,10 @@ def given_labels(pairs: Iterable[str], axes: Iterable[str]) -> dict[str, Label]:
 
 def labelled(batch: Batch, name: str, path: str | None, given: dict[str, Label]) -> Batch:
     """With a `record` name and perhaps a `file` first, unless it has its own, and those given."""
+    if taken := given.keys() & batch.labels.keys() - {"record"}:
+        raise UsageError(
+            f"--label cannot set {taken.pop()}, which the records have; use another word"
+        )
     first = {} if "record" in batch.labels else {"record": label_column(name, len(batch))}
     if path is not None:
         first = {"file": label_column(path, len(batch))} | first

@@ -15,7 +15,7 @@ from entcli.running.averaging import averaged
 from entcli.running.pooling import WITHIN_FILE, across_replicates, pools
 from entcli.running.settings import Settings
 from entcli.running.steps import Step
-from entcli.running.surrogates import NullModel, adjusted, compared
+from entcli.running.surrogates import NullModel, compared, with_q_values
 from entcli.running.tabulating import Samples, tabulated
 
 WINDOW_GAPS = 0.5
@@ -89,7 +89,7 @@ class Measurement:
     def finished(self, tables: Iterator[Table]) -> Iterator[Table]:
         """What needs the rows of all inputs."""
         if self.null and self.settings.fdr:
-            tables = adjusted(tables, self.null.count)
+            tables = with_q_values(tables, self.null.count)
         return averaged(tables) if self.settings.mean else tables
 
     def _checked(self, step: Step) -> Step:

@@ -49,7 +49,7 @@ class Pipeline:
         check_sweep_size(len(step.variants) for step in steps)
         measurement = Measurement(estimators, settings) if estimators else None
         axes = [name for step in estimators for name in step.axis]
-        labels = given_labels(settings.label or [], axes)
+        labels = given_labels(settings.label or [], axes, settings.mean or bool(settings.null))
         return cls(sources[0] if sources else None, mappings, measurement, steps[0], labels)
 
     @property

@@ -8,17 +8,18 @@ import numpy as np
 
 from entcli.errors import DataError
 from entcli.records.batch import Batch
+from entcli.records.names import OF_A_WINDOW, is_replicate
 from entcli.records.record import Array
 from entcli.records.table import Tally
 from entcli.running.steps import Step
 
 # The labels that tell a file's records apart.
-WITHIN_FILE = ("record", "start", "end", "start_time", "end_time", "record_sd")
+WITHIN_FILE = ("record", *OF_A_WINDOW)
 
 
 def across_replicates(labels: Collection[str]) -> Collection[str]:
     """The labels that tell an ensemble's members apart. Without replicates, records are they."""
-    return [name for name in labels if name.endswith("replicate")] or WITHIN_FILE
+    return list(filter(is_replicate, labels)) or WITHIN_FILE
 
 
 @dataclass

@@ -19,9 +19,9 @@ from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import converted
+from entcli.records.names import NOT_LABELS
 from entcli.records.record import Array, Label
 from entcli.running.census import Census
-from entcli.running.labelling import NOT_LABELS
 
 if TYPE_CHECKING:
     from entcli.plugin.estimator import Estimator

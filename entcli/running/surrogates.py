@@ -98,7 +98,7 @@ def _tested(values: Array, nulls: Array) -> dict[str, Array]:
     }
 
 
-def adjusted(tables: Iterable[Table], count: int) -> Iterator[Table]:
+def with_q_values(tables: Iterable[Table], count: int) -> Iterator[Table]:
     """The whole table, with Benjamini and Hochberg's q beside each p."""
     if not (parts := list(tables)):
         return

@@ -15,6 +15,7 @@ from entcli.plotting.layout import View, picture_of
 from entcli.plotting.saved import overlaid
 from entcli.plotting.screen.canvas import Ruler, Stroke, framed
 from entcli.plugin.registry import installed
+from entcli.records.table import concatenate
 from tests.data import LAMBDA
 
 ESTIMATORS = [x.name for x in installed() if (x.kind, x.package) == ("estimator", "entcli")]
@@ -177,6 +178,21 @@ def test_labels_travel(cli, saved):
     assert entcli.run("block", "ABAB", label={"dose": 2})["dose"].tolist() == [2]
 
 
+def test_from_python(rng):
+    tables = [
+        entcli.run("dfa", rng.normal(size=2000), label={"microscopy": x}) for x in ("on", "off")
+    ]
+    assert names(picture_of(concatenate(tables), View())) == ["on", "off"]
+    assert entcli.plot(tables[0], value=["F"]).axes[0].get_xscale() == "log"
+    assert entcli.plot(entcli.Series([1.0, 3.0])).axes[0].lines[0].get_ydata().tolist() == [1, 3]
+    with pytest.raises(entcli.UsageError, match="xy"):
+        entcli.plot(tables[0], log=True)
+    with pytest.raises(entcli.DataError, match="ndarray"):
+        entcli.plot(np.arange(3))
+    with pytest.raises(entcli.DataError, match="rescale"):
+        entcli.plot(entcli.Series([1e308, -1e308]))
+
+
 def test_a_name_stays_text(cli, saved, tmp_path):
     path = saved(">$x_1$[red]\n" + "ACGT" * 99 + "\n>_hidden\n" + "AACG" * 99)
     outcome = cli(f"block {path} --plot --plot-file {tmp_path}/x.svg")
@@ -219,6 +235,8 @@ def test_on_a_terminal_the_picture_takes_the_place_of_the_table():
         (f"block {LAMBDA} --plot --value nothing", 2, "h_block"),
         (f"block {LAMBDA} --label oops", 2, "group=control"),
         (f"block {LAMBDA} --label L=3", 2, "cannot set L"),
+        ("fibm --alpha 0.1,0.9 --label alpha=x", 2, "cannot set alpha"),
+        (f"block {LAMBDA} --mean --label h_block_sd=x", 2, "cannot set h_block_sd"),
         (f"fasta {LAMBDA} --plot", 1, "symbols"),
         (f"block {LAMBDA} --lengths 1e5 --plot", 1, "nothing to draw"),
         (f"plot {LAMBDA}", 1, "no table"),

@@ -10,6 +10,9 @@ import pytest
 
 import entcli
 from entcli import Columns, Option, Series, Symbols, Tally
+from entcli.cli.output import OUTPUT_OPTIONS
+from entcli.plugin.reserved import SWITCHES, VALUED
+from entcli.running.settings import RUN_OPTIONS
 from tests.data import LAMBDA, ROOT
 
 
@@ -86,6 +89,19 @@ def test_a_mapping_of_one_record_keeps_its_labels():
 
     (negated,) = negate(Series([1.0], labels={"record": "x", "start": 3}))
     assert (negated.values.tolist(), negated.labels) == ([-1], {"record": "x", "start": 3})
+
+
+def test_the_reserved_names_are_those_of_the_run():
+    options = RUN_OPTIONS | OUTPUT_OPTIONS
+    assert set(SWITCHES) == {name for name, each in options.items() if each.type is bool}
+    assert set(VALUED) == options.keys() - set(SWITCHES)
+
+
+def test_a_file_that_a_plugin_cannot_open_is_named(package, shell):
+    source = "import entcli\n@entcli.estimator()\ndef w(x: entcli.Symbols): open('weights.txt')"
+    folder = package("weighing", source, estimators=["w = weighing:w"])
+    for where in ("", "--scheduler local --threads 1"):
+        assert shell(f"entcli w {LAMBDA} {where}", PYTHONPATH=folder).fails(1, "'weights.txt'")
 
 
 def test_reserved_names_are_refused():

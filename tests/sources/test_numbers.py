@@ -57,6 +57,7 @@ def either_reader(request, monkeypatch):
         ("a,b\n1,\nNA,2\n3,nan\n", {"a": [1, NA, 3], "b": [NA, 2, NA]}),
         ('a,note,b\n1.5,"two\nlines",2\n3,"""x""",-4\n', AB),
         ("subject,x\na,1.5\nb,2\n#a,9\na,3\nb,-4\n", AB),
+        ('a\tnote\n1\tlie\n2\t"\n3\t"\n4\tsit\n', {"a": [1, 2, 3, 4]}),
         ("subject,x\nNA,1\nNA,2\n", {"NA": [1, 2]}),
         ("# a b\n1.5 2\n3 -4\n", AB),
         ("subject,x\na,1.5\nb,2\na,3\nb,-4\n", AB),
@@ -74,6 +75,7 @@ def test_files_as_people_save_them(saved, content, expected):
     ("content", "words"),
     [
         ("x\n1\n2\n3o\n4\n", "line 4: '3o'"),
+        ("a;b\n1,25;2,5\n3,5;4,5\n1.500;2,5\n", "line 4: '1.500'"),
         ("1.o\n2\n3\n", "line 1: '1.o'"),
         ("a,b\n1,2\n#DIV/0!,3\n4,5\n", "line 3"),
         ("1\n2\ninf\n", "line 3: 'inf'"),

@@ -22,7 +22,7 @@ COPIES_A_WORD = 20
 
 
 def _units(options: dict[str, Any]) -> dict[str, str]:
-    return {} if "tsallis" in options else {"block_entropy": "bits", "h_block": "bits"}
+    return {} if options["tsallis"] is not None else {"block_entropy": "bits", "h_block": "bits"}
 
 
 @estimator(main=["block_entropy", "h_block"], axis="L", units=_units)

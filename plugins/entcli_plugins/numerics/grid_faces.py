@@ -9,20 +9,20 @@ from entcli_plugins.numerics.neighbour_kernels import HIGH, LOW, RANK
 from entcli_plugins.numerics.prefix_sets import U, count_marks, fill_prefixes, mark, marked_below
 
 # Smaller than the plain method's, so that the tables of half a slab stay in the second cache.
-BLOCK = 1024
-_WORDS = BLOCK // 64
+FACE_BLOCK = 1024
+_WORDS = FACE_BLOCK // 64
 
 
 def visit_faces(
     others: Array, bounds: Array, firsts: Array, shift: int, found: Array, span: slice
 ) -> None:
     half = 1 << (shift - 1)
-    blocks = half // BLOCK
-    tables = aligned_words((2 * blocks + 1) * (BLOCK + 1), _WORDS)
-    fill_prefixes(np.arange(BLOCK, dtype=U), tables)
+    blocks = half // FACE_BLOCK
+    tables = aligned_words((2 * blocks + 1) * (FACE_BLOCK + 1), _WORDS)
+    fill_prefixes(np.arange(FACE_BLOCK, dtype=U), tables)
     tops = np.empty((2, (len(others) + half) // 4096 + 1, 2), U)
     marks = tops, np.empty((2, half + 1, 2), U), np.empty((2, half + 1, blocks), np.uint32)
-    scratch = np.empty(half, U), np.empty(BLOCK + 1, U)
+    scratch = np.empty(half, U), np.empty(FACE_BLOCK + 1, U)
     _visit(others, bounds, firsts, span.start, span.stop, tables, *marks, *scratch, found)
 
 
@@ -47,7 +47,7 @@ def _visit(
         for axis in range(2):
             ranked = _rank(others[first : first + half], axis, tops[axis], words[axis], members)
             for block in range(blocks):
-                top_row = (1 + axis * blocks + block) * (BLOCK + 1)
+                top_row = (1 + axis * blocks + block) * (FACE_BLOCK + 1)
                 _tabulate(members[:ranked], block, top_row, arrivals, rows[axis], tables)
         # In a slab's upper half, rounding has taken in too much: the part above the face.
         is_upper = first // half % 2
@@ -59,16 +59,17 @@ def _visit(
                 upper = rows[0, _ranked_below(tops[0], words[0], query[0, HIGH])]
                 under = rows[1, _ranked_below(tops[1], words[1], query[1, LOW])]
                 over = rows[1, _ranked_below(tops[1], words[1], query[1, HIGH])]
-                both, cut_block = 0, U(depth) // U(BLOCK)
+                both, cut_block = 0, U(depth) // U(FACE_BLOCK)
                 for block in range(
                     cut_block * U(is_upper), U(blocks) if is_upper else cut_block + U(1)
                 ):
-                    own = tables[U(min(max(depth - int(block) * BLOCK, 0), BLOCK))]
+                    own = tables[U(min(max(depth - int(block) * FACE_BLOCK, 0), FACE_BLOCK))]
                     sets = tables[lower[block]], tables[upper[block]]
                     last = tables[under[block]], tables[over[block]]
                     for word in range(len(own)):
                         shorter = (own[word] ^ flip) & (sets[0][word] ^ sets[1][word])
                         longer = shorter & (last[0][word] ^ last[1][word])
+                        # Two counts in one word need only one sum across the vector.
                         both += popcount(shorter) + (popcount(longer) << 32)
                 found[side, U(place), SHORTER] += sign * (both & 0xFFFFFFFF)
                 found[side, U(place), LONGER] += sign * (both >> 32)
@@ -106,8 +107,8 @@ def _tabulate(
     arrived = 0
     for place in range(len(members)):
         rows[place, block] = top_row + arrived
-        arrivals[U(arrived)] = members[place] % U(BLOCK)
-        arrived += members[place] // U(BLOCK) == U(block)
+        arrivals[U(arrived)] = members[place] % U(FACE_BLOCK)
+        arrived += members[place] // U(FACE_BLOCK) == U(block)
     rows[len(members), block] = top_row + arrived
     fill_prefixes(arrivals[:arrived], tables[top_row:])
 

@@ -7,7 +7,15 @@ bit sets of `neighbour_kernels`, one axis after another:
 
     x y z = x' y' z' + (x − x') y z + x' (y − y') z + x' y' (z − z')
 
-The cost grows as N^1.5, but so slowly that it is near linear up to 1e8 values.
+The cost grows as N^1.5, but so slowly that it is near linear up to 1e7 values.
+
+During the turn of an axis, a template's `place` is its rank on that axis, and a `side` is its lower
+or its upper face there:
+
+    bounds[side, place]           where the face lies
+    others[place, axis]           its rank and its bounds on each of the other two axes
+    firsts[side, half]            the first place whose face lies in this half of a slab, or past it
+    found[side, place, length]    the points below the face, at two values and at three
 """
 
 from collections.abc import Callable
@@ -17,7 +25,7 @@ from functools import partial
 import numpy as np
 
 from entcli import Array, kernel, parallel, spans
-from entcli_plugins.numerics.grid_faces import BLOCK, visit_faces
+from entcli_plugins.numerics.grid_faces import FACE_BLOCK, visit_faces
 from entcli_plugins.numerics.grid_sums import ABSENT, LONGER, SHORTER, nearest_cut, sweep_cuts
 from entcli_plugins.numerics.neighbour_kernels import HIGH, LOW, RANK
 from entcli_plugins.numerics.prefix_sets import U
@@ -42,15 +50,12 @@ class Grid:
     def add_matches(self, counts: Array) -> None:
         """Add to `counts[:, rank]` the matches at two values and at three."""
         size = len(self.order)
-        shift = max(round(np.log2(size) / 2 + 1), BLOCK.bit_length())
-        # By place along one axis: the bounds on that axis, the ranges on the other two, and what
-        # is found at the lower and at the upper face.
+        shift = max(round(np.log2(size) / 2 + 1), FACE_BLOCK.bit_length())
         bounds, others = np.empty((2, size), np.uint32), np.empty((size, 2, 3), np.uint32)
         found, totals = np.zeros((2, size, 2), np.int32), np.zeros((size, 2), np.int32)
         pieces = spans(size, max(_PIECE, 1 << shift))
         for axis in range(3):
-            _each(partial(self._gather, axis, shift, bounds, others), pieces)
-            # For each half of a slab, the first place whose bound lies at or past its start.
+            _each(partial(self._gather_axis, axis, shift, bounds, others), pieces)
             edges = np.arange(0, size + (3 << shift), 1 << (shift - 1), dtype=np.uint32)
             firsts = np.array([side.searchsorted(edges) for side in bounds])
             if axis == 0:
@@ -61,7 +66,9 @@ class Grid:
             _each(partial(_collect_piece, axis, others, found, totals), pieces)
         counts[:, :size] += totals.T
 
-    def _gather(self, axis: int, shift: int, bounds: Array, others: Array, span: slice) -> None:
+    def _gather_axis(
+        self, axis: int, shift: int, bounds: Array, others: Array, span: slice
+    ) -> None:
         steps = np.delete(self.offsets, axis) - self.offsets[axis]
         arrays = self.order[span], self.ranges, steps, bounds[0, span], bounds[1, span]
         _gather(*arrays, self.period, self.whole and axis < 2, axis, shift, others[span])

@@ -210,6 +210,7 @@ def visit(
             so_far = tables[below, word] ^ tables[upto, word]
             shorter = so_far & (tables[lower, word] ^ tables[upper, word])
             longer = shorter & (tables[under, word] ^ tables[over, word])
+            # Two counts in one word need only one sum across the vector.
             both += popcount(shorter) + (popcount(longer) << 32)
         counts[0, U(place - first_counted)] += both & 0xFFFFFFFF
         counts[1, U(place - first_counted)] += both >> 32

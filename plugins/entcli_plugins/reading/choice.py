@@ -20,7 +20,7 @@ _GROUP_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class _Roles:
+class _Columns:
     """The columns of values, and any that has times as numbers, dates, beat labels or groups."""
 
     values: list[int]
@@ -69,14 +69,14 @@ class Choice:
         if sheet.is_one_row() and not self.columns:
             yield Series(sheet.row(), labels={"record": self.name})
             return
-        roles = self._roles(sheet, names)
-        series, groups = roles.read(sheet, names, empty_rows)
+        found = self._columns(sheet, names)
+        series, groups = found.read(sheet, names, empty_rows)
         for value, rows in [("", slice(None))] if groups is None else _groups(groups):
-            for index, whole in zip(roles.values, series, strict=True):
+            for index, whole in zip(found.values, series, strict=True):
                 name = f"{value}:{names[index]}" if value and series[1:] else value or names[index]
                 yield replace(whole.take(rows), labels={"record": name})
 
-    def _roles(self, sheet: Sheet, names: list[str]) -> _Roles:
+    def _columns(self, sheet: Sheet, names: list[str]) -> _Columns:
         numeric = [index for index in range(len(names)) if _has_numbers(sheet, index)]
         axis, group = self._axis(sheet, names, numeric), self._group(sheet, names)
         annotation = self._annotation(names, numeric)
@@ -88,10 +88,10 @@ class Choice:
             if any(map(is_number, sheet.examples(index))):
                 note(f"{self.name}: column {names[index]} is mostly not numbers, and is left out")
         if axis is not None and _has_dates(sheet, axis, names[axis]):
-            return _Roles(chosen, None, axis, annotation, group)
+            return _Columns(chosen, None, axis, annotation, group)
         if axis is not None and axis not in numeric:
             raise DataError(f"column {names[axis]} holds no times; write dates as 2020-01-31")
-        return _Roles(chosen, axis, None, annotation, group)
+        return _Columns(chosen, axis, None, annotation, group)
 
     def _annotation(self, names: list[str], numeric: list[int]) -> int | None:
         """The column that labels each beat."""

@@ -23,6 +23,7 @@ from entcli_plugins.reading.regular import as_it_lies, is_plain, regular_columns
 _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
 _FEWEST_LINES = 5
+_HOLDS_ROWS = re.compile(r'\A"[\n\t,;|]|\n(.*[\t,;|])?[-+]?\d[\d.,]*([\t,;|\n]|\Z)')
 _QUOTED_CELL = re.compile(r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])""")
 
 
@@ -162,4 +163,9 @@ def _text(file: Input, encoding: str | None) -> str:
     text = file.text(encoding)
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     # A spreadsheet's cell may have line breaks, and they are not ends of rows.
-    return _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), text) if '"' in text else text
+    return _QUOTED_CELL.sub(_on_one_line, text) if '"' in text else text
+
+
+def _on_one_line(cell: re.Match[str]) -> str:
+    """Quotes that are ditto marks, or stray, would otherwise swallow the rows between them."""
+    return cell[0] if _HOLDS_ROWS.search(cell[0]) else cell[0].replace("\n", " ")

@@ -7,6 +7,7 @@ import io
 import re
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +15,13 @@ from entcli import Array, Input
 from entcli_plugins.reading.cells import WHITE_SPACE
 from entcli_plugins.reading.dialect import Dialect
 
+if TYPE_CHECKING:
+    import polars as pl
+
 # Below this many bytes, importing polars takes longer than reading without it.
 _LARGE = 1 << 22
+# What may open a comment. The general reader tells whether it does.
+_COMMENT_MARKS = "#%/"
 
 
 def is_plain(file: Input) -> bool:
@@ -74,10 +80,26 @@ def _by_polars(
         if content is not source:
             return _by_polars(content, dialect, numeric, textual)
     texts = [frame.to_series(column).fill_null("").str.strip_chars() for column in textual]
-    has_comments = 0 not in numeric and frame.to_series(0).str.contains(r"^\s*(#|%|//)").any()
-    if has_comments or any(text.str.starts_with('"').any() for text in texts):
+    if _has_odd_cells(frame, numeric) or (dialect.decimal == "," and _has_points(source, dialect)):
         return None
     return [each.to_numpy() for each in [*map(frame.to_series, numeric), *texts]]
+
+
+def _has_odd_cells(frame: "pl.DataFrame", numeric: list[int]) -> bool:
+    """Whether a comment has been taken for a row, or a quote in another way than elsewhere."""
+    for column, cells in enumerate(frame):
+        if column not in numeric:
+            odd = r'^\s*"|\n' + rf"|^\s*[{_COMMENT_MARKS}]" * (column == 0)
+            if cells.str.contains(odd).any():
+                return True
+    return False
+
+
+def _has_points(source: Path | bytes, dialect: Dialect) -> bool:
+    """Beside decimal commas polars takes a point for one too, though it may part thousands."""
+    edge = rb"[\r\n%b]" % re.escape(dialect.separator.encode())
+    content = _content(source)
+    return b"." in content and bool(re.search(edge + rb"[-+ ]*\d*\.\d+ *(%b|\Z)" % edge, content))
 
 
 def _by_numpy(
@@ -114,5 +136,6 @@ def _has_odd_rows(content: bytes, dialect: Dialect) -> bool:
     start = 0
     for _ in range(dialect.first_row):
         start = content.find(b"\n", start) + 1
-    odd = re.compile(rb"\n[ \t\r%b]*([\n#%%/]|\Z)" % re.escape(dialect.separator.encode()))
+    padding = f" \t\r{re.escape(dialect.separator)}"
+    odd = re.compile(rf"\n[{padding}]*([\n{_COMMENT_MARKS}]|\Z)".encode())
     return bool(odd.search(content, max(start - 1, 0)))
