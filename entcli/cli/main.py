@@ -7,9 +7,6 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-import typer
-
-from entcli.cli.app import application
 from entcli.cli.messages import report
 from entcli.errors import EntcliError, UsageError
 
@@ -21,7 +18,7 @@ def main() -> NoReturn:
     # --threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Looking for garbage among freshly imported modules would take a tenth of a short run.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
     status = execute(sys.argv[1:])
     # A normal exit would wait for kernels that Ctrl-C left running, and take every module apart.
     if status != INTERRUPTED:
@@ -34,6 +31,10 @@ def main() -> NoReturn:
 
 def execute(arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
+    import typer
+
+    from entcli.cli.app import application
+
     try:
         return application().main(arguments or ["--help"], "entcli", standalone_mode=False) or 0
     except KeyboardInterrupt:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from entcli.compute.threads import spans
+from entcli.compute.threads import parallel, spans
 from entcli.errors import DataError, require_memory
 from entcli.formats.cells import NO_VALUE, label_cells, percent_decoded, read_label
 from entcli.formats.input import Input
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _ENDING = re.compile(r"\tindex(\ttime)?(\tbeats)?\tvalue$")
-_ROWS_A_PIECE = 1 << 14
+_ROWS_A_PIECE = 1 << 16
 
 
 def is_header(line: str) -> bool:
@@ -44,7 +44,8 @@ def text(batch: SeriesBatch) -> Iterator[bytes]:
     heights = np.maximum(lengths, 1)
     last_rows = heights.cumsum()
     first_rows = last_rows - heights
-    for span in spans(int(last_rows[-1]), _ROWS_A_PIECE):
+
+    def lines(span: slice) -> bytes:
         rows = np.arange(span.start, span.stop)
         owners = last_rows.searchsorted(rows, "right")
         indices = rows - first_rows[owners]
@@ -52,7 +53,10 @@ def text(batch: SeriesBatch) -> Iterator[bytes]:
         places = (batch.starts[owners] + indices)[filled]
         columns = [column.select(owners) for column in labels]
         columns += [_cells(x, filled) for x in [indices[filled], *(x[places] for x in arrays)]]
-        yield joined(columns, endings)
+        return joined(columns, endings)
+
+    # The pool works ahead while the next command in a pipe is busy.
+    return parallel(lines, spans(int(last_rows[-1]), _ROWS_A_PIECE), "writing")
 
 
 def _cells(column: Array, filled: Array) -> Texts:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, zip_longest
 
 import numpy as np
 
@@ -59,9 +60,13 @@ class Sheet:
     def text(self) -> str:
         return self.decoded or _text(self.file, None)
 
+    @cached_property
+    def _examples(self) -> list[list[str]]:
+        columns = zip_longest(*self.sample, fillvalue="")
+        return [list(filterfalse(is_missing, map(str.strip, cells))) for cells in columns]
+
     def examples(self, column: int) -> list[str]:
-        cells = (row[column].strip() for row in self.sample if column < len(row))
-        return [cell for cell in cells if not is_missing(cell)]
+        return self._examples[column] if column < len(self._examples) else []
 
     def is_numeric(self, column: int) -> bool:
         """Whether it holds numbers, perhaps with mistakes, rather than labels or dates."""
