@@ -3,14 +3,15 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
 from entcli.cli.display import progress_hidden
 from entcli.errors import EntcliError, UsageError, explaining_files
-from entcli.formats.access import opened
+from entcli.formats.access import STANDARD_INPUT, opened
 
 
 def write(path: Path | None, texts: Iterable[bytes]) -> None:
@@ -33,19 +34,19 @@ def _made(texts: Iterable[bytes]) -> Iterator[bytes]:
         yield from texts
 
 
-def protect(path: Path, inputs: Iterable[str]) -> None:
-    """Refuse to overwrite one of these files."""
-    if path.is_file():
-        for name in inputs:
-            source = Path("/dev/stdin" if name == "-" else name)
-            if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
-                raise _overwriting(path)
-
-
-def discard_draft(path: Path) -> None:
-    """Remove what a run that did not finish has written."""
-    with suppress(OSError):
-        _draft(path).unlink()
+@contextmanager
+def guarded(paths: Sequence[Path], inputs: Sequence[str]) -> Iterator[None]:
+    """Refuse to overwrite one of the inputs, and remove what a run that did not finish wrote."""
+    for path, name in product(filter(Path.is_file, paths), inputs):
+        source = Path("/dev/stdin" if name == STANDARD_INPUT else name)
+        if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
+            raise _overwriting(path)
+    try:
+        yield
+    finally:
+        for path in paths:
+            with suppress(OSError):
+                _draft(path).unlink()
 
 
 @contextmanager

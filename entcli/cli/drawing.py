@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from rich.console import Console
 
-from entcli.cli.destination import discard_draft, protect, write
+from entcli.cli.destination import guarded, write
 from entcli.cli.display import progress_hidden
 from entcli.errors import DataError, EntcliError, UsageError
 from entcli.formats.access import STANDARD_INPUT
@@ -89,10 +89,5 @@ def plot_saved(paths: list[str], view: View, file: str | None) -> None:
     if not paths and sys.stdin.isatty():
         raise UsageError("plot needs saved tables, or one on standard input")
     drawing = Drawing(view, None if file else sys.stdout, file)
-    if file:
-        protect(Path(file), paths)
-    try:
+    with guarded([Path(file)] if file else [], paths):
         drawing.draw([overlaid(paths or [STANDARD_INPUT])])
-    finally:
-        if file:
-            discard_draft(Path(file))

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from entcli.cli.destination import discard_draft, protect
+from entcli.cli.destination import guarded
 from entcli.cli.display import progress_shown
 from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import CommandLine
@@ -27,8 +27,6 @@ def run_line(line: CommandLine) -> int:
     if pipeline.reads_files and not line.files and sys.stdin.isatty():
         raise UsageError(f"{pipeline.first.name} needs a file, or data on standard input")
     files = line.files or [STANDARD_INPUT]
-    for path in line.output.paths:
-        protect(path, files)
     opened.clear()
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
     show_notes()
@@ -39,15 +37,13 @@ def run_line(line: CommandLine) -> int:
 
     try:
         with (
+            guarded(line.output.paths, files),
             runner(pipeline, line.settings, files * pipeline.reads_files) as where,
             progress_shown(),
         ):
             _interruptibly(partial(work, where))
     except _FailedFiles:
         return DataError.exit_status
-    finally:
-        for path in line.output.paths:
-            discard_draft(path)
     return 0
 
 

@@ -65,9 +65,9 @@ class Batch(ABC):
         """The number of gaps in each record."""
         first, last = self.extent()
         covered = self.values[first:last]
-        if not covered.size or not self.is_gap(covered.min()):
-            return np.zeros(len(self), np.int64)
         gaps = np.zeros(len(self), np.int64)
+        if not covered.size or not self.is_gap(covered.min()):
+            return gaps
         # A stretch at a time, since half of a masked chromosome is gaps.
         for start in range(0, len(covered), _GATHERED_VALUES):
             places = np.flatnonzero(self.is_gap(covered[start:][:_GATHERED_VALUES])) + first + start

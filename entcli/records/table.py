@@ -56,8 +56,9 @@ class Table(dict[str, Array]):
 
     def doubtful(self, name: str) -> Array:
         """The rows that have a value, and a status other than `ok` that is not another column's."""
-        doubtful = (self.status(name) != "ok") & np.isfinite(self[name])
-        words, others = self.status(name)[doubtful].tolist(), self.keys() - {name}
+        status = self.status(name)
+        doubtful = (status != "ok") & np.isfinite(self[name])
+        words, others = status[doubtful].tolist(), self.keys() - {name}
         concerns = {
             word: bool(word) and word.partition(" ")[0] not in others for word in set(words)
         }

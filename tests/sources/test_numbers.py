@@ -37,6 +37,8 @@ def either_reader(request, monkeypatch):
     [
         ("0.812\n0.79\n1.003", ONE),
         (" 8.12e-001\r\n 0.79\r\n 1.003\r\n\r\n", ONE),
+        ("1\nNA\n3\nNA\n", {"input": [1, NA, 3, NA]}),
+        ("1\r\nNA\r\n3\r\n\r\n", {"input": [1, NA, 3]}),
         ("0.812 0.79 1.003\n", ONE),
         ("0.812,0.79,1.003\n", ONE),
         ("0,812\n0,79\n1,003\n", ONE),

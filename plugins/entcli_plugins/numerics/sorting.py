@@ -23,8 +23,7 @@ def sorted_with_order(values: Array) -> tuple[Array, Array]:
         _choose_buckets(values[span], lowest, scale, bucket_of_cell, homes[span], sizes[index])
 
     list(parallel(choose, range(len(pieces)), "sorting"))
-    ends = sizes.T.cumsum().reshape(buckets, -1).T
-    places = np.ascontiguousarray(ends - sizes)
+    places, edges = bucket_places(sizes)
 
     def deal(index: int) -> None:
         span = pieces[index]
@@ -35,9 +34,14 @@ def sorted_with_order(values: Array) -> tuple[Array, Array]:
         ordered[span], order[span] = ordered[span][within], order[span][within]
 
     list(parallel(deal, range(len(pieces)), "sorting"))
-    edges = [0, *ends[-1].tolist()]
     list(parallel(sort, list(map(slice, edges, edges[1:])), "sorting"))
     return ordered, order
+
+
+def bucket_places(sizes: Array) -> tuple[Array, Array]:
+    """From sizes by piece and bucket: where each piece starts in each, and the buckets' edges."""
+    ends = sizes.T.cumsum().reshape(-1, len(sizes)).T
+    return np.ascontiguousarray(ends - sizes), np.r_[0, ends[-1]]
 
 
 def _cells(values: Array, buckets: int) -> tuple[float, float, Array]:

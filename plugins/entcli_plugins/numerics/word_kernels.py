@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from entcli import Array, kernel, leading_zeros, parallel, popcount, spans
+from entcli_plugins.numerics.sorting import bucket_places
 
 U = np.uint64
 _LENGTH_BITS = 6
@@ -58,10 +59,8 @@ def repeats_in_long(codes: Array, bits: int, depth: int) -> Array:
         _deal(own, span.stop - span.start, bits, depth, top, places[index], out)
 
     list(parallel(lambda index: deal(index, sizes, keys[:0]), range(len(pieces)), "sizing words"))
-    ends = sizes.T.cumsum().reshape(-1, len(pieces)).T
-    places = np.ascontiguousarray(ends - sizes)
+    places, edges = bucket_places(sizes)
     list(parallel(lambda index: deal(index, places, keys), range(len(pieces)), "dealing words"))
-    edges = np.r_[0, ends[-1]]
 
     def count(symbol: int) -> Array:
         own = edges[symbol << (top - bits) : ((symbol + 1) << (top - bits)) + 1].tolist()

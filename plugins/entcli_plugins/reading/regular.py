@@ -73,11 +73,12 @@ def _by_polars(
     except pl.exceptions.PolarsError:
         return None
     if frame.select(pl.all_horizontal(pl.nth(numeric).is_null()).any()).item():
-        content = _content(source)
+        whole = _bytes_of(source)
+        content = whole.rstrip(b"\r\n")
         if _has_odd_rows(content, dialect):
             return None
         # Empty lines at the end have been read as gaps.
-        if content is not source:
+        if whole[len(content) :] not in (b"", b"\n", b"\r\n"):
             return _by_polars(content, dialect, numeric, textual)
     texts = [frame.to_series(column).fill_null("").str.strip_chars() for column in textual]
     if _has_odd_cells(frame, numeric) or (dialect.decimal == "," and _has_points(source, dialect)):
@@ -98,14 +99,14 @@ def _has_odd_cells(frame: "pl.DataFrame", numeric: list[int]) -> bool:
 def _has_points(source: Path | bytes, dialect: Dialect) -> bool:
     """Beside decimal commas polars takes a point for one too, though it may part thousands."""
     edge = rb"[\r\n%b]" % re.escape(dialect.separator.encode())
-    content = _content(source)
+    content = _bytes_of(source)
     return b"." in content and bool(re.search(edge + rb"[-+ ]*\d*\.\d+ *(%b|\Z)" % edge, content))
 
 
 def _by_numpy(
     source: Path | bytes, dialect: Dialect, numeric: list[int], textual: list[int]
 ) -> list[Array] | None:
-    content = _content(source)
+    content = _bytes_of(source).rstrip(b"\r\n")
     if dialect.decimal != "." or b'"' in content or _has_odd_rows(content, dialect):
         return None
     kinds = [
@@ -127,8 +128,8 @@ def _by_numpy(
     return [rows[str(column)] for column in numeric] + texts
 
 
-def _content(source: Path | bytes) -> bytes:
-    return (source.read_bytes() if isinstance(source, Path) else source).rstrip(b"\r\n")
+def _bytes_of(source: Path | bytes) -> bytes:
+    return source.read_bytes() if isinstance(source, Path) else source
 
 
 def _has_odd_rows(content: bytes, dialect: Dialect) -> bool:
