@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
-def cached(name: str, key: object, make: Callable[[], bytes]) -> bytes:
+def load_or_make(name: str, key: object, make: Callable[[], bytes]) -> bytes:
     """What `make` gave before for this name and key, unless that is damaged; else what it gives."""
     folder = Path(os.environ.get("ENTCLI_CACHE") or user_cache_path("entcli"))
     path = folder / f"{name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}"

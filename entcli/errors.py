@@ -23,7 +23,7 @@ class UsageError(EntcliError):
 
 
 @contextmanager
-def explaining_files() -> Iterator[None]:
+def report_os_errors() -> Iterator[None]:
     """A plugin may open files of its own, and the system's refusal is then all there is to say."""
     try:
         yield
@@ -33,7 +33,7 @@ def explaining_files() -> Iterator[None]:
 
 def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
     """Refuse work on `asked` of some `things`, if this process cannot have its `size` in bytes."""
-    limit = _memory_limit()
+    limit = _find_memory_limit()
     if size > limit:
         raise UsageError(
             f"{asked:,.0f} {things} would need {size / 1e9:,.1f} GB of memory, and about "
@@ -42,7 +42,7 @@ def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
 
 
 @cache
-def _memory_limit() -> float:
+def _find_memory_limit() -> float:
     if os.name != "posix":
         return float("inf")
     import resource

@@ -15,20 +15,20 @@ for module in (
     "entcli.formats.texts",
     "entcli.formats.spelling",
     "entcli.records.conversion",
-    "entcli_plugins.numerics.frequencies",
-    "entcli_plugins.numerics.recoding",
+    "entcli_plugins.numerics.symbols.frequencies",
+    "entcli_plugins.numerics.symbols.recoding",
 ):
     import_module(module)
 
 with atheris.instrument_imports(include=["entcli", "entcli_plugins"]):
     import entcli
     from entcli.formats.input import Input
-    from entcli.formats.streams import stream_text
+    from entcli.formats.streams import format_stream
     from entcli.plugin.registry import load
     from entcli.running.steps import Step
     from entcli.running.surrogates import NullModel
-    from entcli_plugins.reading.formulas import evaluated
-    from entcli_plugins.reading.regions import parse_regions
+    from entcli_plugins.readers.definitions.formulas import evaluate
+    from entcli_plugins.readers.sequences.regions import parse_regions
 
     STEPS = {name: Step.of(load(name), {}) for name in ("fasta", "numbers", "text")}
     PARAMETERS = [
@@ -65,7 +65,7 @@ def read(target, data):
         return
     for batch in entcli.read_stream(file) if target == "streams" else STEPS[target].read(file):
         if batch.lengths.sum() < 10_000:
-            b"".join(stream_text([batch.labelled(record="x")]))
+            b"".join(format_stream([batch.with_labels(record="x")]))
 
 
 def options(data):
@@ -83,7 +83,7 @@ def rules(data):
     """Rules of `recode`, and formulas."""
     text = data[1:].decode(errors="ignore")
     if data[0] % 2:
-        evaluated(text, "--memory", "r", np.arange(1.0, 4))
+        evaluate(text, "--memory", "r", np.arange(1.0, 4))
     else:
         entcli.run("recode", entcli.Symbols([0, 1, 2, 3, -1], tuple("ACGT")), rule=text)
 

@@ -6,7 +6,7 @@ from entcli.cli.output import OUTPUT_OPTIONS
 from entcli.cli.parsing import flags_of, metavar_of
 from entcli.plugin.discovery import KINDS
 from entcli.plugin.options import REQUIRED
-from entcli.plugin.registry import OWN_PACKAGE, installed
+from entcli.plugin.registry import OWN_PACKAGE, list_installed
 from entcli.records.batch import SeriesBatch, SymbolBatch
 from entcli.running.settings import RUN_OPTIONS
 
@@ -59,7 +59,7 @@ def section(entry):
 
 
 def reference():
-    own = [entry for entry in installed() if entry.package == OWN_PACKAGE]
+    own = [entry for entry in list_installed() if entry.package == OWN_PACKAGE]
     by_kind = {kind: [entry for entry in own if entry.kind == kind] for kind in KINDS}
     lines = [HEAD]
     for kind, entries in by_kind.items():

@@ -26,7 +26,7 @@ def random_symbols(rng, length, size, gaps=0.0):
 def batch_of(records, pooled=False):
     values = np.concatenate([record.values for record in records])
     lengths = list(map(len, records))
-    return SymbolBatch.packed(values, lengths, alphabet=records[0].alphabet, pooled=pooled)
+    return SymbolBatch.from_lengths(values, lengths, alphabet=records[0].alphabet, pooled=pooled)
 
 
 def random_series(rng, length, ties=False, gaps=0.0):

@@ -18,17 +18,17 @@ import numpy as np
 import pluggy
 
 import entcli
-from entcli.authoring.samples import DAMAGED_FILES, awkward_records
+from entcli.authoring.samples import DAMAGED_FILES, make_awkward_records
 from entcli.authoring.trial import NothingToTry, Trial
 from entcli.compute.kernels import unlinked
 from entcli.errors import DataError, EntcliError, UsageError
 from entcli.formats.input import open_input, open_literal
-from entcli.formats.streams import read_stream, stream_text
+from entcli.formats.streams import format_stream, read_stream
 from entcli.plugin.chance import CHANCE_OPTIONS
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.hooks import Guess
-from entcli.plugin.registry import OWN_PACKAGE, Entry, entry_named, installed
-from entcli.records.batch import batches
+from entcli.plugin.registry import OWN_PACKAGE, Entry, find_entry, list_installed
+from entcli.records.batch import gather_batches
 from entcli.running.api import run_plugin
 from entcli.running.steps import Step
 
@@ -50,33 +50,33 @@ def check_plugins(*names: str, data: Any = None) -> None:
     Each name is a package, or a command with any options and, for a source, a sample file. `data`
     is a list of records for a mapping or an estimator that the usual samples do not suit.
     """
-    failures = [each for each in findings(names, data) if each.result == "failed"]
+    failures = [each for each in run_checks(names, data) if each.result == "failed"]
     if failures:
         raise AssertionError("\n".join(f"{x.command}, {x.check}: {x.detail}" for x in failures))
 
 
-def findings(names: tuple[str, ...] | list[str], data: Any = None) -> Iterator[Finding]:
-    strangers = [entry for entry in installed() if entry.package != OWN_PACKAGE]
+def run_checks(names: tuple[str, ...] | list[str], data: Any = None) -> Iterator[Finding]:
+    strangers = [entry for entry in list_installed() if entry.package != OWN_PACKAGE]
     if not names and not strangers:
         raise UsageError("no plugin package is installed; name commands to check built-in ones")
     chosen = [(entry, entry.name) for entry in strangers if not names]
     for name in names:
-        of_package = [entry for entry in installed() if entry.package == name]
+        of_package = [entry for entry in list_installed() if entry.package == name]
         chosen += [(entry, entry.name) for entry in of_package]
         if not of_package:
-            chosen.append((entry_named(name.strip().partition(" ")[0]), name))
+            chosen.append((find_entry(name.strip().partition(" ")[0]), name))
     for entry, line in chosen:
-        yield from _of_plugin(entry, line, data)
+        yield from _check_plugin(entry, line, data)
 
 
-def _of_plugin(entry: Entry, line: str, data: Any) -> Iterator[Finding]:
+def _check_plugin(entry: Entry, line: str, data: Any) -> Iterator[Finding]:
     name = entry.name
     if (status := entry.status()) != "ok":
         yield Finding(name, "loads", "failed", status)
         return
     yield Finding(name, "loads", "ok")
     trial = Trial.of(line, data)
-    for title, check in _checks_for(trial).items():
+    for title, check in _choose_checks(trial).items():
         try:
             with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
                 # A warning would reach the user as a fragment of code.
@@ -89,29 +89,36 @@ def _of_plugin(entry: Entry, line: str, data: Any) -> Iterator[Finding]:
         except UsageError as error:
             faults = [f"{error}; give options in its help's `Example:` line, or with its name here"]
         except Exception as error:
-            faults = [_described(error)]
+            faults = [_describe_error(error)]
         yield Finding(name, title, "failed" if faults else "ok", "; ".join(faults))
-        if faults and check is _runs:
+        if faults and check is _check_running:
             return
 
 
-def _checks_for(trial: Trial) -> dict[str, Check]:
+def _choose_checks(trial: Trial) -> dict[str, Check]:
     command = trial.plugin.command
-    checks: dict[str, Check] = {"has help": _has_help, "runs": _runs, "repeats": _repeats}
+    checks: dict[str, Check] = {
+        "has help": _check_help,
+        "runs": _check_running,
+        "repeats": _check_repeatability,
+    }
     if command.reads_files:
-        checks["damaged files"] = _damaged_files
+        checks["damaged files"] = _check_damaged_files
     if command.takes:
-        checks |= {"spares its input": _spares_input, "awkward records": _awkward_records}
+        checks |= {
+            "spares its input": _check_input_unchanged,
+            "awkward records": _check_awkward_records,
+        }
         if not command.chance and not getattr(command, "ensemble", False):
-            checks["records stand alone"] = _records_stand_alone
+            checks["records stand alone"] = _check_independence
     if isinstance(command, Estimator):
-        checks |= {"columns": _columns} | ({"pools": _pools} if command.pools else {})
+        checks |= {"columns": _check_columns} | ({"pools": _check_pooling} if command.pools else {})
     else:
-        checks["survives a pipe"] = _survives_a_pipe
-    return checks | {"kernels link": _kernels_link}
+        checks["survives a pipe"] = _check_piping
+    return checks | {"kernels link": _check_kernels}
 
 
-def _described(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     """With the innermost line that is not the core's or numpy's."""
     libraries = tuple(
         str(Path(file).parent) + os.sep for file in (entcli.__file__, np.__file__, pluggy.__file__)
@@ -123,7 +130,7 @@ def _described(error: Exception) -> str:
     return f"{type(error).__name__}{place}: " + str(error).strip().partition("\n")[0]
 
 
-def _has_help(trial: Trial) -> Iterator[str]:
+def _check_help(trial: Trial) -> Iterator[str]:
     command = trial.plugin.command
     if not command.help:
         yield "it has no docstring"
@@ -132,19 +139,19 @@ def _has_help(trial: Trial) -> Iterator[str]:
             yield f"{parameter.flag} has no Option with a help text"
 
 
-def _runs(trial: Trial) -> Iterator[str]:
+def _check_running(trial: Trial) -> Iterator[str]:
     if not trial.text(trial.data):
         yield "it gives nothing"
 
 
-def _repeats(trial: Trial) -> Iterator[str]:
+def _check_repeatability(trial: Trial) -> Iterator[str]:
     pooling = [False, True] if getattr(trial.plugin.command, "pools", False) else [False]
     for pool in pooling:
         if len({trial.text(trial.data, threads=threads, pool=pool) for threads in (1, 3)}) > 1:
             yield "two runs differ; take all randomness from `Chance`, and keep no state"
 
 
-def _damaged_files(trial: Trial) -> Iterator[str]:
+def _check_damaged_files(trial: Trial) -> Iterator[str]:
     contents = dict(DAMAGED_FILES)
     if isinstance(trial.given, Path):
         contents["half of the sample"] = (whole := trial.given.read_bytes())[: len(whole) // 2]
@@ -160,32 +167,32 @@ def _damaged_files(trial: Trial) -> Iterator[str]:
 
         for name, content in contents.items():
             path.write_bytes(content)
-            yield from _crashes(name, recognise_and_read)
+            yield from _find_crash(name, recognise_and_read)
 
 
-def _awkward_records(trial: Trial) -> Iterator[str]:
-    for name, record in awkward_records(trial.data[0]).items():
-        yield from _crashes(name, partial(trial.text, record))
+def _check_awkward_records(trial: Trial) -> Iterator[str]:
+    for name, record in make_awkward_records(trial.data[0]).items():
+        yield from _find_crash(name, partial(trial.text, record))
 
 
-def _crashes(what: str, attempt: Callable[[], object]) -> Iterator[str]:
+def _find_crash(what: str, attempt: Callable[[], object]) -> Iterator[str]:
     """A refusal in one line is in order."""
     try:
         attempt()
     except EntcliError:
         pass
     except Exception as error:
-        yield f"on {what}, {_described(error)}"
+        yield f"on {what}, {_describe_error(error)}"
 
 
-def _spares_input(trial: Trial) -> Iterator[str]:
+def _check_input_unchanged(trial: Trial) -> Iterator[str]:
     own = deepcopy(trial.data[0])
     run_plugin(trial.plugin, own, trial.options)
     if not np.array_equal(own.values, trial.data[0].values, equal_nan=True):
         yield "it changes the values that it is given, which other commands and windows share"
 
 
-def _records_stand_alone(trial: Trial) -> Iterator[str]:
+def _check_independence(trial: Trial) -> Iterator[str]:
     def rows(data: Any) -> list[bytes]:
         return [row for row in trial.text(data).splitlines() if not row.startswith(b"record\t")]
 
@@ -194,7 +201,7 @@ def _records_stand_alone(trial: Trial) -> Iterator[str]:
         yield "a record's result depends on the others that come with it"
 
 
-def _columns(trial: Trial) -> Iterator[str]:
+def _check_columns(trial: Trial) -> Iterator[str]:
     estimator = cast(Estimator[...], trial.plugin.command)
     table = trial.run(trial.data)
     if estimator.has_summary and trial.run(trial.data, summary=True).height != len(trial.data):
@@ -214,24 +221,24 @@ def _columns(trial: Trial) -> Iterator[str]:
         yield f"it declares {', '.join(absent)}, but returns no such column"
 
 
-def _pools(trial: Trial) -> Iterator[str]:
+def _check_pooling(trial: Trial) -> Iterator[str]:
     step = Step.of(trial.plugin, trial.options)
-    batch = replace(step.fitted(next(batches(trial.data[:1]))), pooled=True)
+    batch = replace(step.coerce_input(next(gather_batches(trial.data[:1]))), pooled=True)
     tally = next(trial.plugin.hook.entcli_count(batch=batch, options=step.variants[0].options))
     if isinstance(tally.counts, tuple):
         yield "its counts are a tuple, which + joins and does not add; use a numpy array"
     with suppress(DataError):
-        trial.run([*awkward_records(trial.data[0]).values(), *trial.data], pool=True)
+        trial.run([*make_awkward_records(trial.data[0]).values(), *trial.data], pool=True)
 
 
-def _survives_a_pipe(trial: Trial) -> Iterator[str]:
+def _check_piping(trial: Trial) -> Iterator[str]:
     written = trial.text(trial.data)
     with open_literal(written.decode()) as file:
-        if b"".join(stream_text(read_stream(file))) != written:
+        if b"".join(format_stream(read_stream(file))) != written:
             yield "its records do not read back as they were; use plain words for label names"
 
 
-def _kernels_link(trial: Trial) -> Iterator[str]:
+def _check_kernels(trial: Trial) -> Iterator[str]:
     package = trial.plugin.command.function.__module__.partition(".")[0]
     for function in unlinked:
         if function.__module__.partition(".")[0] == package:

@@ -14,7 +14,7 @@ DAMAGED_FILES = {
 }
 
 
-def usual_records(kind: type[Batch]) -> list[list[Record]]:
+def make_usual_records(kind: type[Batch]) -> list[list[Record]]:
     """Sets of records, of which a plugin has to take one. One record of each has gaps."""
     rng = np.random.default_rng(1)
     sets: list[list[Record]] = []
@@ -32,7 +32,7 @@ def usual_records(kind: type[Batch]) -> list[list[Record]]:
     return sets
 
 
-def awkward_records(like: Record) -> dict[str, Record]:
+def make_awkward_records(like: Record) -> dict[str, Record]:
     """Of the same kind. Real files have them all."""
     shapes = {
         "an empty record": [],

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from entcli.authoring.samples import usual_records
+from entcli.authoring.samples import make_usual_records
 from entcli.errors import DataError, UsageError
-from entcli.formats.streams import stream_text
-from entcli.formats.tables import table_text
+from entcli.formats.streams import format_stream
+from entcli.formats.tables import format_table
 from entcli.plugin.registry import Plugin, load
 from entcli.plugin.words import split_command
 from entcli.records.table import Table
@@ -55,7 +55,7 @@ class Trial:
         if command.reads_files:
             raise NothingToTry(f"name a sample file, as in '{self.plugin.name} FILE'")
         refusal = None
-        for records in (each for kind in command.takes for each in usual_records(kind)):
+        for records in (each for kind in command.takes for each in make_usual_records(kind)):
             try:
                 self.run(records)
                 return records
@@ -71,5 +71,5 @@ class Trial:
         """What the shell would print."""
         result = self.run(data, **options)
         if isinstance(result, Table):
-            return b"".join(table_text([result], "json") if result else ())
-        return b"".join(stream_text(result.batches))
+            return b"".join(format_table([result], "json") if result else ())
+        return b"".join(format_stream(result.batches))

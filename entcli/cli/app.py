@@ -8,7 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 from entcli import __version__
 from entcli.cli import tools
 from entcli.plugin.discovery import KINDS
-from entcli.plugin.registry import installed
+from entcli.plugin.registry import list_installed
 from entcli.plugin.reserved import SWITCHES, VALUED
 
 THEN = "then"
@@ -48,15 +48,15 @@ class _Stub(TyperCommand):
         return args
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
-        from entcli.cli.completion import completions
+        from entcli.cli.completion import complete_option
 
-        return completions(self.entry, ctx.args, incomplete)
+        return complete_option(self.entry, ctx.args, incomplete)
 
 
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        for entry in installed():
+        for entry in list_installed():
             self.commands.setdefault(entry.name, _Stub(entry))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -96,7 +96,7 @@ class _Commands(TyperGroup):
         return name in self.commands and not isinstance(self.commands[name], _Stub)
 
 
-def application() -> Any:
+def build_application() -> Any:
     """The `entcli` command."""
     app = typer.Typer(
         cls=_Commands,

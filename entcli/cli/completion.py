@@ -7,18 +7,20 @@ from typing import Any
 from typer._click.shell_completion import CompletionItem
 
 from entcli import __version__
-from entcli.cache import cached
+from entcli.cache import load_or_make
 from entcli.errors import EntcliError
 from entcli.plugin.registry import Entry, load
 
 _HELP = {"help": "Show the help and exit.", "choices": ()}
 
 
-def completions(entry: Entry, words: list[str], incomplete: str) -> list[CompletionItem]:
+def complete_option(entry: Entry, words: list[str], incomplete: str) -> list[CompletionItem]:
     """The flags that start like this, or else the choices of the flag before."""
     with suppress(EntcliError):
         key = __version__, entry.version, entry.source()
-        options = json.loads(cached("options", (entry.name, key), lambda: _options(entry)))
+        options = json.loads(
+            load_or_make("options", (entry.name, key), lambda: _describe_options(entry))
+        )
         if incomplete.startswith("-"):
             fitting = (flag for flag in options if flag.startswith(incomplete))
             return [CompletionItem(flag, help=options[flag]["help"]) for flag in fitting]
@@ -28,7 +30,7 @@ def completions(entry: Entry, words: list[str], incomplete: str) -> list[Complet
     return []
 
 
-def _options(entry: Entry) -> bytes:
+def _describe_options(entry: Entry) -> bytes:
     from entcli.cli.parsing import flags_of, shown_parameters
 
     options: dict[str, Any] = {

@@ -9,16 +9,16 @@ from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
-from entcli.cli.display import progress_hidden
-from entcli.errors import EntcliError, UsageError, explaining_files
+from entcli.cli.display import hide_progress
+from entcli.errors import EntcliError, UsageError, report_os_errors
 from entcli.formats.access import STANDARD_INPUT, opened
 
 
 def write(path: Path | None, texts: Iterable[bytes]) -> None:
     try:
-        with _replacing(path) if path else _standard_output() as stream:
-            for text in _made(texts):
-                with progress_hidden(stream.isatty()):
+        with _open_draft(path) if path else _open_standard_output() as stream:
+            for text in _produce(texts):
+                with hide_progress(stream.isatty()):
                     stream.write(text)
                     stream.flush()
     except BrokenPipeError:
@@ -28,29 +28,29 @@ def write(path: Path | None, texts: Iterable[bytes]) -> None:
         raise EntcliError(f"cannot write {where}: {error.strerror or error}") from error
 
 
-def _made(texts: Iterable[bytes]) -> Iterator[bytes]:
+def _produce(texts: Iterable[bytes]) -> Iterator[bytes]:
     """A failure while they are made must not pass for one in writing them."""
-    with explaining_files():
+    with report_os_errors():
         yield from texts
 
 
 @contextmanager
-def guarded(paths: Sequence[Path], inputs: Sequence[str]) -> Iterator[None]:
+def guard_outputs(paths: Sequence[Path], inputs: Sequence[str]) -> Iterator[None]:
     """Refuse to overwrite one of the inputs, and remove what a run that did not finish wrote."""
     for path, name in product(filter(Path.is_file, paths), inputs):
         source = Path("/dev/stdin" if name == STANDARD_INPUT else name)
         if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
-            raise _overwriting(path)
+            raise _make_overwrite_error(path)
     try:
         yield
     finally:
         for path in paths:
             with suppress(OSError):
-                _draft(path).unlink()
+                _name_draft(path).unlink()
 
 
 @contextmanager
-def _standard_output() -> Iterator[BinaryIO]:
+def _open_standard_output() -> Iterator[BinaryIO]:
     # Our own buffer: Python would try to flush what is left in its own again at exit, noisily.
     with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
         # Linux lets a pipe hold more than its 64 kB, which spares both ends most of their waits.
@@ -62,7 +62,7 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
+def _open_draft(path: Path) -> Iterator[BinaryIO]:
     """Write beside the file, and take its place only if all went well."""
     if path.exists() and not path.is_file():
         with path.open("wb") as stream:
@@ -70,19 +70,19 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         return
     from xopen import xopen
 
-    with xopen(_draft(path), "wb", threads=0) as stream:
+    with xopen(_name_draft(path), "wb", threads=0) as stream:
         yield stream
     if path.exists():
         # A source may have read more than the files that were named.
         if (path.stat().st_dev, path.stat().st_ino) in opened:
-            raise _overwriting(path)
-        shutil.copymode(path, _draft(path))
-    _draft(path).replace(path.resolve())
+            raise _make_overwrite_error(path)
+        shutil.copymode(path, _name_draft(path))
+    _name_draft(path).replace(path.resolve())
 
 
-def _overwriting(path: Path) -> UsageError:
+def _make_overwrite_error(path: Path) -> UsageError:
     return UsageError(f"the output would overwrite the input {path}; choose another name")
 
 
-def _draft(path: Path) -> Path:
+def _name_draft(path: Path) -> Path:
     return path.resolve().with_name(f".entcli-{os.getpid()}{path.suffix}")

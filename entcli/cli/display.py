@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from entcli.cli.messages import console
+from entcli.cli.messages import get_console
 from entcli.compute.progress import Task, under_way
-from entcli.formats.cells import printable
+from entcli.formats.cells import escape_controls
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -31,14 +31,14 @@ class _Bars:
         with self.lock:
             if time.monotonic() < self._quiet_until:
                 return
-            display = self._display = self._display or _started_display()
+            display = self._display = self._display or _start_display()
             tasks = list(under_way)
             for task in self._rows.keys() - tasks:
                 display.remove_task(self._rows.pop(task))
             for task in tasks:
                 if task not in self._rows:
                     self._rows[task] = display.add_task(
-                        printable(task.description), total=task.total
+                        escape_controls(task.description), total=task.total
                     )
                 display.update(self._rows[task], completed=task.done)
             display.refresh()
@@ -55,7 +55,7 @@ _bars = _Bars()
 
 
 @contextmanager
-def progress_shown() -> Iterator[None]:
+def show_progress() -> Iterator[None]:
     """Show the progress of the enclosed work."""
     if not sys.stderr.isatty():
         yield
@@ -78,7 +78,7 @@ def progress_shown() -> Iterator[None]:
 
 
 @contextmanager
-def progress_hidden(needed: bool) -> Iterator[None]:
+def hide_progress(needed: bool) -> Iterator[None]:
     """Keep the bars out of the way of something written to the same terminal."""
     if not needed:
         yield
@@ -88,7 +88,7 @@ def progress_hidden(needed: bool) -> Iterator[None]:
         yield
 
 
-def _started_display() -> "Progress":
+def _start_display() -> "Progress":
     from rich import progress
 
     display = progress.Progress(
@@ -96,7 +96,7 @@ def _started_display() -> "Progress":
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeRemainingColumn(),
-        console=console(),
+        console=get_console(),
         auto_refresh=False,
         transient=True,
         # Otherwise rich would send our data to the terminal instead of down the pipe.

@@ -10,13 +10,13 @@ from typing import Any, TextIO
 
 from rich.console import Console
 
-from entcli.cli.destination import guarded, write
-from entcli.cli.display import progress_hidden
+from entcli.cli.destination import guard_outputs, write
+from entcli.cli.display import hide_progress
 from entcli.errors import DataError, EntcliError, UsageError
 from entcli.formats.access import STANDARD_INPUT
 from entcli.plotting.api import require_matplotlib
-from entcli.plotting.layout import View, picture_of
-from entcli.plotting.series import series_table
+from entcli.plotting.layout import View, lay_out
+from entcli.plotting.series import tabulate_series
 from entcli.records.table import Table, concatenate
 
 _KINDS = ("png", "svg", "pdf")
@@ -44,12 +44,12 @@ class Drawing:
         return Path(str(self.file)).suffix[1:].lower()
 
     @contextmanager
-    def watching(self, results: Iterable[Any]) -> Iterator[Iterator[Any]]:
+    def watch(self, results: Iterable[Any]) -> Iterator[Iterator[Any]]:
         """Pass tables or batches on, and draw them all at the end, however many were taken."""
         tables: list[Table] = []
 
         def kept(result: Any) -> Any:
-            tables.append(result if isinstance(result, Table) else series_table([result]))
+            tables.append(result if isinstance(result, Table) else tabulate_series([result]))
             self.view.columns(tables[0])
             return result
 
@@ -69,25 +69,25 @@ class Drawing:
             raise DataError("there is nothing to draw, since there are no records")
         if len({table.axis for table in tables}) > 1:
             raise DataError("these records differ in their axes; plot them apart")
-        picture = picture_of(concatenate(tables), self.view)
+        picture = lay_out(concatenate(tables), self.view)
         if self.file:
-            from entcli.plotting.paper.figure import figure_bytes
+            from entcli.plotting.paper.figure import render_figure
 
-            write(Path(self.file), [figure_bytes(picture, self._kind)])
+            write(Path(self.file), [render_figure(picture, self._kind)])
         if self.terminal:
-            from entcli.plotting.screen.terminal import drawn
+            from entcli.plotting.screen.terminal import render_text
 
-            text = drawn(picture, Console(file=self.terminal, highlight=False))
-            with progress_hidden(True), suppress(BrokenPipeError):
+            text = render_text(picture, Console(file=self.terminal, highlight=False))
+            with hide_progress(True), suppress(BrokenPipeError):
                 self.terminal.buffer.write(text.encode())
                 self.terminal.buffer.flush()
 
 
 def plot_saved(paths: list[str], view: View, file: str | None) -> None:
-    from entcli.plotting.saved import overlaid
+    from entcli.plotting.saved import overlay_tables
 
     if not paths and sys.stdin.isatty():
         raise UsageError("plot needs saved tables, or one on standard input")
     drawing = Drawing(view, None if file else sys.stdout, file)
-    with guarded([Path(file)] if file else [], paths):
-        drawing.draw([overlaid(paths or [STANDARD_INPUT])])
+    with guard_outputs([Path(file)] if file else [], paths):
+        drawing.draw([overlay_tables(paths or [STANDARD_INPUT])])

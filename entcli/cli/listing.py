@@ -5,22 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from entcli.cli.output import Format, Output
-from entcli.plugin.registry import installed
+from entcli.plugin.registry import list_installed
 from entcli.records.table import Table
 
 
 def list_plugins(style: Format | None) -> None:
-    rows = [(x.name, x.kind, x.package, x.version, x.status()) for x in installed()]
+    rows = [(x.name, x.kind, x.package, x.version, x.status()) for x in list_installed()]
     _write(("command", "kind", "package", "version", "status"), rows, style)
 
 
 def check_plugins(names: list[str], style: Format | None) -> bool:
     """Whether no check failed."""
-    from entcli.authoring.checks import Finding, findings
-    from entcli.cli.display import progress_shown
+    from entcli.authoring.checks import Finding, run_checks
+    from entcli.cli.display import show_progress
 
-    with progress_shown():
-        rows = list(findings(names))
+    with show_progress():
+        rows = list(run_checks(names))
     _write(Finding._fields, rows, style)
     return all(row.result != "failed" for row in rows)
 

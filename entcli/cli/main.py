@@ -33,10 +33,12 @@ def execute(arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
     import typer
 
-    from entcli.cli.app import application
+    from entcli.cli.app import build_application
 
     try:
-        return application().main(arguments or ["--help"], "entcli", standalone_mode=False) or 0
+        return (
+            build_application().main(arguments or ["--help"], "entcli", standalone_mode=False) or 0
+        )
     except KeyboardInterrupt:
         return INTERRUPTED
     except typer.TyperException as error:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def console() -> "Console":
+def get_console() -> "Console":
     from rich.console import Console
 
     # Messages quote the user's own text, which must not be read as markup.
@@ -20,7 +20,7 @@ def report(message: str, style: str = "red") -> None:
     """Write one line."""
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in f"entcli: {message}")
     if sys.stderr.isatty():
-        console().print(line, style=style)
+        get_console().print(line, style=style)
     else:
         print(line, file=sys.stderr)
 

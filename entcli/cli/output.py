@@ -8,9 +8,9 @@ from typing import Annotated, Literal, TypeVar
 
 from entcli.cli.destination import write
 from entcli.errors import UsageError
-from entcli.formats.streams import stream_text
-from entcli.formats.tables import table_text
-from entcli.plugin.options import Option, parameters_of
+from entcli.formats.streams import format_stream
+from entcli.formats.tables import format_table
+from entcli.plugin.options import Option, read_parameters
 from entcli.records.batch import Batch
 from entcli.records.table import Table
 
@@ -51,7 +51,7 @@ class Output:
         if self.format:
             raise UsageError("--format is for tables; records are always written as FASTA or TSV")
         # Nobody reads a series that scrolls past, and least of all one that they asked to see.
-        self._give(batches, stream_text, shown=not (self._on_terminal and self._is_drawn))
+        self._give(batches, format_stream, shown=not (self._on_terminal and self._is_drawn))
 
     def write_tables(self, tables: Iterable[Table]) -> None:
         suffixes = self.path.suffixes[-2:] if self.path else []
@@ -62,14 +62,14 @@ class Output:
 
         def text(parts: Iterable[Table]) -> Iterable[bytes]:
             if style == "bedgraph":
-                from entcli.formats.bedgraph import bedgraph_text
+                from entcli.formats.bedgraph import format_bedgraph
 
-                return bedgraph_text(parts, self.value)
+                return format_bedgraph(parts, self.value)
             if style != "table":
-                return table_text(parts, style)
-            from entcli.formats.terminal import terminal_text
+                return format_table(parts, style)
+            from entcli.formats.terminal import format_for_terminal
 
-            return map(str.encode, terminal_text(parts, styled=self._on_terminal))
+            return map(str.encode, format_for_terminal(parts, styled=self._on_terminal))
 
         self._give(tables, text, shown=bool(self.format) or not (self._on_terminal and self.plot))
 
@@ -96,9 +96,9 @@ class Output:
             raise UsageError("-o and --plot-file name the same file; give each its own")
         # Data keep standard output, unless that is the terminal.
         terminal = (sys.stdout if sys.stdout.isatty() else sys.stderr) if self.plot else None
-        with Drawing(View(self.value), terminal, self.plot_file).watching(results) as watched:
+        with Drawing(View(self.value), terminal, self.plot_file).watch(results) as watched:
             write(self.path, text(watched) if shown else ())
         return None
 
 
-OUTPUT_OPTIONS = parameters_of(Output)
+OUTPUT_OPTIONS = read_parameters(Output)

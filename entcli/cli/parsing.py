@@ -15,7 +15,7 @@ from entcli.errors import UsageError
 from entcli.plugin.options import REQUIRED, Parameter, resolve
 from entcli.plugin.registry import Plugin, load
 from entcli.running.pipeline import Pipeline
-from entcli.running.recognition import file_sources
+from entcli.running.recognition import list_file_sources
 from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
@@ -77,7 +77,7 @@ def _parsed(plugin: Plugin, arguments: list[str], parent: Any) -> dict[str, Any]
         words, _, _ = command.make_parser(context).parse_args(arguments)
     except typer.TyperException as error:
         flag = getattr(error, "option_name", None)
-        for source in file_sources() if flag and hasattr(error, "possibilities") else []:
+        for source in list_file_sources() if flag and hasattr(error, "possibilities") else []:
             if any(each.flag == flag for each in source.command.parameters.values()):
                 raise UsageError(
                     f"{flag} is an option of {source.name}, not of {plugin.name}; "

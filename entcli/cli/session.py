@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from entcli.cli.destination import guarded
-from entcli.cli.display import progress_shown
+from entcli.cli.destination import guard_outputs
+from entcli.cli.display import show_progress
 from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import CommandLine
 from entcli.compute.threads import awaited, use_threads
@@ -33,21 +33,21 @@ def run_line(line: CommandLine) -> int:
 
     def work(where: Runner) -> None:
         with use_threads(line.settings.threads):
-            write(_of_files(where, files) if pipeline.reads_files else where.generated())
+            write(_run_on_files(where, files) if pipeline.reads_files else where.generated())
 
     try:
         with (
-            guarded(line.output.paths, files),
+            guard_outputs(line.output.paths, files),
             runner(pipeline, line.settings, files * pipeline.reads_files) as where,
-            progress_shown(),
+            show_progress(),
         ):
-            _interruptibly(partial(work, where))
+            _run_interruptibly(partial(work, where))
     except _FailedFiles:
         return DataError.exit_status
     return 0
 
 
-def _interruptibly(work: Callable[[], None]) -> None:
+def _run_interruptibly(work: Callable[[], None]) -> None:
     """Work on another thread, so that this one answers Ctrl-C during any kernel or read."""
     outcome: Future[None] = Future()
 
@@ -62,7 +62,7 @@ def _interruptibly(work: Callable[[], None]) -> None:
     awaited(outcome)
 
 
-def _of_files(where: Runner, files: list[str]) -> Iterator[Any]:
+def _run_on_files(where: Runner, files: list[str]) -> Iterator[Any]:
     """A bad file is reported at once, and the others are still measured."""
     failed = False
 

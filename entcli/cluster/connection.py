@@ -25,7 +25,7 @@ class Cluster:
 
     def __init__(self, client: Any, threads: int | None) -> None:
         self._client, self._threads = client, threads
-        with _explained():
+        with _explain_dask_errors():
             if not client.nthreads():
                 note("the scheduler has no workers yet; waiting for one")
                 client.wait_for_workers(1)
@@ -48,11 +48,11 @@ class Cluster:
 
             return perform(pickled, worker.address, threads or worker.state.nthreads)
 
-        with _explained():
+        with _explain_dask_errors():
             return self._client.submit(entcli, pickle.dumps(task), pure=False)
 
     def outcome(self, future: Any) -> Outcome:
-        with _explained():
+        with _explain_dask_errors():
             answer = future.result()
         if isinstance(answer, str):
             raise EntcliError(answer)
@@ -60,7 +60,7 @@ class Cluster:
 
 
 @contextmanager
-def connected(address: str, threads: int | None) -> Iterator[Cluster]:
+def connect(address: str, threads: int | None) -> Iterator[Cluster]:
     """For `local`, a worker process for each thread, all listening on loopback only."""
     try:
         import distributed
@@ -69,12 +69,12 @@ def connected(address: str, threads: int | None) -> Iterator[Cluster]:
             "--scheduler needs entcli's extra [cluster]; run `pip install distributed`"
         ) from None
     with ExitStack() as stack:
-        stack.enter_context(_quiet())
+        stack.enter_context(_silence_dask())
         try:
             target = address
             if address == LOCAL:
-                with _deaf_children():
-                    target = stack.enter_context(_local_cluster(threads))
+                with _block_interrupts():
+                    target = stack.enter_context(_start_local_cluster(threads))
                 stack.callback(_stop_workers, target)
             client = distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -86,7 +86,7 @@ def connected(address: str, threads: int | None) -> Iterator[Cluster]:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def _silence_dask() -> Iterator[None]:
     """What Dask would log or warn of is either mended, or reaches the user as one of our errors."""
     names = [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]
     levels = {logger: logger.level for logger in map(logging.getLogger, names)}
@@ -102,7 +102,7 @@ def _quiet() -> Iterator[None]:
 
 
 @contextmanager
-def _deaf_children() -> Iterator[None]:
+def _block_interrupts() -> Iterator[None]:
     """Processes that start meanwhile never hear Ctrl-C. This one hears it afterwards."""
     if os.name != "posix":
         yield
@@ -118,7 +118,7 @@ def _deaf_children() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _local_cluster(threads: int | None) -> Any:
+def _start_local_cluster(threads: int | None) -> Any:
     from distributed import LocalCluster
 
     return LocalCluster(
@@ -142,7 +142,7 @@ def _stop_workers(cluster: Any) -> None:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explain_dask_errors() -> Iterator[None]:
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker

@@ -14,10 +14,10 @@ from entcli.cluster.worker import Assignment, Outcome
 from entcli.compute.progress import note, progress
 from entcli.errors import UsageError
 from entcli.formats.access import remember
-from entcli.plugin.registry import entry_named, load
+from entcli.plugin.registry import find_entry, load
 from entcli.running.census import Census
-from entcli.running.pipeline import Pipeline, Report, blamed
-from entcli.running.recognition import file_sources
+from entcli.running.pipeline import Pipeline, Report, errors_naming_file
+from entcli.running.recognition import list_file_sources
 
 # So many units are sent ahead, which keeps the workers busy past one that is slow.
 _AHEAD_A_WORKER = 16
@@ -32,8 +32,8 @@ class Dispatch:
         if any(load(plugin.name).command is not plugin.command for plugin in plugins):
             raise UsageError("the workers can run only plugins that are installed")
         # A worker that lacked a source might take a file for something else.
-        plugins += [] if pipeline.source else file_sources()
-        entries = [entry_named(plugin.name) for plugin in plugins]
+        plugins += [] if pipeline.source else list_file_sources()
+        entries = [find_entry(plugin.name) for plugin in plugins]
         self._plugins = {entry.name: (entry.package, entry.version) for entry in entries}
         self._pickled = pickle.dumps(pipeline)
         self._censuses = [Census() for _ in pipeline.random_steps]
@@ -48,7 +48,7 @@ class Dispatch:
     def _results(self, units: list[plan.Unit], report: Report | None) -> Iterator[Any]:
         for unit, outcomes in self._outcomes(units):
             if isinstance(unit, plan.File):
-                with blamed(unit.path, report):
+                with errors_naming_file(unit.path, report):
                     yield from self._replayed(outcomes)
             elif unit.replicates and outcomes[0].simulated > len(unit.replicates):
                 # With several records of each replicate, they do not come replicate by replicate.

@@ -15,9 +15,9 @@ from typing import Any
 from entcli.cluster.plan import File, Simulation, Unit
 from entcli.compute.progress import log
 from entcli.compute.threads import use_threads
-from entcli.errors import EntcliError, explaining_files
+from entcli.errors import EntcliError, report_os_errors
 from entcli.formats import access
-from entcli.plugin.registry import installed
+from entcli.plugin.registry import list_installed
 from entcli.records.batch import Batch
 from entcli.running.census import Census
 from entcli.running.pipeline import Pipeline
@@ -62,7 +62,7 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
     for census, before in zip(outcome.censuses, task.censuses, strict=True):
         census.files, census.seen = before.files, before.seen
     try:
-        with _turn, _surroundings(task.folder, outcome), use_threads(threads), explaining_files():
+        with _turn, _surroundings(task.folder, outcome), use_threads(threads), report_os_errors():
             unit, source = task.unit, pipeline.first.name
             if isinstance(unit, File):
                 with pipeline.reading(unit.path, unit.among_others) as batches:
@@ -88,7 +88,7 @@ def _keep_freed_memory() -> None:
 
 
 def _require_plugins(plugins: dict[str, tuple[str, str]], address: str) -> None:
-    present = {(entry.name, entry.package): entry.version for entry in installed()}
+    present = {(entry.name, entry.package): entry.version for entry in list_installed()}
     for name, (package, version) in plugins.items():
         if (found := present.get((name, package))) != version:
             state = f"has version {found} of" if found else "lacks"
@@ -110,7 +110,7 @@ def _simulated(pipeline: Pipeline, unit: Simulation, outcome: Outcome) -> Iterat
 def _work(pipeline: Pipeline, batches: Iterator[Batch], task: Assignment, outcome: Outcome) -> None:
     if pipeline.measurement is None:
         for group, batch in enumerate(batches):
-            outcome.results[group, 0], outcome.reached = [batch.trimmed()], (group + 1, 0)
+            outcome.results[group, 0], outcome.reached = [batch.trim()], (group + 1, 0)
         return
     passed = 0
     for group, jobs in enumerate(pipeline.measurement.groups(batches, task.shares)):
@@ -135,7 +135,7 @@ def _surroundings(folder: str, outcome: Outcome) -> Iterator[None]:
         with (
             tempfile.TemporaryDirectory() as empty,
             chdir(folder if Path(folder).is_dir() else empty),
-            access.shared_files_only(),
+            access.allow_shared_files_only(),
         ):
             yield
     finally:

@@ -17,7 +17,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-from entcli.cache import cached
+from entcli.cache import load_or_make
 from entcli.compute.kernels import Kernel, Signature
 from entcli.compute.progress import progress
 from entcli.records.record import Array
@@ -47,7 +47,7 @@ def load(kernel: Kernel[..., Any], signature: Signature) -> Callable[..., Any] |
             return object_code(kernel, signature, _machine(), _ENTRY)
 
     name = kernel.function.__name__
-    code = cached(name, (list(kernel.fingerprint()), signature, _toolchain()), compile_it)
+    code = load_or_make(name, (list(kernel.fingerprint()), signature, _toolchain()), compile_it)
     try:
         library = _link(code, f"{name}-{next(_serial_numbers)}")
     except RuntimeError:

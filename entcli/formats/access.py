@@ -36,7 +36,7 @@ def check_access(path: str) -> None:
 
 
 @contextmanager
-def shared_files_only() -> Iterator[None]:
+def allow_shared_files_only() -> Iterator[None]:
     token = _shared_only.set(True)
     try:
         yield

@@ -7,34 +7,36 @@ import numpy as np
 from entcli.compute.progress import note
 from entcli.compute.threads import spans
 from entcli.errors import UsageError
-from entcli.formats.cells import label_cells, number_cells
-from entcli.formats.texts import Texts, joined
+from entcli.formats.cells import format_labels, format_numbers
+from entcli.formats.texts import Texts, join_columns
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
 
 
-def bedgraph_text(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:
+def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:
     """Sorted intervals that do not overlap, and no row without a value: what converters demand."""
-    parts = [_track(table, value) for table in tables]
+    parts = [_extract_track(table, value) for table in tables]
     if not parts:
         return
     track = concatenate(parts)
-    cells = label_cells(track["record"]).lines().split("\n")[:-1]
+    cells = format_labels(track["record"]).lines().split("\n")[:-1]
     names, ranks = np.unique(cells, return_inverse=True)
     chromosomes = Texts.of([name.encode() for name in names])
     order = np.lexsort((track["start"], ranks))
     ranks, values = ranks[order], track["value"][order]
-    starts, ends = _central_steps(ranks, track["start"][order], track["end"][order])
+    starts, ends = _trim_overlaps(ranks, track["start"][order], track["end"][order])
     if doubtful := np.count_nonzero(track["doubtful"]):
         note(f"{doubtful:,} of the track's values have a status other than ok; see them in a table")
     kept = np.flatnonzero(np.isfinite(values) & (starts < ends))
     for span in spans(len(kept), 1 << 15):
         rows = kept[span]
-        numbers = [number_cells(column[rows]) for column in (starts, ends, values)]
-        yield joined([chromosomes.select(ranks[rows]), *numbers], [b"\t", b"\t", b"\t", b"\n"])
+        numbers = [format_numbers(column[rows]) for column in (starts, ends, values)]
+        yield join_columns(
+            [chromosomes.select(ranks[rows]), *numbers], [b"\t", b"\t", b"\t", b"\n"]
+        )
 
 
-def _track(table: Table, value: str | None) -> Table:
+def _extract_track(table: Table, value: str | None) -> Table:
     name = value or next(iter(table.main), "")
     numeric = [title for title, column in table.items() if column.dtype != object]
     if name not in numeric:
@@ -47,7 +49,7 @@ def _track(table: Table, value: str | None) -> Table:
     return Table(places | {"value": table[name], "doubtful": table.doubtful(name)})
 
 
-def _central_steps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+def _trim_overlaps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """Cut windows that overlap down to the step in their middle."""
     steps = np.diff(starts)
     follows = records[1:] == records[:-1]

@@ -21,7 +21,7 @@ _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
 _FLOATS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)\n)*+")
 
 
-def number_cells(column: Array, whole: bool = False, odd: Sequence[str] = ODD_NUMBERS) -> Texts:
+def format_numbers(column: Array, whole: bool = False, odd: Sequence[str] = ODD_NUMBERS) -> Texts:
     """The shortest digits that read back as the same numbers. `odd` spells NaN, ∞ and −∞."""
     numbers = np.ascontiguousarray(column, float if column.dtype.kind == "f" else None)
     digits = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)
@@ -36,7 +36,7 @@ def number_cells(column: Array, whole: bool = False, odd: Sequence[str] = ODD_NU
     return cells.select(places)
 
 
-def text_cells(column: Array, special: re.Pattern[str], escape: Callable[[Any], str]) -> Texts:
+def format_texts(column: Array, special: re.Pattern[str], escape: Callable[[Any], str]) -> Texts:
     """A column of objects. Unless all are text with nothing `special`, each goes to `escape`."""
     values = column.tolist()
     if set(map(type, values)) != {str} or special.search("".join(values)):
@@ -45,29 +45,29 @@ def text_cells(column: Array, special: re.Pattern[str], escape: Callable[[Any], 
     return Texts.split("\n".join(values).encode(), b"\n").select(slice(len(values)))
 
 
-def printable(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Text with control characters written as escapes, so that it stays on its line."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def percent_encoded(text: str, unsafe: re.Pattern[str] = _UNSAFE) -> str:
-    """Text as one word that `percent_decoded` reads back exactly."""
+def percent_encode(text: str, unsafe: re.Pattern[str] = _UNSAFE) -> str:
+    """Text as one word that `percent_decode` reads back exactly."""
     return unsafe.sub(lambda match: _escape(match[0]), text)
 
 
-def percent_decoded(word: str) -> str:
+def percent_decode(word: str) -> str:
     return unquote(word, errors="surrogatepass") if "%" in word else word
 
 
-def label_cells(column: Array) -> Texts:
+def format_labels(column: Array) -> Texts:
     """A label's values as single words."""
     if column.dtype != object:
-        return number_cells(column)
-    return text_cells(column, _UNSAFE, lambda value: percent_encoded(str(value)))
+        return format_numbers(column)
+    return format_texts(column, _UNSAFE, lambda value: percent_encode(str(value)))
 
 
 def read_label(name: str, cells: Sequence[str]) -> Array:
-    """The inverse of `label_cells`."""
+    """The inverse of `format_labels`."""
     listed = "\n".join([*cells, ""])
     if name not in NAMES:
         if _INTEGERS.fullmatch(listed):
@@ -75,7 +75,7 @@ def read_label(name: str, cells: Sequence[str]) -> Array:
                 return np.array(cells, np.int64)
         if _FLOATS.fullmatch(listed):
             return np.array(cells, np.float64)
-    return np.array(list(map(percent_decoded, cells)) if "%" in listed else cells, object)
+    return np.array(list(map(percent_decode, cells)) if "%" in listed else cells, object)
 
 
 def _escape(character: str) -> str:

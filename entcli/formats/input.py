@@ -62,7 +62,7 @@ class Input:
     def text(self, encoding: str | None = None) -> str:
         """All of it as text, in the encoding given or else the one detected."""
         raw = self.read()
-        encoding = encoding or ("utf-8" if self.literal else _encoding_of(raw))
+        encoding = encoding or ("utf-8" if self.literal else _detect_encoding(raw))
         try:
             return raw.decode(encoding).removeprefix("\ufeff")
         except LookupError:
@@ -80,11 +80,11 @@ class Input:
             # One byte is found many times faster than two.
             if cut := boundary[-1:] in chunk and chunk.rfind(boundary) + 1:
                 held.write(memoryview(chunk)[:cut])
-                yield _with_newlines(_drained(held))
+                yield _normalise_newlines(_drain(held))
                 self._advance()
             held.write(memoryview(chunk)[cut:])
         if held.tell():
-            yield _with_newlines(_drained(held))
+            yield _normalise_newlines(_drain(held))
 
     @property
     def _is_wide(self) -> bool:
@@ -151,7 +151,7 @@ def open_literal(text: str) -> Iterator[Input]:
     yield Input(io.BytesIO(text.encode()), "data", literal=True)
 
 
-def _encoding_of(raw: bytes) -> str:
+def _detect_encoding(raw: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(raw, max_bytes=len(raw))["encoding"]
@@ -160,12 +160,12 @@ def _encoding_of(raw: bytes) -> str:
     return encoding
 
 
-def _drained(buffer: io.BytesIO) -> bytes:
+def _drain(buffer: io.BytesIO) -> bytes:
     """Its content, which is handed over without a copy."""
     content = buffer.getvalue()
     buffer.__init__()  # type: ignore[misc]
     return content
 
 
-def _with_newlines(block: bytes) -> bytes:
+def _normalise_newlines(block: bytes) -> bytes:
     return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block

@@ -15,11 +15,11 @@ import numpy as np
 
 from entcli.compute.threads import parallel, spans
 from entcli.errors import DataError, require_memory
-from entcli.formats.cells import NO_VALUE, label_cells, percent_decoded, read_label
+from entcli.formats.cells import NO_VALUE, format_labels, percent_decode, read_label
 from entcli.formats.input import Input
-from entcli.formats.texts import Texts, joined
+from entcli.formats.texts import Texts, join_columns
 from entcli.records.batch import SeriesBatch
-from entcli.records.record import ALIGNED, Array, Series, aligned_arrays
+from entcli.records.record import ALIGNED, Array, Series, get_aligned_arrays
 
 if TYPE_CHECKING:
     import polars as pl
@@ -32,13 +32,13 @@ def is_header(line: str) -> bool:
     return bool(_ENDING.search(line)) and "record" in line.split("\t")
 
 
-def header(batch: SeriesBatch) -> str:
-    return "\t".join([*batch.labels, "index", *aligned_arrays(batch), "value"]) + "\n"
+def format_header(batch: SeriesBatch) -> str:
+    return "\t".join([*batch.labels, "index", *get_aligned_arrays(batch), "value"]) + "\n"
 
 
-def text(batch: SeriesBatch) -> Iterator[bytes]:
-    labels = list(map(label_cells, batch.labels.values()))
-    arrays = [*aligned_arrays(batch).values(), batch.values]
+def format_records(batch: SeriesBatch) -> Iterator[bytes]:
+    labels = list(map(format_labels, batch.labels.values()))
+    arrays = [*get_aligned_arrays(batch).values(), batch.values]
     endings = [*[b"\t"] * (len(labels) + len(arrays)), b"\n"]
     lengths = batch.lengths
     heights = np.maximum(lengths, 1)
@@ -52,19 +52,21 @@ def text(batch: SeriesBatch) -> Iterator[bytes]:
         filled = lengths[owners] > 0
         places = (batch.starts[owners] + indices)[filled]
         columns = [column.select(owners) for column in labels]
-        columns += [_cells(x, filled) for x in [indices[filled], *(x[places] for x in arrays)]]
-        return joined(columns, endings)
+        columns += [
+            _format_cells(x, filled) for x in [indices[filled], *(x[places] for x in arrays)]
+        ]
+        return join_columns(columns, endings)
 
     # The pool works ahead while the next command in a pipe is busy.
     return parallel(lines, spans(int(last_rows[-1]), _ROWS_A_PIECE), "writing")
 
 
-def _cells(column: Array, filled: Array) -> Texts:
+def _format_cells(column: Array, filled: Array) -> Texts:
     if filled.all():
-        return label_cells(column)
+        return format_labels(column)
     cells = np.full(len(filled), NO_VALUE, object)
-    cells[filled] = label_cells(column).lines().split("\n")[:-1]
-    return label_cells(cells)
+    cells[filled] = format_labels(column).lines().split("\n")[:-1]
+    return format_labels(cells)
 
 
 def read(file: Input) -> Iterator[SeriesBatch]:
@@ -81,22 +83,22 @@ def read(file: Input) -> Iterator[SeriesBatch]:
     # The last record of a block may go on in the next, so it is held back.
     held: list[pl.DataFrame] = []
     for block in file.blocks():
-        rows = _rows(block.replace(repeated, b""), names, labels)
+        rows = _parse_rows(block.replace(repeated, b""), names, labels)
         if rows.is_empty():
             continue
         context = [held[-1].tail(1).drop("opens")] if held else []
         rows = pl.concat([*context, rows]).with_columns(opens=opens_record)[len(context) :]
         openings = rows["opens"].arg_true()
         if len(openings) and (held or openings[-1]):
-            yield _batch(pl.concat([*held, rows[: openings[-1]]]), labels)
+            yield _make_batch(pl.concat([*held, rows[: openings[-1]]]), labels)
             held, rows = [], rows[openings[-1] :]
         held.append(rows)
     if not held:
         raise DataError("it has a header but no values; check the command that made it")
-    yield _batch(pl.concat(held), labels)
+    yield _make_batch(pl.concat(held), labels)
 
 
-def _rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
+def _parse_rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
     import polars as pl
 
     numeric = [name for name in names[len(labels) :] if name != "beats"]
@@ -117,7 +119,7 @@ def _rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
     return rows.filter(~pl.all_horizontal(pl.all().is_null()))
 
 
-def _batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
+def _make_batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
     opens = rows["opens"].to_numpy()
     firsts = np.flatnonzero(opens)
     filled = rows["index"].is_not_null().to_numpy()
@@ -131,7 +133,7 @@ def _batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
     def placed(name: str) -> Array:
         column = rows[name].to_numpy()
         if name == "beats":
-            column = np.array([percent_decoded(cell or "") for cell in column], object)
+            column = np.array([percent_decode(cell or "") for cell in column], object)
         if filled.all() and lengths.sum() == len(column):
             return column
         shifts = lengths.cumsum() - lengths - indices[firsts]
@@ -143,4 +145,4 @@ def _batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
     series = Series(placed("value"), **aligned)
     cells = {name: rows[name].gather(firsts).fill_null("").to_list() for name in labels}
     columns = {name: read_label(name, cells[name]) for name in labels}
-    return SeriesBatch.packed(series.values, lengths, labels=columns, **aligned)
+    return SeriesBatch.from_lengths(series.values, lengths, labels=columns, **aligned)

@@ -9,7 +9,7 @@ import numpy as np
 
 from entcli.compute.kernels import kernel
 from entcli.errors import DataError
-from entcli.formats.cells import percent_decoded, percent_encoded
+from entcli.formats.cells import percent_decode, percent_encode
 from entcli.formats.texts import Texts, U
 from entcli.records.record import GAP, Array, code_type
 
@@ -23,12 +23,12 @@ _NEWLINE, _BLANK = b"\n "
 
 def word_of(symbol: str) -> str:
     """A symbol as one word, safe in a stream or a table's cell."""
-    return "_" if symbol == " " else percent_encoded(symbol, _UNSAFE)
+    return "_" if symbol == " " else percent_encode(symbol, _UNSAFE)
 
 
 def symbol_of(word: str) -> str:
     """The inverse of `word_of`."""
-    return " " if word == "_" else percent_decoded(word)
+    return " " if word == "_" else percent_decode(word)
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Spelling:
 
 
 def _code_ascii(bodies: Texts, known: dict[int, int]) -> tuple[Array, Array]:
-    return bodies.translated(bytes(known.get(byte, _UNKNOWN) % 256 for byte in range(256)), b"\n")
+    return bodies.translate(bytes(known.get(byte, _UNKNOWN) % 256 for byte in range(256)), b"\n")
 
 
 def _code_unicode(bodies: Texts, known: dict[int, int]) -> tuple[Array, Array]:
@@ -162,14 +162,16 @@ def _look_up(
     gap = len(word_starts) - 1
     for code in range(gap + 1):
         word = words[word_starts[code] : word_stops[code]]
-        slots[_slot(word, words, word_starts, word_stops, slots)] = code
+        slots[_find_slot(word, words, word_starts, word_stops, slots)] = code
     written = 0
     for index in range(len(starts)):
         text, first, start = content[starts[index] : starts[index] + lengths[index]], written, 0
         for place in range(len(text) + 1):
             if place == len(text) or text[place] <= _BLANK:
                 if start < place:
-                    code = slots[_slot(text[start:place], words, word_starts, word_stops, slots)]
+                    code = slots[
+                        _find_slot(text[start:place], words, word_starts, word_stops, slots)
+                    ]
                     codes[U(written)] = GAP if code == gap else code
                     written += 1
                 start = place + 1
@@ -178,7 +180,7 @@ def _look_up(
 
 
 @kernel
-def _slot(word: Array, words: Array, starts: Array, stops: Array, slots: Array) -> U:
+def _find_slot(word: Array, words: Array, starts: Array, stops: Array, slots: Array) -> U:
     """Where the word's code is held, or else a free slot."""
     slot = U(0)
     for byte in word:

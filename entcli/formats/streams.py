@@ -22,11 +22,11 @@ def read_stream(file: Input) -> Iterator[Batch]:
         raise DataError("these records are no longer UTF-8; write them again") from error
 
 
-def stream_text(batches: Iterable[Batch]) -> Iterator[bytes]:
+def format_stream(batches: Iterable[Batch]) -> Iterator[bytes]:
     """The text of these records, piece by piece."""
     first_header = None
     for batch in batches:
-        header = series_stream.header(batch) if isinstance(batch, SeriesBatch) else ""
+        header = series_stream.format_header(batch) if isinstance(batch, SeriesBatch) else ""
         if first_header is None:
             first_header = header
             yield header.encode()
@@ -36,6 +36,6 @@ def stream_text(batches: Iterable[Batch]) -> Iterator[bytes]:
                 "run the inputs one by one, or join the commands with `then`"
             )
         if isinstance(batch, SeriesBatch):
-            yield from series_stream.text(batch)
+            yield from series_stream.format_records(batch)
         elif isinstance(batch, SymbolBatch):
-            yield from symbol_stream.text(batch)
+            yield from symbol_stream.format_records(batch)

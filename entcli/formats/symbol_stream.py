@@ -13,10 +13,10 @@ from collections.abc import Iterator
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
-from entcli.formats.cells import label_cells, read_label
+from entcli.formats.cells import format_labels, read_label
 from entcli.formats.input import Input
 from entcli.formats.spelling import Spelling
-from entcli.formats.texts import Texts, joined
+from entcli.formats.texts import Texts, join_columns
 from entcli.records.batch import SymbolBatch
 
 VERSION = "1"
@@ -28,20 +28,20 @@ def is_header(line: str) -> bool:
     return bool(_HEADER.match(line))
 
 
-def text(batch: SymbolBatch) -> Iterator[bytes]:
+def format_records(batch: SymbolBatch) -> Iterator[bytes]:
     spelling = Spelling.of(batch.alphabet)
     names = [name for name in batch.labels if name != "record"]
     endings = [*(f" {name}=".encode() for name in names), b"\n"]
     endings[0] = f" entcli={VERSION} {spelling.field}".encode() + endings[0]
     cost = batch.lengths * spelling.widest + sum(map(len, endings))
-    for piece in batch.pieces(cost, _BYTES_A_PIECE):
+    for piece in batch.cut_by_cost(cost, _BYTES_A_PIECE):
         records = batch.select(piece)
-        header = [label_cells(records.labels[name]) for name in ("record", *names)]
+        header = [format_labels(records.labels[name]) for name in ("record", *names)]
         if len(records) > 1:
             bodies = spelling.spell(records.values, records.starts, records.stops)
-            yield joined([*header, bodies], [*endings, b""], b">")
+            yield join_columns([*header, bodies], [*endings, b""], b">")
             continue
-        yield joined(header, endings, b">")
+        yield join_columns(header, endings, b">")
         lines = max(_BYTES_A_PIECE // (spelling.widest * spelling.symbols_a_line), 1)
         for span in spans(records.lengths[0], lines * spelling.symbols_a_line):
             starts, stops = records.starts + span.start, records.starts + span.stop
@@ -50,39 +50,39 @@ def text(batch: SymbolBatch) -> Iterator[bytes]:
 
 def read(file: Input) -> Iterator[SymbolBatch]:
     # No name is kept for a block, so that its text is freed before its records are measured.
-    for batches in map(_batches, file.blocks(b"\n>")):
+    for batches in map(_parse_block, file.blocks(b"\n>")):
         yield from batches
 
 
-def _batches(block: bytes) -> list[SymbolBatch]:
+def _parse_block(block: bytes) -> list[SymbolBatch]:
     headers, bodies = Texts.split(block, b"\n>").partition(b"\n")
-    lines = joined([headers], [b"\n"]).decode().removeprefix(">")
+    lines = join_columns([headers], [b"\n"]).decode().removeprefix(">")
     batches, first = [], 0
-    for field, cells in _runs(lines.split("\n")[:-1]):
+    for field, cells in _split_runs(lines.split("\n")[:-1]):
         file = {"file": cells["file"]} if "file" in cells else {}
         labels = {name: read_label(name, column) for name, column in (file | cells).items()}
         spelling, span = Spelling.from_field(field), slice(first, first + len(cells["record"]))
         codes, lengths = spelling.code(bodies.select(span))
         batches.append(
-            SymbolBatch.packed(codes, lengths, labels=labels, alphabet=spelling.alphabet)
+            SymbolBatch.from_lengths(codes, lengths, labels=labels, alphabet=spelling.alphabet)
         )
         first = span.stop
     return batches
 
 
-def _runs(headers: list[str]) -> Iterator[tuple[str, dict[str, list[str]]]]:
+def _split_runs(headers: list[str]) -> Iterator[tuple[str, dict[str, list[str]]]]:
     """The alphabet field and the labels of runs of headers that differ only in their values."""
-    name, field, labels = _parsed(">" + headers[0])
+    name, field, labels = _parse_header(">" + headers[0])
     if len(headers) == 1:
         yield field, {key: [value] for key, value in ({"record": name} | labels).items()}
-    elif columns := _columns(headers, field, list(labels)):
+    elif columns := _parse_alike(headers, field, list(labels)):
         yield field, columns
     else:
-        yield from _runs(headers[: len(headers) // 2])
-        yield from _runs(headers[len(headers) // 2 :])
+        yield from _split_runs(headers[: len(headers) // 2])
+        yield from _split_runs(headers[len(headers) // 2 :])
 
 
-def _columns(headers: list[str], field: str, keys: list[str]) -> dict[str, list[str]] | None:
+def _parse_alike(headers: list[str], field: str, keys: list[str]) -> dict[str, list[str]] | None:
     """The labels of all these headers, if each has just this field and these keys."""
     words, width = " ".join(headers).split(" "), 3 + len(keys)
     if words[1::width] != [f"entcli={VERSION}"] * len(headers) or set(words[2::width]) != {field}:
@@ -94,7 +94,7 @@ def _columns(headers: list[str], field: str, keys: list[str]) -> dict[str, list[
     return columns if is_regular and len(words) == width * len(headers) else None
 
 
-def _parsed(header: str) -> tuple[str, str, dict[str, str]]:
+def _parse_header(header: str) -> tuple[str, str, dict[str, str]]:
     """The name, the alphabet field and the labels of one record."""
     if not (match := _HEADER.match(header)):
         raise DataError(

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
-from entcli.formats.cells import ODD_NUMBERS, number_cells, printable, text_cells
-from entcli.formats.texts import Texts, joined
+from entcli.formats.cells import ODD_NUMBERS, escape_controls, format_numbers, format_texts
+from entcli.formats.texts import Texts, join_columns
 from entcli.records.record import Array
-from entcli.records.table import Table, missing
+from entcli.records.table import Table, make_empty_column
 
 _ROWS_A_PIECE = 1 << 14
 _FORMULA = re.compile(r"\s*[-+=@]")
@@ -18,18 +18,18 @@ _SPECIAL = {"tsv": r"[^ !#-~]", "csv": r"[^ !#-*./0-:<>?A-~]", "json": ""}
 _JSON_ODD = ("null", '"inf"', '"-inf"')
 
 
-def table_text(tables: Iterable[Table], style: str) -> Iterator[bytes]:
+def format_table(tables: Iterable[Table], style: str) -> Iterator[bytes]:
     """The text of the parts of one table, in the style `tsv`, `csv` or `json`."""
-    quote = {"tsv": _tsv_cell, "csv": _csv_cell, "json": _json_cell}[style]
+    quote = {"tsv": _escape_tsv, "csv": _escape_csv, "json": _escape_json}[style]
     separator, special = "\t" if style == "tsv" else ",", re.compile(_SPECIAL[style])
     odd = _JSON_ODD if style == "json" else ODD_NUMBERS
 
     def cells(column: Array, whole: bool) -> Texts:
         if column.dtype != object:
-            return number_cells(column, whole, odd)
-        return text_cells(column, special, lambda x: odd[0] if x is None else quote(str(x)))
+            return format_numbers(column, whole, odd)
+        return format_texts(column, special, lambda x: odd[0] if x is None else quote(str(x)))
 
-    for index, table in enumerate(uniform(tables)):
+    for index, table in enumerate(align_columns(tables)):
         names = list(map(quote, table))
         if style == "json":
             opening, *endings = [f"{{{names[0]}:", *(f",{name}:" for name in names[1:]), "}\n"]
@@ -39,10 +39,10 @@ def table_text(tables: Iterable[Table], style: str) -> Iterator[bytes]:
                 yield (separator.join(names) + "\n").encode()
         for span in spans(table.height, _ROWS_A_PIECE):
             columns = [cells(table[name][span], name in table.whole) for name in table]
-            yield joined(columns, list(map(str.encode, endings)), opening.encode())
+            yield join_columns(columns, list(map(str.encode, endings)), opening.encode())
 
 
-def uniform(tables: Iterable[Table]) -> Iterator[Table]:
+def align_columns(tables: Iterable[Table]) -> Iterator[Table]:
     """The parts of a table, all with the columns of the first, whose header is already out."""
     first: Table | None = None
     for table in tables:
@@ -53,26 +53,26 @@ def uniform(tables: Iterable[Table]) -> Iterator[Table]:
                 "measure the inputs one by one"
             )
         columns = {
-            name: table[name] if name in table else missing(like, table.height)
+            name: table[name] if name in table else make_empty_column(like, table.height)
             for name, like in first.items()
         }
         yield Table(columns, first.units, first.whole | table.whole, first.keys_of_rows)
 
 
-def _tsv_cell(text: str) -> str:
-    text = text if text.isprintable() else printable(text)
-    return _quoted(text) if '"' in text else text
+def _escape_tsv(text: str) -> str:
+    text = text if text.isprintable() else escape_controls(text)
+    return _quote(text) if '"' in text else text
 
 
-def _csv_cell(text: str) -> str:
+def _escape_csv(text: str) -> str:
     # A spreadsheet would run it as a formula; the apostrophe is its own mark for text.
-    text = printable("'" + text if _FORMULA.match(text) else text)
-    return _quoted(text) if '"' in text or "," in text or ";" in text else text
+    text = escape_controls("'" + text if _FORMULA.match(text) else text)
+    return _quote(text) if '"' in text or "," in text or ";" in text else text
 
 
-def _json_cell(text: str) -> str:
+def _escape_json(text: str) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def _quoted(text: str) -> str:
+def _quote(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'

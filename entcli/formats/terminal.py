@@ -12,8 +12,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from entcli.compute.threads import spans
-from entcli.formats.cells import NO_VALUE, printable
-from entcli.formats.tables import uniform
+from entcli.formats.cells import NO_VALUE, escape_controls
+from entcli.formats.tables import align_columns
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
 
@@ -21,18 +21,18 @@ _PATIENCE = 1.0
 _ROWS_A_PAGE = 1 << 15
 
 
-def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
+def format_for_terminal(tables: Iterable[Table], styled: bool) -> Iterator[str]:
     """The table in pages. The header is repeated only where a column has had to grow."""
     widths: list[int] = []
-    for table in _gathered(uniform(tables), _PATIENCE if styled else math.inf):
+    for table in _gather(align_columns(tables), _PATIENCE if styled else math.inf):
         headers = [
-            printable(name) + (f"\n({table.units[name]})" if name in table.units else "")
+            escape_controls(name) + (f"\n({table.units[name]})" if name in table.units else "")
             for name in table
         ]
         is_text = [column.dtype == object for column in table.values()]
         for span in spans(table.height, _ROWS_A_PAGE):
             columns = [
-                _cells(table[name][span], name in table.whole, name in table.keys_of_rows)
+                _format_cells(table[name][span], name in table.whole, name in table.keys_of_rows)
                 for name in table
             ]
             needed = [
@@ -41,13 +41,13 @@ def terminal_text(tables: Iterable[Table], styled: bool) -> Iterator[str]:
             ]
             before, widths = widths, list(map(max, needed, widths or needed))
             if widths != before:
-                yield _header(headers, widths, is_text, styled)
+                yield _format_header(headers, widths, is_text, styled)
             # Padded by hand, since rich would take a minute over a million rows.
-            padded = map(_padded, columns, widths, is_text)
+            padded = map(_pad, columns, widths, is_text)
             yield "".join("  ".join(row).rstrip() + "\n" for row in zip(*padded, strict=True))
 
 
-def _header(headers: list[str], widths: list[int], is_text: list[bool], styled: bool) -> str:
+def _format_header(headers: list[str], widths: list[int], is_text: list[bool], styled: bool) -> str:
     table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header, width, left in zip(headers, widths, is_text, strict=True):
         table.add_column(Text(header), width=width, justify="left" if left else "right")
@@ -57,13 +57,13 @@ def _header(headers: list[str], widths: list[int], is_text: list[bool], styled: 
     return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
 
 
-def _padded(cells: list[str], width: int, left: bool) -> list[str]:
+def _pad(cells: list[str], width: int, left: bool) -> list[str]:
     if left:
         return [cell + " " * (width - cell_len(cell)) for cell in cells]
     return [cell.rjust(width) for cell in cells]
 
 
-def _gathered(tables: Iterable[Table], patience: float) -> Iterator[Table]:
+def _gather(tables: Iterable[Table], patience: float) -> Iterator[Table]:
     """Parts that come within so many seconds, joined so that their columns line up."""
     waiting: list[Table] = []
     due = time.monotonic() + patience
@@ -81,17 +81,17 @@ def _gathered(tables: Iterable[Table], patience: float) -> Iterator[Table]:
         yield concatenate(waiting)
 
 
-def _cells(column: Array, whole: bool, is_label: bool) -> list[str]:
+def _format_cells(column: Array, whole: bool, is_label: bool) -> list[str]:
     if column.dtype == object:
-        return [NO_VALUE if value is None else printable(str(value)) for value in column]
+        return [NO_VALUE if value is None else escape_controls(str(value)) for value in column]
     if column.dtype.kind != "f":
         return list(map(str, column.tolist()))
     if is_label:
         return [f"{value:.10g}" for value in column.tolist()]
-    return [_rounded(value, whole) for value in column.tolist()]
+    return [_round(value, whole) for value in column.tolist()]
 
 
-def _rounded(value: float, whole: bool) -> str:
+def _round(value: float, whole: bool) -> str:
     if math.isnan(value):
         return NO_VALUE
     if whole:

@@ -64,7 +64,7 @@ class Texts:
         _find(self.content, self.starts, self.stops, is_mark, places)
         return replace(self, stops=places), replace(self, starts=np.minimum(places + 1, self.stops))
 
-    def translated(self, table: bytes, delete: bytes) -> tuple[Array, Array]:
+    def translate(self, table: bytes, delete: bytes) -> tuple[Array, Array]:
         """Like `bytes.translate`, into int8: all the texts end to end, and their new lengths."""
         codes = np.frombuffer(table, np.int8).copy()
         codes[list(delete)] = _SKIPPED
@@ -74,10 +74,10 @@ class Texts:
 
     def lines(self) -> str:
         """The texts, each with a line end, and with U+FFFD for what is not UTF-8."""
-        return joined([self], [b"\n"]).decode(errors="replace")
+        return join_columns([self], [b"\n"]).decode(errors="replace")
 
 
-def joined(columns: Sequence[Texts], endings: Sequence[bytes], opening: bytes = b"") -> bytes:
+def join_columns(columns: Sequence[Texts], endings: Sequence[bytes], opening: bytes = b"") -> bytes:
     """Row after row: the opening, then the text of each column and that column's ending."""
     widths = np.full(len(columns[0]), len(opening) + sum(map(len, endings)))
     for column in columns:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, get_args
 
 from entcli.errors import DataError, UsageError
-from entcli.plotting.layout import Log, View, picture_of
-from entcli.plotting.series import series_table
+from entcli.plotting.layout import Log, View, lay_out
+from entcli.plotting.series import tabulate_series
 from entcli.records.record import Series
 from entcli.records.sequence import Records
 from entcli.records.table import Table
-from entcli.running.arrays import as_batches
+from entcli.running.arrays import convert_to_batches
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ def plot(
 ) -> "Figure":
     """What `run` gave, as a matplotlib figure. The options are those of `entcli plot`."""
     require_matplotlib()
-    from entcli.plotting.paper.figure import figure_of
+    from entcli.plotting.paper.figure import draw_figure
 
     if log not in (None, *get_args(Log)):
         raise UsageError(f"log is one of {', '.join(get_args(Log))}, not {log!r}")
@@ -31,9 +31,11 @@ def plot(
         raise DataError(
             f"plot takes a table or series from entcli.run, not this {type(result).__name__}"
         )
-    table = result if isinstance(result, Table) else series_table(as_batches(result, False))
+    table = (
+        result if isinstance(result, Table) else tabulate_series(convert_to_batches(result, False))
+    )
     columns = value if value is None or isinstance(value, str) else ",".join(value)
-    return figure_of(picture_of(table, View(columns, x, log)))
+    return draw_figure(lay_out(table, View(columns, x, log)))
 
 
 def require_matplotlib() -> None:

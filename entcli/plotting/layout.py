@@ -8,10 +8,10 @@ import numpy as np
 
 from entcli.compute.progress import note
 from entcli.errors import DataError, UsageError
-from entcli.formats.cells import printable
-from entcli.plotting.lines import Column
+from entcli.formats.cells import escape_controls
+from entcli.plotting.axes import Axes, choose_axes, make_legend, make_title
+from entcli.plotting.lines import PlottedColumn
 from entcli.plotting.picture import Line, Panel, Picture, Scale, Strips
-from entcli.plotting.roles import Roles, legend, roles, title_of
 from entcli.records.record import Array
 from entcli.records.table import Table, row_groups
 
@@ -48,32 +48,32 @@ class _Member(NamedTuple):
     rows: Array
 
 
-def picture_of(table: Table, view: View) -> Picture:
+def lay_out(table: Table, view: View) -> Picture:
     columns = [name for name in view.columns(table) if np.isfinite(table[name]).any()]
     if not columns:
         raise DataError("there is nothing to draw, since no row has a value; see their `status`")
     sizes = np.concatenate([abs(table[name][np.isfinite(table[name])]) for name in columns])
     if sizes.max() > _LARGEST or 0 < sizes.max() < 1 / _LARGEST:
         raise DataError(f"values such as {sizes.max():.0e} are beyond any axis; rescale them")
-    chosen = roles(table, view.x)
+    chosen = choose_axes(table, view.x)
     is_log = _is_log(chosen.x, chosen.scale.is_log, view.log, "x")
     chosen = replace(chosen, scale=replace(chosen.scale, is_log=is_log))
-    shades, names = legend(table, chosen.keys)
+    shades, names = make_legend(table, chosen.keys)
     if lost := np.count_nonzero(np.isnan(chosen.x)):
         note(f"{lost:,} rows have no {chosen.scale.title}, and are not drawn; plot them apart")
-    lines = sorted(_rows_of_lines(table, chosen), key=lambda rows: shades[rows[0]])
+    lines = sorted(_split_into_lines(table, chosen), key=lambda rows: shades[rows[0]])
     members = [_Member(int(shades[rows[0]]), names[shades[rows[0]]], rows) for rows in lines]
     together = view.value or (len(names) == 1 and _are_alike(table, columns))
     sets = [columns] if together else [[name] for name in columns]
-    panels = [_panel(table, each, chosen, members, view.log) for each in sets]
+    panels = [_lay_out_panel(table, each, chosen, members, view.log) for each in sets]
     records = set(table["record"].tolist()) if "record" in table else set()
-    title = printable(str(records.pop() or "")) if len(records) == 1 else ""
+    title = escape_controls(str(records.pop() or "")) if len(records) == 1 else ""
     doubts = {word for name in columns for word in table.status(name)[table.doubtful(name)]}
-    doubt = printable(doubts.pop()) if len(doubts) == 1 else "status not ok"
+    doubt = escape_controls(doubts.pop()) if len(doubts) == 1 else "status not ok"
     return Picture(title, chosen.scale, panels, doubt)
 
 
-def _rows_of_lines(table: Table, chosen: Roles) -> list[Array]:
+def _split_into_lines(table: Table, chosen: Axes) -> list[Array]:
     """The rows of each line, from left to right. Records of one name each get their own."""
     lines, _ = row_groups([table[key] for key in chosen.keys], table.height)
     order = np.lexsort((chosen.x, lines))
@@ -89,25 +89,27 @@ def _rows_of_lines(table: Table, chosen: Roles) -> list[Array]:
     return members[:: -(-len(members) // _MOST_LINES)]
 
 
-def _panel(
+def _lay_out_panel(
     table: Table,
     names: list[str],
-    chosen: Roles,
+    chosen: Axes,
     members: list[_Member],
     log: Log | None,
 ) -> Panel:
     has_pairs = len(names) > 1 and len({member.group for member in members}) > 1
     values = np.concatenate([table[name] for name in names])
-    scale = Scale(_title(table, names), _is_log(values, set(names) <= table.log, log, "y"))
+    scale = Scale(_make_title(table, names), _is_log(values, set(names) <= table.log, log, "y"))
     if hidden := np.count_nonzero(values <= 0) * scale.is_log:
         note(f"{hidden:,} values of {', '.join(names)} are not positive, and are off the log scale")
     lines: list[Line] = []
-    drawn: list[tuple[Column, Array]] = []
+    drawn: list[tuple[PlottedColumn, Array]] = []
     shades: dict[tuple[int, int], int] = {}
-    for index, column in enumerate(Column(table, name, chosen, scale.is_log) for name in names):
+    for index, column in enumerate(
+        PlottedColumn(table, name, chosen, scale.is_log) for name in names
+    ):
         for group, title, every in members:
-            if len(rows := column.drawable(every)):
-                words = filter(None, [title, printable(column.name) * (len(names) > 1)])
+            if len(rows := column.select_drawable(every)):
+                words = filter(None, [title, escape_controls(column.name) * (len(names) > 1)])
                 name = "" if (group, index) in shades else ", ".join(words)
                 shade = shades.setdefault((group, index), len(shades))
                 pair = (group, index) if has_pairs else None
@@ -127,11 +129,11 @@ def _panel(
     return Panel(scale, lines, graded, strips)
 
 
-def _title(table: Table, names: list[str]) -> str:
+def _make_title(table: Table, names: list[str]) -> str:
     units = {table.units.get(name) for name in names}
     if len(units) == 1 and None not in units:
-        return printable(f"{', '.join(names)} ({units.pop()})")
-    return ", ".join(title_of(table, name) for name in names)
+        return escape_controls(f"{', '.join(names)} ({units.pop()})")
+    return ", ".join(make_title(table, name) for name in names)
 
 
 def _is_log(values: Array, declared: bool, chosen: Log | None, letter: str) -> bool:

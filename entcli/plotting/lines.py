@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from entcli.plotting.axes import Axes
 from entcli.plotting.picture import MOST_POINTS, NULL_DEVIATIONS, Band, Line
-from entcli.plotting.roles import Roles
 from entcli.records.record import Array
 from entcli.records.table import Table
 
@@ -11,10 +11,10 @@ from entcli.records.table import Table
 _JUMP = 20
 
 
-class Column:
+class PlottedColumn:
     """A column as it can be drawn: `y` is NaN where it has no value on this scale."""
 
-    def __init__(self, table: Table, name: str, roles: Roles, is_log: bool) -> None:
+    def __init__(self, table: Table, name: str, roles: Axes, is_log: bool) -> None:
         self.table, self.name, self.roles = table, name, roles
         values, x = table[name], roles.x
         self.y = np.where(np.isfinite(values) & (values > 0 if is_log else True), values, np.nan)
@@ -23,14 +23,14 @@ class Column:
         # A row that only another estimator has is no gap in this one's line.
         self._on_scale &= table.status(name) != "not measured"
 
-    def drawable(self, rows: Array) -> Array:
+    def select_drawable(self, rows: Array) -> Array:
         """Those of the rows that have a place, or none if none of them has a value."""
         rows = rows[self._on_scale[rows]]
         return rows[:0] if np.isnan(self.y[rows]).all() else rows
 
     def line(self, rows: Array) -> Line:
         stretches = np.r_[0, self._breaks(rows).cumsum()]
-        kept = outline(self.roles.x[rows], self.y[rows], self.roles.scale.is_log)
+        kept = find_outline(self.roles.x[rows], self.y[rows], self.roles.scale.is_log)
         rows, breaks = rows[kept], np.flatnonzero(np.diff(stretches[kept])) + 1
 
         def broken(column: Array) -> Array:
@@ -60,7 +60,7 @@ class Column:
         return np.zeros(len(steps), bool)
 
 
-def outline(x: Array, y: Array, is_log: bool) -> Array:
+def find_outline(x: Array, y: Array, is_log: bool) -> Array:
     """In each narrow stretch, the lowest point and the highest, which look the same as all."""
     every = np.arange(len(x))
     if len(x) <= MOST_POINTS:

@@ -11,22 +11,24 @@ from entcli.formats.cells import NO_VALUE
 from entcli.formats.input import Input, open_input
 from entcli.formats.saved_tables import read_cells
 from entcli.formats.streams import is_stream, read_stream
-from entcli.plotting.series import series_table
+from entcli.plotting.series import tabulate_series
 from entcli.plugin.estimator import Estimator
-from entcli.plugin.registry import installed
+from entcli.plugin.registry import list_installed
 from entcli.records.names import NAMES, SIZES, is_seed, is_status
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate, row_groups
-from entcli.running.pipeline import blamed
+from entcli.running.pipeline import errors_naming_file
 
 
-def overlaid(paths: Sequence[str]) -> Table:
+def overlay_tables(paths: Sequence[str]) -> Table:
     """All their rows. If no label tells the tables apart, their names do."""
     tables = []
     for path in paths:
-        with blamed(path, None), open_input(path) as file:
+        with errors_naming_file(path, None), open_input(path) as file:
             tables.append(
-                series_table(read_stream(file)) if is_stream(file) else _described(_columns(file))
+                tabulate_series(read_stream(file))
+                if is_stream(file)
+                else _described(_columns(file))
             )
     if len({table.axis[:1] for table in tables}) > 1:
         axes = " and ".join(dict.fromkeys((*table.axis, "none")[0] for table in tables))
@@ -102,7 +104,7 @@ def _axes() -> set[str]:
 
 def _estimators() -> Iterator[tuple[Estimator[...], tuple[str, ...]]]:
     """Each that loads, and the columns by which to know its table."""
-    for entry in installed():
+    for entry in list_installed():
         if entry.kind == "estimator":
             with suppress(EntcliError):
                 each = cast(Estimator[...], entry.plugin.command)

@@ -4,21 +4,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from entcli.plotting.lines import outline
+from entcli.plotting.lines import find_outline
 from entcli.plotting.picture import MOST_POINTS
 from entcli.records.batch import Batch, SeriesBatch
-from entcli.records.conversion import converted
+from entcli.records.conversion import convert_batch
 from entcli.records.table import Table, concatenate
 
 
-def series_table(batches: Iterable[Batch]) -> Table:
+def tabulate_series(batches: Iterable[Batch]) -> Table:
     """A row a value, or those of a long series that give its outline; along the time, if any."""
     return concatenate(
-        [_rows(converted(batch, (SeriesBatch,), "a plot").apart()) for batch in batches]
+        [_tabulate(convert_batch(batch, (SeriesBatch,), "a plot").separate()) for batch in batches]
     )
 
 
-def _rows(series: Batch) -> Table:
+def _tabulate(series: Batch) -> Table:
     time = getattr(series, "time", None)
     axis = "index" if time is None else "time"
     if time is None:
@@ -28,7 +28,7 @@ def _rows(series: Batch) -> Table:
         span = slice(series.starts[long], series.stops[long])
         if (np.diff(time[span]) >= 0).all():
             kept[span] = False
-            kept[span][outline(time[span], series.values[span], is_log=False)] = True
+            kept[span][find_outline(time[span], series.values[span], is_log=False)] = True
     places = np.flatnonzero(kept)
     owners = series.stops.searchsorted(places, "right")
     keys = {name: column[owners] for name, column in series.labels.items()} | {axis: time[places]}

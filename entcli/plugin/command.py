@@ -90,7 +90,7 @@ class Command(Generic[Params, Result]):
     def _plugin(self) -> Plugin:
         return Plugin.register(self.title, self)
 
-    def in_pieces(self, work: Callable[[Batch, int], Any], batch: Batch) -> Iterator[Any]:
+    def map_pieces(self, work: Callable[[Batch, int], Any], batch: Batch) -> Iterator[Any]:
         """`work(piece, index of its first record)` over the whole batch, in order.
 
         Small records share out the threads; a large one has them all for its own `parallel`.
@@ -106,12 +106,12 @@ class Command(Generic[Params, Result]):
         cost = _COST_OF_A_ROW if self.takes_batches else _COST_OF_A_CALL
         # Overlapping windows share their values, and some estimators share the work too.
         fresh = np.clip(np.diff(batch.stops, prepend=0), lengths // 16, lengths)
-        pieces = batch.pieces(np.where(lengths < _PIECE, fresh, lengths) + cost, _PIECE)
+        pieces = batch.cut_by_cost(np.where(lengths < _PIECE, fresh, lengths) + cost, _PIECE)
         for large, run in groupby(pieces, lambda span: lengths[span.start] >= _PIECE):
             alike = list(run)
             yield from map(apply, alike) if large else parallel(apply, alike, self.title)
 
 
-def items_of(given: Any) -> Iterable[Any]:
+def iterate_results(given: Any) -> Iterable[Any]:
     """What a source or a mapping returned or yielded."""
     return [given] if isinstance(given, Symbols | Series | Batch) else given

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from entcli.cache import cached
+from entcli.cache import load_or_make
 
 KINDS = ("source", "mapping", "estimator")
 
@@ -25,13 +25,13 @@ class Point(NamedTuple):
     version: str
 
 
-def entry_points() -> list[Point]:
+def find_entry_points() -> list[Point]:
     """By kind, and then by name."""
-    key = Point._fields, list(_lists_of_entry_points())
-    return [Point(*each) for each in json.loads(cached("plugins", key, _scanned))]
+    key = Point._fields, list(_stat_entry_point_files())
+    return [Point(*each) for each in json.loads(load_or_make("plugins", key, _scan_packages))]
 
 
-def _lists_of_entry_points() -> Iterator[tuple[str, int, int]]:
+def _stat_entry_point_files() -> Iterator[tuple[str, int, int]]:
     for folder in map(os.path.abspath, sys.path):
         with suppress(OSError):
             for name in filter(lambda name: name.endswith("-info"), os.listdir(folder)):  # noqa: PTH208
@@ -40,7 +40,7 @@ def _lists_of_entry_points() -> Iterator[tuple[str, int, int]]:
                     yield path, status.st_mtime_ns, status.st_size
 
 
-def _scanned() -> bytes:
+def _scan_packages() -> bytes:
     from importlib import metadata
 
     every = metadata.entry_points()

@@ -11,8 +11,8 @@ from entcli.errors import EntcliError
 from entcli.plugin.command import Command, Params
 from entcli.plugin.hooks import implementation
 from entcli.plugin.options import REQUIRED
-from entcli.records.batch import Batch, label_column
-from entcli.records.table import Columns, Table, Tally, owners_of
+from entcli.records.batch import Batch, make_column
+from entcli.records.table import Columns, Table, Tally, find_row_owners
 
 Units = Mapping[str, str] | Callable[[dict[str, Any]], Mapping[str, str]]
 
@@ -35,13 +35,13 @@ class Estimator(Command[Params, Table]):
         if self.chance:
             raise TypeError("an estimator gives the same result every time, and takes no Chance")
         self._units = units
-        self.axis, self.units, self.whole = axis, self.units_with({}), frozenset(whole)
+        self.axis, self.units, self.whole = axis, self.get_units({}), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
         self.has_summary = "summary" in inspect.signature(function).parameters
         returns = self.hints.get("return")
         self.pools = (get_origin(returns) or returns) is Tally
 
-    def units_with(self, given: dict[str, Any]) -> Mapping[str, str]:
+    def get_units(self, given: dict[str, Any]) -> Mapping[str, str]:
         if not callable(self._units):
             return self._units
         defaults = {name: each.default for name, each in self.parameters.items()}
@@ -53,11 +53,11 @@ class Estimator(Command[Params, Table]):
     def entcli_measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
         def measure(piece: Batch, _first: int) -> tuple[int, Columns]:
             if self.takes_batches:
-                return len(piece), _finished(self.function(piece, **options))
-            results = (_finished(self.function(record, **options)) for record in piece)
-            return len(piece), _stacked([(1, columns) for columns in results])
+                return len(piece), _finish(self.function(piece, **options))
+            results = (_finish(self.function(record, **options)) for record in piece)
+            return len(piece), _stack_columns([(1, columns) for columns in results])
 
-        return _stacked(list(self.in_pieces(measure, batch)))
+        return _stack_columns(list(self.map_pieces(measure, batch)))
 
     @implementation
     def entcli_count(self, batch: Batch, options: dict[str, Any]) -> Iterator[Tally[Any]]:
@@ -65,7 +65,7 @@ class Estimator(Command[Params, Table]):
             parts = [piece] if self.takes_batches else piece
             return [self.function(part, **options) for part in parts]
 
-        return chain.from_iterable(self.in_pieces(count, batch))
+        return chain.from_iterable(self.map_pieces(count, batch))
 
 
 def estimator(
@@ -90,7 +90,7 @@ def estimator(
     return lambda function: Estimator(function, axes, units or {}, whole, ensemble, main, log)
 
 
-def _finished(result: Columns | Tally[Any]) -> Columns:
+def _finish(result: Columns | Tally[Any]) -> Columns:
     columns = result.finish(result.counts) if isinstance(result, Tally) else result
     sizes = {name: len(x) for name, x in columns.items() if _is_column(x)}
     if len(set(sizes.values())) > 1:
@@ -104,17 +104,17 @@ def _is_column(value: Any) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
-def _stacked(parts: list[tuple[int, Columns]]) -> Columns:
+def _stack_columns(parts: list[tuple[int, Columns]]) -> Columns:
     """The columns of several runs of records, each given with its size, as those of one batch."""
     if len(parts) == 1:
         return parts[0][1]
     owners, first = [], 0
     for size, columns in parts:
-        owners.append(first + owners_of(columns, size))
+        owners.append(first + find_row_owners(columns, size))
         first += size
     stacked: Columns = {"record": np.concatenate(owners)}
     for name in dict.fromkeys(name for _, columns in parts for name in columns if name != "record"):
         absent = "ok" if name == "status" else np.nan
         values = [columns.get(name, absent) for _, columns in parts]
-        stacked[name] = np.concatenate(list(map(label_column, values, map(len, owners))))
+        stacked[name] = np.concatenate(list(map(make_column, values, map(len, owners))))
     return stacked

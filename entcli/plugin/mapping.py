@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, Concatenate
 
-from entcli.plugin.command import Command, Params, items_of
+from entcli.plugin.command import Command, Params, iterate_results
 from entcli.plugin.hooks import implementation
-from entcli.records.batch import Batch, batches
+from entcli.records.batch import Batch, gather_batches
 from entcli.records.record import Record
 from entcli.records.sequence import Records
 
@@ -23,12 +23,12 @@ class Mapping(Command[Params, Records]):
     @implementation
     def entcli_map(self, batch: Batch, options: dict[str, Any], position: int) -> Iterator[Batch]:
         if self.takes_batches:
-            return batches(items_of(self.function(batch, **options)))
+            return gather_batches(iterate_results(self.function(batch, **options)))
 
         def mapped(piece: Batch, first: int) -> Iterator[Record]:
             for number, record in enumerate(piece, position + first):
                 own = {self.chance: options[self.chance].child(number)} if self.chance else {}
-                for result in items_of(self.function(record, **options | own)):
+                for result in iterate_results(self.function(record, **options | own)):
                     yield replace(result, labels=record.labels | result.labels)
 
         def piece_mapped(piece: Batch, first: int) -> Iterator[Record] | list[Record]:
@@ -37,7 +37,7 @@ class Mapping(Command[Params, Records]):
                 mapped(piece, first) if len(piece) == 1 and self.chance else [*mapped(piece, first)]
             )
 
-        return batches(chain.from_iterable(self.in_pieces(piece_mapped, batch)))
+        return gather_batches(chain.from_iterable(self.map_pieces(piece_mapped, batch)))
 
 
 def mapping() -> Callable[

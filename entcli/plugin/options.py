@@ -84,20 +84,20 @@ class Parameter:
     def convert(self, given: Any, sweeps: bool = False) -> Any:
         """The value that the plugin gets, for text from the shell or an object from Python."""
         if self.many:
-            return self._several(given)
+            return self._convert_several(given)
         if sweeps and self.type in (int, float):
             is_list = re.search("[,:]", given) if isinstance(given, str) else _is_sequence(given)
             if is_list:
-                return Sweep(dict.fromkeys(self._several(given)))
-        return self._one(given)
+                return Sweep(dict.fromkeys(self._convert_several(given)))
+        return self._convert_one(given)
 
-    def _several(self, given: Any) -> list[Any]:
+    def _convert_several(self, given: Any) -> list[Any]:
         if isinstance(given, str):
             given = given.split(",")
         items = list(given) if _is_sequence(given) else [given]
         if not items:
             raise UsageError(f"{self.flag} needs at least one value")
-        return [self._one(value) for item in items for value in self._spread(item)]
+        return [self._convert_one(value) for item in items for value in self._spread(item)]
 
     def _spread(self, item: Any) -> list[Any]:
         """The values of `first:last` or `first:last:step`, in decimal arithmetic, ends included."""
@@ -111,7 +111,7 @@ class Parameter:
             raise UsageError(f"{self.flag} takes {MAX_LIST:,} values at most; use a longer step")
         return [first + step * index for index in range(int((last - first) / step) + 1)]
 
-    def _one(self, given: Any) -> Any:
+    def _convert_one(self, given: Any) -> Any:
         if self.type is bool:
             if given not in (True, False):
                 raise UsageError(f"{self.flag} is True or False, not {given!r}")
@@ -150,7 +150,7 @@ def _is_sequence(given: Any) -> bool:
     return isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0
 
 
-def parameters_of(settings: Any) -> dict[str, Parameter]:
+def read_parameters(settings: Any) -> dict[str, Parameter]:
     """The options that the annotated fields of a dataclass stand for."""
     return {
         each.name: Parameter.of(each.name, each.type, each.default) for each in fields(settings)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from entcli.errors import EntcliError, UsageError
-from entcli.plugin.discovery import Point, entry_points
+from entcli.plugin.discovery import Point, find_entry_points
 from entcli.plugin.hooks import CONTRACT, Hooks
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class Entry(Point):
         return "hidden by a built-in command" if is_hidden else "ok"
 
     def source(self) -> bytes:
-        return _source_of(self.module)
+        return _read_source(self.module)
 
     def may_recognise(self) -> bool:
         """False if its source shows that it has no recogniser, which spares importing it."""
@@ -94,7 +94,7 @@ class Entry(Point):
 
     def _contract(self) -> int:
         """As the top of its package states it. It is read as text, since it may not import."""
-        top = _source_of(self.module.partition(".")[0])
+        top = _read_source(self.module.partition(".")[0])
         stated = re.search(rb"(?m)^ENTCLI_CONTRACT\b[^=\n]*= *(\d+)", top)
         return int(stated[1]) if stated else 1
 
@@ -107,7 +107,7 @@ class Entry(Point):
         return ""
 
 
-def _source_of(module: str) -> bytes:
+def _read_source(module: str) -> bytes:
     """Found without running it or its parents; empty if there is none."""
     with suppress(AttributeError, ImportError, OSError, TypeError, ValueError):
         top, *inner = module.split(".")
@@ -119,23 +119,23 @@ def _source_of(module: str) -> bytes:
 
 
 @cache
-def installed() -> list[Entry]:
+def list_installed() -> list[Entry]:
     """Every plugin, by kind and then by name."""
-    return [Entry(*point) for point in entry_points()]
+    return [Entry(*point) for point in find_entry_points()]
 
 
 def load(name: str) -> Plugin:
     """The plugin of this name."""
-    return entry_named(name).plugin
+    return find_entry(name).plugin
 
 
 @cache
-def entry_named(name: str) -> Entry:
-    entries = [entry for entry in installed() if entry.name == name]
+def find_entry(name: str) -> Entry:
+    entries = [entry for entry in list_installed() if entry.name == name]
     if not entries:
         from difflib import get_close_matches
 
-        close = get_close_matches(name, [entry.name for entry in installed()], n=1)
+        close = get_close_matches(name, [entry.name for entry in list_installed()], n=1)
         advice = f"did you mean {close[0]}?" if close else "`entcli --help` lists them"
         raise UsageError(f"there is no command {name!r}; {advice}")
     # A stranger's package must not take a built-in command away.

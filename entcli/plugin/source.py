@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from entcli.formats.input import Input
-from entcli.plugin.command import Command, items_of
+from entcli.plugin.command import Command, iterate_results
 from entcli.plugin.hooks import Guess, implementation
-from entcli.records.batch import Batch, batches
+from entcli.records.batch import Batch, gather_batches
 from entcli.records.sequence import Records
 
 Recogniser = Callable[[Input, bool], Guess]
@@ -26,7 +26,7 @@ class Source(Command[..., Records]):
     @implementation
     def entcli_read(self, file: Input | None, options: dict[str, Any]) -> Iterator[Batch]:
         given = self.function(file, **options) if file else self.function(**options)
-        return batches(items_of(given))
+        return gather_batches(iterate_results(given))
 
 
 def source(*, recognise: Recogniser | None = None) -> Callable[[Callable[..., Any]], Source]:

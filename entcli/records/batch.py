@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from entcli.records.record import GAP, Array, Label, Record, Series, Symbols, aligned_arrays
+from entcli.records.record import GAP, Array, Label, Record, Series, Symbols, get_aligned_arrays
 
 _GATHERED_VALUES = 1 << 22
 _SCALARS = (str, int, float, np.generic, np.ndarray)
@@ -30,7 +30,7 @@ class Batch(ABC):
     pooled: bool = False
 
     @classmethod
-    def packed(cls, values: Array, lengths: Any, **fields: Any) -> Self:
+    def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
         """A batch whose records follow one another in `values`."""
         lengths = np.asarray(lengths, np.int64)
         stops = lengths.cumsum()
@@ -55,15 +55,15 @@ class Batch(ABC):
     def lengths(self) -> Array:
         return self.stops - self.starts
 
-    def extent(self) -> tuple[int, int]:
+    def find_extent(self) -> tuple[int, int]:
         """The part of `values` that the records lie in."""
         if len(self) == 1:
             return int(self.starts[0]), int(self.stops[0])
         return int(self.starts.min()), int(self.stops.max())
 
-    def gaps(self) -> Array:
+    def count_gaps(self) -> Array:
         """The number of gaps in each record."""
-        first, last = self.extent()
+        first, last = self.find_extent()
         covered = self.values[first:last]
         gaps = np.zeros(len(self), np.int64)
         if not covered.size or not self.is_gap(covered.min()):
@@ -90,28 +90,30 @@ class Batch(ABC):
             turned = [self.lengths - end, self.lengths - start]
             start, end = np.where(self.labels["strand"] == "-", turned, [start, end])
         origin = self.labels.get("start", 0)
-        return parts.labelled(start=origin + start, end=origin + end).trimmed()
+        return parts.with_labels(start=origin + start, end=origin + end).trim()
 
-    def trimmed(self) -> Self:
+    def trim(self) -> Self:
         """The batch without the values before its first record and after its last."""
-        first, last = self.extent()
-        arrays = {"values": self.values} | aligned_arrays(self)
+        first, last = self.find_extent()
+        arrays = {"values": self.values} | get_aligned_arrays(self)
         aligned: dict[str, Any] = {name: array[first:last] for name, array in arrays.items()}
         return replace(self, starts=self.starts - first, stops=self.stops - first, **aligned)
 
-    def apart(self) -> Self:
+    def separate(self) -> Self:
         """The batch with its records end to end, so that they share no values."""
-        arrays = {"values": self.values} | aligned_arrays(self)
-        joined: dict[str, Any] = {name: self.joined(array) for name, array in arrays.items()}
+        arrays = {"values": self.values} | get_aligned_arrays(self)
+        joined: dict[str, Any] = {
+            name: self.concatenate_values(array) for name, array in arrays.items()
+        }
         stops = self.lengths.cumsum()
         return replace(self, starts=stops - self.lengths, stops=stops, **joined)
 
-    def labelled(self, **labels: Label | Array) -> Self:
+    def with_labels(self, **labels: Label | Array) -> Self:
         """The batch with further labels, each one value for all records or an array of them."""
-        columns = {name: label_column(value, len(self)) for name, value in labels.items()}
+        columns = {name: make_column(value, len(self)) for name, value in labels.items()}
         return replace(self, labels=self.labels | columns)
 
-    def joined(self, array: Array) -> Array:
+    def concatenate_values(self, array: Array) -> Array:
         """Each record's part of an array that is aligned with `values`, end to end."""
         if (self.starts[1:] == self.stops[:-1]).all():
             return array[self.starts[0] : self.stops[-1]]
@@ -119,7 +121,7 @@ class Batch(ABC):
         shifts = np.repeat(self.stops - lengths.cumsum(), lengths)
         return array[np.arange(len(shifts)) + shifts]
 
-    def matrices(self) -> Iterator[tuple[Array, Array]]:
+    def split_by_length(self) -> Iterator[tuple[Array, Array]]:
         """The records of each length: their indices, and their values as the rows of a matrix."""
         if len(self) == 1:
             yield np.zeros(1, np.intp), self.values[np.newaxis, self.starts[0] : self.stops[0]]
@@ -129,14 +131,14 @@ class Batch(ABC):
         for equal in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
             yield equal, sliding_window_view(self.values, lengths[equal[0]])[self.starts[equal]]
 
-    def pieces(self, cost: Array, budget: float) -> list[slice]:
+    def cut_by_cost(self, cost: Array, budget: float) -> list[slice]:
         """Runs of records whose costs add up to about `budget`; a dearer record stands alone."""
         spent = np.cumsum(cost) // budget
         alone = np.flatnonzero(cost >= budget)
         edges = np.unique(np.r_[0, np.flatnonzero(np.diff(spent)) + 1, alone + 1, len(self)])
         return list(map(slice, edges[:-1].tolist(), edges[1:].tolist()))
 
-    def labels_of(self, index: int) -> dict[str, Label]:
+    def get_labels(self, index: int) -> dict[str, Label]:
         return {name: column.item(index) for name, column in self.labels.items()}
 
 
@@ -148,7 +150,7 @@ class SymbolBatch(Batch):
 
     def record(self, index: int) -> Symbols:
         values = self.values[self.starts[index] : self.stops[index]]
-        return Symbols(values, self.alphabet, self.labels_of(index))
+        return Symbols(values, self.alphabet, self.get_labels(index))
 
     def is_gap(self, values: Array) -> Array:
         return values == GAP
@@ -163,14 +165,14 @@ class SeriesBatch(Batch):
 
     def record(self, index: int) -> Series:
         span = slice(self.starts[index], self.stops[index])
-        aligned = {name: array[span] for name, array in aligned_arrays(self).items()}
-        return Series(self.values[span], labels=self.labels_of(index), **aligned)
+        aligned = {name: array[span] for name, array in get_aligned_arrays(self).items()}
+        return Series(self.values[span], labels=self.get_labels(index), **aligned)
 
     def is_gap(self, values: Array) -> Array:
         return np.isnan(values)
 
 
-def label_column(value: Any, size: int) -> Array:
+def make_column(value: Any, size: int) -> Array:
     """A label as an array. Text is held as objects, which keep any string whole."""
     if isinstance(value, np.ndarray) and value.ndim:
         return value.astype(object) if value.dtype.kind == "U" else value
@@ -179,9 +181,9 @@ def label_column(value: Any, size: int) -> Array:
     return np.array(value, object if any(isinstance(item, str) for item in value) else None)
 
 
-def batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:
+def gather_batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:
     """Pass batches on, and gather neighbouring records that can share one."""
-    for layout, alike in groupby(items, _layout):
+    for layout, alike in groupby(items, _get_layout):
         if layout is None:
             yield from (batch for batch in cast(Iterable[Batch], alike) if len(batch))
             continue
@@ -197,11 +199,11 @@ def batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:
             yield _gather(gathered)
 
 
-def _layout(item: Record | Batch) -> object:
+def _get_layout(item: Record | Batch) -> object:
     if isinstance(item, Symbols):
         return item.alphabet, tuple(item.labels)
     if isinstance(item, Series):
-        return tuple(aligned_arrays(item)), tuple(item.labels)
+        return tuple(get_aligned_arrays(item)), tuple(item.labels)
     return None
 
 
@@ -213,10 +215,12 @@ def _gather(records: list[Any]) -> Batch:
     values = joined([record.values for record in records])
     lengths = list(map(len, records))
     labels = {
-        name: label_column([record.labels[name] for record in records], len(records))
+        name: make_column([record.labels[name] for record in records], len(records))
         for name in first.labels
     }
     if isinstance(first, Symbols):
-        return SymbolBatch.packed(values, lengths, labels=labels, alphabet=first.alphabet)
-    aligned = {name: joined([getattr(x, name) for x in records]) for name in aligned_arrays(first)}
-    return SeriesBatch.packed(values, lengths, labels=labels, **aligned)
+        return SymbolBatch.from_lengths(values, lengths, labels=labels, alphabet=first.alphabet)
+    aligned = {
+        name: joined([getattr(x, name) for x in records]) for name in get_aligned_arrays(first)
+    }
+    return SeriesBatch.from_lengths(values, lengths, labels=labels, **aligned)

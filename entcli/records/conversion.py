@@ -16,13 +16,13 @@ from entcli.records.record import GAP, Array, Series, code_type
 _NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
 
-def converted(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -> Batch:
+def convert_batch(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -> Batch:
     """The batch as one of the kinds that a command takes."""
     if isinstance(batch, wanted):
         return batch
     layout: dict[str, Any] = {"starts": batch.starts, "stops": batch.stops, "labels": batch.labels}
     if isinstance(batch, SymbolBatch):
-        values = Series(_numbers(batch, command)).values
+        values = Series(_parse_numerals(batch, command)).values
         return SeriesBatch(values=values, pooled=batch.pooled, **layout)
     present = ~np.isnan(batch.values)
     numbers = batch.values[present]
@@ -64,7 +64,7 @@ def _narrow(integers: Array, codes: Array) -> int:
     return seen
 
 
-def _numbers(batch: SymbolBatch, command: str) -> Array:
+def _parse_numerals(batch: SymbolBatch, command: str) -> Array:
     if not all(map(_NUMERAL.fullmatch, batch.alphabet)):
         raise DataError(
             f"{command} takes numbers, and these are symbols; use an estimator of symbols, "

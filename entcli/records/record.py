@@ -88,7 +88,7 @@ class Series:
 
     def take(self, places: slice | Array) -> "Series":
         """The values at these places, with their times and beats."""
-        aligned = {name: array[places] for name, array in aligned_arrays(self).items()}
+        aligned = {name: array[places] for name, array in get_aligned_arrays(self).items()}
         return Series(self.values[places], labels=self.labels, **aligned)
 
     def __len__(self) -> int:
@@ -98,7 +98,7 @@ class Series:
 Record = Symbols | Series
 
 
-def aligned_arrays(holder: object) -> dict[str, Array]:
+def get_aligned_arrays(holder: object) -> dict[str, Array]:
     """Those of `ALIGNED` that a record or a batch has."""
     return {name: x for name in ALIGNED if (x := getattr(holder, name, None)) is not None}
 

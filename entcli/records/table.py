@@ -88,7 +88,7 @@ class Tally(Generic[Counts]):
         return Tally(self.counts + other.counts, self.finish)
 
 
-def owners_of(columns: Columns, records: int) -> Array:
+def find_row_owners(columns: Columns, records: int) -> Array:
     """For each row that an estimator gave, the index of its record."""
     if "record" in columns:
         return columns["record"]
@@ -106,7 +106,7 @@ def statuses(*causes: tuple[Any, str]) -> Array:
     return status
 
 
-def missing(like: Array, size: int) -> Array:
+def make_empty_column(like: Array, size: int) -> Array:
     """A column that has no values."""
     return np.full(size, None, object) if like.dtype == object else np.full(size, np.nan)
 
@@ -118,7 +118,10 @@ def concatenate(tables: Sequence[Table]) -> Table:
     examples = {name: column for table in tables for name, column in table.items()}
     columns = {
         name: np.concatenate(
-            [table[name] if name in table else missing(like, table.height) for table in tables]
+            [
+                table[name] if name in table else make_empty_column(like, table.height)
+                for table in tables
+            ]
         )
         for name, like in examples.items()
     }

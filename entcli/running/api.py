@@ -12,7 +12,7 @@ from entcli.plugin.registry import Plugin, load
 from entcli.records.batch import SeriesBatch
 from entcli.records.sequence import Records
 from entcli.records.table import Table, concatenate
-from entcli.running.arrays import as_batches
+from entcli.running.arrays import convert_to_batches
 from entcli.running.pipeline import Pipeline
 from entcli.running.runner import runner
 from entcli.running.settings import RUN_OPTIONS, Settings
@@ -40,7 +40,7 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
     if (data is None) == plugin.command.takes_data:
         raise UsageError(f"{plugin.name} {'needs' if data is None else 'takes no'} data")
     with use_threads(settings.threads):
-        if (paths := _paths(data)) or data is None:
+        if (paths := _find_paths(data)) or data is None:
             with runner(pipeline, settings, paths) as where:
                 results = list(where.on_files(paths) if paths else where.generated())
         elif settings.scheduler:
@@ -48,18 +48,18 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
                 "with a scheduler the workers read the data; save it and give the path"
             )
         else:
-            results = list(_of_objects(pipeline, data))
+            results = list(_run_on_objects(pipeline, data))
     if pipeline.measurement:
         return concatenate(results) if results else Table({})
     return Records(results)
 
 
-def _paths(data: Any) -> list[str]:
+def _find_paths(data: Any) -> list[str]:
     items = data if isinstance(data, list | tuple) else [data]
     return list(map(os.fspath, items)) if all(map(_is_path, items)) else []
 
 
-def _of_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
+def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
     command, name = pipeline.first.plugin.command, pipeline.first.name
     if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
         if set(map(len, data)) == {1}:
@@ -72,7 +72,7 @@ def _of_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
         return pipeline.on_files(["the string"], opener=lambda _: open_literal(data))
     if pipeline.source:
         raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
-    return pipeline.on_records(as_batches(data, SeriesBatch not in command.takes))
+    return pipeline.on_records(convert_to_batches(data, SeriesBatch not in command.takes))
 
 
 def _is_path(data: Any) -> bool:

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 
 from entcli.errors import DataError
-from entcli.records.batch import Batch, SeriesBatch, SymbolBatch, batches
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch, gather_batches
 from entcli.records.conversion import code_integers
 from entcli.records.record import Record, Series, Symbols
 from entcli.records.sequence import Records
 
 
-def as_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
+def convert_to_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]:
     """Batches for records, an array, the columns of a matrix or data frame, or a list of these."""
     if type(data) is np.ndarray and data.ndim == 1 and data.dtype.kind == "f" and len(data):
         # The commonest case, and often in a loop over short series.
-        return iter([SeriesBatch.packed(Series(data).values, [len(data)])])
-    return batches(_items(data, integers_are_symbols))
+        return iter([SeriesBatch.from_lengths(Series(data).values, [len(data)])])
+    return gather_batches(_convert_items(data, integers_are_symbols))
 
 
-def _items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
+def _convert_items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
     if isinstance(data, Symbols | Series | Batch):
         yield data
     elif isinstance(data, Records):
@@ -31,23 +31,23 @@ def _items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
         # As in a file, columns of labels are left out where there are numbers.
         numeric = {name: x for name, x in columns.items() if np.asarray(x).dtype.kind in "biuf"}
         for name, column in (numeric or columns).items():
-            yield _named(_record(column, integers_are_symbols), name)
+            yield _name_record(_convert_array(column, integers_are_symbols), name)
     elif isinstance(data, list | tuple) and data and _is_sequence(data[0]):
         for number, item in enumerate(data, 1):
-            for record in _items(item, integers_are_symbols):
-                yield _named(record, str(number))
+            for record in _convert_items(item, integers_are_symbols):
+                yield _name_record(record, str(number))
     elif np.ndim(data) == 2 and 1 not in np.shape(data):
         for number, column in enumerate(np.transpose(data), 1):
-            yield _named(_record(column, integers_are_symbols), str(number))
+            yield _name_record(_convert_array(column, integers_are_symbols), str(number))
     else:
-        yield _record(data, integers_are_symbols)
+        yield _convert_array(data, integers_are_symbols)
 
 
 def _is_sequence(item: Any) -> bool:
     return hasattr(item, "__len__") and not isinstance(item, str)
 
 
-def _record(data: Any, integers_are_symbols: bool) -> Record | Batch:
+def _convert_array(data: Any, integers_are_symbols: bool) -> Record | Batch:
     array = np.asarray(memoryview(data) if isinstance(data, bytes) else data)
     if array.dtype == object and not array.ndim:
         raise DataError(
@@ -62,15 +62,15 @@ def _record(data: Any, integers_are_symbols: bool) -> Record | Batch:
         return Symbols.from_tokens(array.astype(str).tolist())
     if array.dtype.kind in "biu" and integers_are_symbols:
         codes, alphabet = code_integers(array)
-        return SymbolBatch.packed(codes, [len(codes)], alphabet=alphabet)
+        return SymbolBatch.from_lengths(codes, [len(codes)], alphabet=alphabet)
     if array.dtype.kind not in "biufO":
         raise DataError(f"expected real numbers or symbols, not {array.dtype}")
     return Series(array)
 
 
-def _named(item: Record | Batch, name: str) -> Record | Batch:
+def _name_record(item: Record | Batch, name: str) -> Record | Batch:
     if "record" in item.labels:
         return item
     if isinstance(item, Batch):
-        return item.labelled(record=name)
+        return item.with_labels(record=name)
     return replace(item, labels={"record": name} | item.labels)

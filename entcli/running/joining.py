@@ -6,7 +6,7 @@ import numpy as np
 
 from entcli.errors import UsageError
 from entcli.records.record import Array
-from entcli.records.table import missing, row_groups
+from entcli.records.table import make_empty_column, row_groups
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Rows:
     main: list[str]
 
 
-def joined(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, Array]]]:
+def join_rows(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, Array]]]:
     """The owners and axes of every row that any part has, and each part's columns on those rows."""
     first = parts[0]
     if len(parts) == 1:
@@ -49,6 +49,6 @@ def _spread(name: str, column: Array, places: Array, height: int) -> Array:
     elif name == "status":
         spread = np.full(height, "not measured", object)
     else:
-        spread = missing(column, height)
+        spread = make_empty_column(column, height)
     spread[places] = column
     return spread

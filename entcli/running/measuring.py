@@ -105,7 +105,7 @@ class Measurement:
     def _jobs(self, batch: Batch, places: Array, parts: int) -> list[Job]:
         if parts == 1 and not self.null:
             return [lambda: [self._separate(self.steps, batch)]]
-        batch = batch.labelled(**{_ORDINAL: np.arange(len(batch))})
+        batch = batch.with_labels(**{_ORDINAL: np.arange(len(batch))})
         records = ranges(len(batch), parts)
         surrogates = ranges(self.null.count if self.null else 1, parts // len(records))
         # Only the first step that is swept is cut, so that a record's rows keep their order.
@@ -130,10 +130,10 @@ class Measurement:
     def _separate(self, steps: list[Step], batch: Batch) -> Table:
         results = []
         for step in steps:
-            fitted, measure = step.fitted(batch), step.plugin.hook.entcli_measure
+            fitted, measure = step.coerce_input(batch), step.plugin.hook.entcli_measure
             variants = tracked(step.variants, step.name)
             results.append([measure(batch=fitted, options=each.options) for each in variants])
-        sizes = {"length": batch.lengths, "gaps": batch.gaps()}
+        sizes = {"length": batch.lengths, "gaps": batch.count_gaps()}
         share = self.settings.max_gaps
         if share is None:
             share = WINDOW_GAPS if "start" in batch.labels else 1

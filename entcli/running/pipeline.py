@@ -14,7 +14,7 @@ from entcli.formats.streams import is_stream, read_stream
 from entcli.plugin.discovery import KINDS
 from entcli.records.batch import Batch
 from entcli.records.record import Label
-from entcli.running.labelling import given_labels, labelled
+from entcli.running.labelling import add_run_labels, parse_labels
 from entcli.running.measuring import Measurement
 from entcli.running.recognition import recognise
 from entcli.running.settings import Settings
@@ -49,7 +49,7 @@ class Pipeline:
         check_sweep_size(len(step.variants) for step in steps)
         measurement = Measurement(estimators, settings) if estimators else None
         axes = [name for step in estimators for name in step.axis]
-        labels = given_labels(settings.label or [], axes, settings.mean or bool(settings.null))
+        labels = parse_labels(settings.label or [], axes, settings.mean or bool(settings.null))
         return cls(sources[0] if sources else None, mappings, measurement, steps[0], labels)
 
     @property
@@ -79,7 +79,10 @@ class Pipeline:
 
         def results() -> Iterator[Any]:
             for path in tracked(paths, "files"):
-                with blamed(path, report), self.reading(path, len(paths) > 1, opener) as batches:
+                with (
+                    errors_naming_file(path, report),
+                    self.reading(path, len(paths) > 1, opener) as batches,
+                ):
                     yield from self._results(batches)
 
         return self.finished(results())
@@ -112,7 +115,7 @@ class Pipeline:
         self, batches: Iterable[Batch], name: str, path: str | None = None
     ) -> Iterator[Batch]:
         """Records from the source, labelled and passed through the mappings."""
-        batches = (labelled(batch, name, path, self.labels) for batch in batches)
+        batches = (add_run_labels(batch, name, path, self.labels) for batch in batches)
         for step in self.mappings:
             batches = step.mapped(batches)
         return iter(batches)
@@ -122,7 +125,7 @@ class Pipeline:
 
 
 @contextmanager
-def blamed(path: str, report: Report | None) -> Iterator[None]:
+def errors_naming_file(path: str, report: Report | None) -> Iterator[None]:
     """Put the name of the file to an error in its data, and report or raise that."""
     try:
         yield

@@ -34,9 +34,13 @@ class Pool:
     def add(self, batch: Batch, steps: list[Step]) -> None:
         if _overlap(batch):
             raise DataError("windows that overlap would be counted twice; pool without --step")
-        sizes = {"records": len(batch), "length": batch.lengths.sum(), "gaps": batch.gaps().sum()}
+        sizes = {
+            "records": len(batch),
+            "length": batch.lengths.sum(),
+            "gaps": batch.count_gaps().sum(),
+        }
         self.sizes = {name: self.sizes.get(name, 0) + np.array([n]) for name, n in sizes.items()}
-        fitted = [step.fitted(batch) for step in steps]
+        fitted = [step.coerce_input(batch) for step in steps]
         alphabets = [getattr(each, "alphabet", None) for each in fitted]
         if self.alphabets not in ([], alphabets):
             raise DataError("its records have different alphabets; recode them alike to pool them")

@@ -8,7 +8,7 @@ from entcli.errors import DataError, EntcliError
 from entcli.formats.access import STANDARD_INPUT
 from entcli.formats.input import Input
 from entcli.plugin.hooks import Guess
-from entcli.plugin.registry import Plugin, installed
+from entcli.plugin.registry import Plugin, list_installed
 from entcli.records.batch import SeriesBatch
 from entcli.running.steps import Step
 
@@ -17,7 +17,8 @@ def recognise(file: Input, path: str, following: Step) -> Step:
     """The source that is surest of this input, given the step that will take its records."""
     wants_symbols = SeriesBatch not in following.plugin.command.takes
     guesses = {
-        source: _guess(source, file, wants_symbols) for source in file_sources(recognising=True)
+        source: _guess(source, file, wants_symbols)
+        for source in list_file_sources(recognising=True)
     }
     best = max(guesses.values(), default=Guess.NO)
     surest = [source for source, guess in guesses.items() if guess == best]
@@ -36,9 +37,9 @@ def _guess(source: Plugin, file: Input, wants_symbols: bool) -> Guess:
         return Guess.NO
 
 
-def file_sources(recognising: bool = False) -> list[Plugin]:
+def list_file_sources(recognising: bool = False) -> list[Plugin]:
     sources = []
-    for entry in installed():
+    for entry in list_installed():
         if entry.kind == "source" and (not recognising or entry.may_recognise()):
             # A broken plugin is reported when it is named, and stops nothing else.
             with suppress(EntcliError):

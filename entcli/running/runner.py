@@ -20,10 +20,10 @@ def runner(pipeline: Pipeline, settings: Settings, paths: Sequence[str]) -> Iter
     if settings.scheduler is None:
         yield pipeline
         return
-    from entcli.cluster.connection import connected
+    from entcli.cluster.connection import connect
     from entcli.cluster.dispatch import Dispatch
 
     for path in paths:
         require_shared(path)
-    with connected(settings.scheduler, settings.threads) as cluster:
+    with connect(settings.scheduler, settings.threads) as cluster:
         yield Dispatch(pipeline, cluster)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from entcli.plugin.options import Option, parameters_of, resolve
+from entcli.plugin.options import Option, read_parameters, resolve
 
 
 @dataclass(frozen=True)
@@ -39,4 +39,4 @@ class Settings:
         return cls(**resolve("a run", RUN_OPTIONS, given)) if given else cls()
 
 
-RUN_OPTIONS = parameters_of(Settings)
+RUN_OPTIONS = read_parameters(Settings)

@@ -18,7 +18,7 @@ from entcli.plugin.chance import Chance
 from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
-from entcli.records.conversion import converted
+from entcli.records.conversion import convert_batch
 from entcli.records.names import NOT_LABELS
 from entcli.records.record import Array, Label
 from entcli.running.census import Census
@@ -75,11 +75,11 @@ class Step:
 
     @cached_property
     def units(self) -> Mapping[str, str]:
-        return self.estimator.units_with(self.variants[0].options)
+        return self.estimator.get_units(self.variants[0].options)
 
-    def fitted(self, batch: Batch) -> Batch:
+    def coerce_input(self, batch: Batch) -> Batch:
         """The batch as the kind of record that this step takes."""
-        return converted(batch, self.plugin.command.takes, self.name)
+        return convert_batch(batch, self.plugin.command.takes, self.name)
 
     def free_name(self, name: str, *taken: Iterable[str]) -> str:
         """The name of a column of this step's, with the command as a prefix if it is taken."""
@@ -116,7 +116,7 @@ class Step:
     def mapped_at(
         self, batch: Batch, places: Array, replicates: range | None = None
     ) -> Iterator[Batch]:
-        batch = self.fitted(batch)
+        batch = self.coerce_input(batch)
         # The results must come out the same however the batch was cut before.
         cuts = np.flatnonzero((np.diff(places[:, 0]) != 0) | (len(self.variants) > 1)) + 1
         for start, stop in pairwise([0, *cuts.tolist(), len(batch)]):
@@ -154,7 +154,7 @@ class Step:
                 )
             passed += len(batch)
             named = {self.label_name(name, batch.labels): value for name, value in labels.items()}
-            yield batch.labelled(**named) if named else batch
+            yield batch.with_labels(**named) if named else batch
 
     def narrowed(self, variants: range) -> Self:
         """The step at some points of its sweep."""

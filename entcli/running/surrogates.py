@@ -40,14 +40,14 @@ class NullModel:
     def groups(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Array]]:
         """As many records at a time as are compared at once, and their places."""
         for batch in batches:
-            for span in batch.pieces(np.ones(len(batch)), max(_ROWS_AT_ONCE // self.count, 1)):
-                records = batch.select(span).labelled(**self._labels)
+            for span in batch.cut_by_cost(np.ones(len(batch)), max(_ROWS_AT_ONCE // self.count, 1)):
+                records = batch.select(span).with_labels(**self._labels)
                 yield records, self.step.places(records)
 
     def with_surrogates(self, records: Batch, places: Array, replicates: range) -> Iterator[Batch]:
         """These surrogates of each record. With the first of them come the records themselves."""
         if replicates.start == 0:
-            yield records.labelled(**{SURROGATE: 0})
+            yield records.with_labels(**{SURROGATE: 0})
         made, expected = 0, len(records) * len(replicates)
         for batch in self.step.mapped_at(records, places, replicates):
             owners, numbers = np.divmod(made + np.arange(len(batch)), len(replicates))

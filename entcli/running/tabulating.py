@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from entcli.records.batch import label_column
+from entcli.records.batch import make_column
 from entcli.records.record import Array, Label
-from entcli.records.table import Columns, Table, concatenate, owners_of
-from entcli.running.joining import Rows, joined
+from entcli.records.table import Columns, Table, concatenate, find_row_owners
+from entcli.running.joining import Rows, join_rows
 from entcli.running.steps import Step
 
 
@@ -39,7 +39,7 @@ def _point(
     steps: list[Step], samples: Samples, point: tuple[tuple[dict[str, Label], Rows], ...]
 ) -> tuple[Table, Array]:
     """The rows at one point of the sweeps, and the sample that each belongs to."""
-    owners, axes, measured = joined([rows for _, rows in point])
+    owners, axes, measured = join_rows([rows for _, rows in point])
     columns = {name: column[owners] for name, column in samples.labels.items()}
     for step, (swept, _) in zip(steps, point, strict=True):
         for name, value in swept.items():
@@ -64,9 +64,9 @@ def _point(
 
 
 def _rows(step: Step, result: Columns, void: Array) -> Rows:
-    estimator, owners = step.estimator, owners_of(result, len(void))
+    estimator, owners = step.estimator, find_row_owners(result, len(void))
     columns = {
-        name: label_column(value, len(owners)) for name, value in result.items() if name != "record"
+        name: make_column(value, len(owners)) for name, value in result.items() if name != "record"
     }
     axes = {name: columns.pop(name) for name in step.axis if name in columns}
     floats = [name for name, column in columns.items() if column.dtype.kind == "f"]

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 import entcli
-from entcli.plugin.registry import installed
+from entcli.plugin.registry import list_installed
 
 SIZES = 200_000, 2_000_000
 PATIENCE = 5
@@ -34,13 +34,13 @@ def symbols(rng, length, size=4, record=None, gaps=0.0, period=None):
     codes[rng.random(length) < gaps] = entcli.GAP
     alphabet = tuple("ACGT") if size == 4 else tuple(map(str, range(size)))
     codes = codes.astype(entcli.code_type(size))
-    return entcli.SymbolBatch.packed(codes, lengths(rng, length, record), alphabet=alphabet)
+    return entcli.SymbolBatch.from_lengths(codes, lengths(rng, length, record), alphabet=alphabet)
 
 
 def series(rng, length, form=lambda x: x, record=None, gaps=0.0):
     values = form(rng.normal(size=length))
     values[rng.random(length) < gaps] = np.nan
-    return entcli.SeriesBatch.packed(values, lengths(rng, length, record))
+    return entcli.SeriesBatch.from_lengths(values, lengths(rng, length, record))
 
 
 def lengths(rng, total, usual):
@@ -72,7 +72,7 @@ SHAPES = {
 
 
 def jobs():
-    for entry in installed():
+    for entry in list_installed():
         name, command = entry.name, entry.plugin.command
         for kind in command.takes[:1]:
             for shape, make in SHAPES[kind].items():

@@ -12,10 +12,10 @@ import sys
 import pytest
 
 import entcli
-from entcli.plugin.registry import installed
+from entcli.plugin.registry import list_installed
 from tests.data import LAMBDA
 
-BUILT_IN = [entry for entry in installed() if entry.package == "entcli"]
+BUILT_IN = [entry for entry in list_installed() if entry.package == "entcli"]
 
 
 def test_help_groups_the_commands_and_imports_no_numpy(shell):
@@ -32,7 +32,7 @@ def test_only_named_plugins_load_and_warm_kernels_need_no_numba(shell):
     shell(line)
     imported = shell(line).err
     assert "numerics.words" in imported
-    assert not re.search(r"numerics\.pairs|reading\.prose| numba|polars", imported)
+    assert not re.search(r"numerics\.pairs|readers\.prose| numba|polars", imported)
 
 
 @pytest.mark.parametrize("entry", BUILT_IN, ids=lambda entry: entry.name)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli.formats.streams import stream_text
-from entcli.plugin.registry import installed
-from entcli.records.batch import SeriesBatch, batches
+from entcli.formats.streams import format_stream
+from entcli.plugin.registry import list_installed
+from entcli.records.batch import SeriesBatch, gather_batches
 from tests.data import LAMBDA, ROOT
 from tests.samples import random_codes, random_series
 
@@ -38,7 +38,7 @@ def command_line(entry):
 
 
 def of_kind(*kinds):
-    entries = [each for each in installed() if each.kind in kinds and each.package == "entcli"]
+    entries = [each for each in list_installed() if each.kind in kinds and each.package == "entcli"]
     return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.name)
 
 
@@ -50,8 +50,8 @@ def random_stream(rng, kind):
         ]
     else:
         records = [entcli.Symbols(random_codes(rng, n, 4, 0.01), tuple("ACGT")) for n in lengths]
-    named = (batch.labelled(record="same") for batch in batches(records))
-    return b"".join(stream_text(named)).decode()
+    named = (batch.with_labels(record="same") for batch in gather_batches(records))
+    return b"".join(format_stream(named)).decode()
 
 
 def succeeded(outcome):

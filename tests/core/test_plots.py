@@ -11,18 +11,18 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli.plotting.layout import View, picture_of
-from entcli.plotting.saved import overlaid
-from entcli.plotting.screen.canvas import Ruler, Stroke, framed
-from entcli.plugin.registry import installed
+from entcli.plotting.layout import View, lay_out
+from entcli.plotting.saved import overlay_tables
+from entcli.plotting.screen.canvas import Ruler, Stroke, draw_frame
+from entcli.plugin.registry import list_installed
 from entcli.records.table import concatenate
 from tests.data import LAMBDA
 
-ESTIMATORS = [x.name for x in installed() if (x.kind, x.package) == ("estimator", "entcli")]
+ESTIMATORS = [x.name for x in list_installed() if (x.kind, x.package) == ("estimator", "entcli")]
 
 
 def pictured(*arguments, view=None, **options):
-    return picture_of(entcli.run(*arguments, **options), view or View())
+    return lay_out(entcli.run(*arguments, **options), view or View())
 
 
 def names(picture):
@@ -31,7 +31,7 @@ def names(picture):
 
 def test_an_estimator_declares_its_axis_units_and_scales():
     table = entcli.run("correlator", LAMBDA, max_lag=100)
-    picture = picture_of(table, View())
+    picture = lay_out(table, View())
     (panel,) = picture.panels
     assert (picture.x.title, picture.x.is_log, panel.y.title) == ("L", True, "h, h_weak (bits)")
     assert np.array_equal([line.y for line in panel.lines], [table["h"], table["h_weak"]])
@@ -61,10 +61,10 @@ def test_records_of_one_name_keep_their_own_lines(saved):
 def test_a_mean_and_a_null_become_bands():
     paths = entcli.run("fibm", alpha=[0.2, 0.5], n=200, replicates=5, seed=1)
     table = entcli.run("apen", paths, mean=True)
-    (line,) = picture_of(table, View()).panels[0].lines
+    (line,) = lay_out(table, View()).panels[0].lines
     assert np.array_equal(line.spread.high, table["apen"] + table["apen_sd"])
     table = entcli.run("mutual-information", LAMBDA, max_lag=3, null="shuffle", null_count=5)
-    (line,) = picture_of(table, View()).panels[0].lines
+    (line,) = lay_out(table, View()).panels[0].lines
     assert np.array_equal(line.null.low, table["mi_null_mean"] - 2 * table["mi_null_sd"])
 
 
@@ -80,7 +80,7 @@ def test_windows_become_a_track_that_gaps_break(rng):
 def test_nothing_is_drawn_where_nothing_was_measured(rng):
     table = entcli.run("permutation", entcli.run("window", rng.normal(size=(100, 8)), size=20))
     table = table.take(np.flatnonzero(np.isin(table["start"], [20, 80])))
-    panel = picture_of(table, View()).panels[0]
+    panel = lay_out(table, View()).panels[0]
     assert np.isnan(panel.lines[0].y).tolist() == [False, True, False]
     assert np.isnan(panel.strips.cells(8)[0]).tolist() == [False] * 2 + [True] * 4 + [False] * 2
     assert panel.strips.caveat("undersampled") == "undersampled: 16 of 16 windows"
@@ -119,7 +119,7 @@ def test_a_tick_stands_in_the_row_of_its_value(rng, is_log):
         level = Stroke(np.array([0, 1]), np.full(2, float(label.replace(",", ""))), "red", "*")
         (row,) = [
             row.plain
-            for row in framed([level], x, y, False, False)
+            for row in draw_frame([level], x, y, False, False)
             if re.search("[⠁-⣿]", row.plain)
         ]
         assert row.endswith(f"├ {label}")
@@ -141,7 +141,7 @@ def test_every_estimator_is_drawn_alike_from_a_run_and_from_its_table(cli, tmp_p
 
 
 def installed_plugin(name):
-    return next(entry.plugin.command for entry in installed() if entry.name == name)
+    return next(entry.plugin.command for entry in list_installed() if entry.name == name)
 
 
 @pytest.mark.parametrize("suffix", ["tsv", "csv", "json", "tsv.gz"])
@@ -149,7 +149,7 @@ def test_saved_tables_are_told_apart_by_their_labels(cli, tmp_path, suffix):
     paths = [str(tmp_path / f"{name}.{suffix}") for name in ("a", "b")]
     cli(f"fasta {LAMBDA} then block --max-length 3 --label kind=real --label run=1 -o {paths[0]}")
     cli(f"shuffle {LAMBDA} --label kind=null then block --max-length 3 --label run=1 -o {paths[1]}")
-    picture = picture_of(overlaid(paths), View("h_block"))
+    picture = lay_out(overlay_tables(paths), View("h_block"))
     assert (names(picture), picture.panels[0].y.title) == (["real", "null"], "h_block (bits)")
 
 
@@ -157,7 +157,7 @@ def test_without_labels_their_names_tell_them_apart(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cli(f"correlator {LAMBDA} --max-lag 3 -o a.tsv")
     cli(f"purine {LAMBDA} then correlator --max-lag 3 -o b.tsv")
-    assert names(picture_of(overlaid(["a.tsv", "b.tsv"]), View("h"))) == ["a.tsv", "b.tsv"]
+    assert names(lay_out(overlay_tables(["a.tsv", "b.tsv"]), View("h"))) == ["a.tsv", "b.tsv"]
 
 
 def test_each_column_keeps_its_own_status(cli, saved, tmp_path):
@@ -165,7 +165,7 @@ def test_each_column_keeps_its_own_status(cli, saved, tmp_path):
     cli(f"correlator {LAMBDA} --lags 1:6 then block --lengths 1:6 --label run=1 -o {both}")
     cli(f"block {LAMBDA} --lengths 1:6 --label run=2 -o {alone}")
     bare = saved("run\tlength\tL\th_block\n3\t9\t1\t1\n3\t9\t2\t2\n")
-    picture = picture_of(overlaid(list(map(str, (both, alone, bare)))), View("h,h_block"))
+    picture = lay_out(overlay_tables(list(map(str, (both, alone, bare)))), View("h,h_block"))
     doubts = {line.name: line.x[line.doubtful].tolist() for line in picture.panels[0].lines}
     assert list(doubts.values()) == [[], [5, 6], [5, 6], []]
     assert picture.doubt == "undersampled"
@@ -182,7 +182,7 @@ def test_from_python(rng):
     tables = [
         entcli.run("dfa", rng.normal(size=2000), label={"microscopy": x}) for x in ("on", "off")
     ]
-    assert names(picture_of(concatenate(tables), View())) == ["on", "off"]
+    assert names(lay_out(concatenate(tables), View())) == ["on", "off"]
     assert entcli.plot(tables[0], value=["F"]).axes[0].get_xscale() == "log"
     assert entcli.plot(entcli.Series([1.0, 3.0])).axes[0].lines[0].get_ydata().tolist() == [1, 3]
     with pytest.raises(entcli.UsageError, match="xy"):

@@ -3,8 +3,8 @@ import pytest
 
 import entcli
 from entcli.formats.input import open_literal
-from entcli.formats.streams import read_stream, stream_text
-from entcli.records.batch import batches
+from entcli.formats.streams import format_stream, read_stream
+from entcli.records.batch import gather_batches
 
 NAMES = ["plain", "plain", 'a b\t"c"%41\n', "", "=1+1", "NA", "007", "ё>"]
 ALPHABETS = [
@@ -20,7 +20,7 @@ ALPHABETS = [
 
 
 def written(records):
-    return b"".join(stream_text(batches(records))).decode()
+    return b"".join(format_stream(gather_batches(records))).decode()
 
 
 def read(text):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli_plugins.numerics import code_length
+from entcli_plugins.numerics.compression import code_length
 from tests.data import real
 from tests.samples import random_codes
 
@@ -44,7 +44,7 @@ def test_no_prediction_sees_its_own_or_a_later_symbol(rng, monkeypatch):
         monkeypatch.setattr(
             code_length, "_score", lambda _, *given: seen.append(np.hstack(given[:2]))
         )
-        code_length.code_lengths(codes.astype(np.int8), 3, range(5), 50)
+        code_length.measure_code_lengths(codes.astype(np.int8), 3, range(5), 50)
         return np.vstack(seen)
 
     codes = random_codes(rng, 20_000, 3, gaps=0.001)

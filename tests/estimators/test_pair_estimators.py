@@ -5,7 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import entcli
-from entcli_plugins.numerics import toeplitz
+from entcli_plugins.numerics.memory import toeplitz
 from tests import oracles
 from tests.data import real
 from tests.samples import random_series, random_symbols

@@ -8,7 +8,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from entcli.compute.progress import note
-from entcli.plotting.paper.legend import draw_legend, entries
+from entcli.plotting.paper.legend import draw_legend, list_entries
 from entcli.plotting.paper.panels import MOST_ROWS, draw_curves, draw_dots, draw_strips
 from entcli.plotting.picture import Picture
 
@@ -30,36 +30,36 @@ _STYLE: dict[Any, Any] = {
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
-def figure_bytes(picture: Picture, kind: str) -> bytes:
+def render_figure(picture: Picture, kind: str) -> bytes:
     content = io.BytesIO()
     with mpl.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure_of(picture).savefig(content, format=kind, dpi=300, metadata=_UNDATED.get(kind))
+        draw_figure(picture).savefig(content, format=kind, dpi=300, metadata=_UNDATED.get(kind))
     if kind != "svg" and any("Glyph" in str(each.message) for each in caught):
         note("the font lacks some characters of the names; an .svg keeps them")
     return content.getvalue()
 
 
 @mpl.rc_context(_STYLE)
-def figure_of(picture: Picture) -> Figure:
+def draw_figure(picture: Picture) -> Figure:
     figure = Figure(layout="constrained")
-    (_side_by_side if picture.x.names else _stacked)(figure, picture)
+    (_draw_side_by_side if picture.x.names else _draw_stacked)(figure, picture)
     figure.axes[0].set_title(picture.title, loc="left", parse_math=False)
     return figure
 
 
-def _side_by_side(figure: Figure, picture: Picture) -> None:
+def _draw_side_by_side(figure: Figure, picture: Picture) -> None:
     panels, names = picture.panels, picture.x.names
     figure.set_size_inches(2 + 3.2 * len(panels), 1 + 0.17 * min(len(names) + 2, MOST_ROWS))
     every = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     found: dict[str, Any] = {}
     for axes, panel in zip(every, panels, strict=True):
         draw_dots(axes, names, panel)
-        found |= entries(panel, picture.doubt, dotted=True)
+        found |= list_entries(panel, picture.doubt, dotted=True)
     draw_legend(every[-1], found)
 
 
-def _stacked(figure: Figure, picture: Picture) -> None:
+def _draw_stacked(figure: Figure, picture: Picture) -> None:
     panels = picture.panels
     usual = 3.4 if len(panels) == 1 else 2.3
     heights = (1.3 + 0.12 * min(len(x.lines), MOST_ROWS) if x.strips else usual for x in panels)
@@ -72,6 +72,6 @@ def _stacked(figure: Figure, picture: Picture) -> None:
             draw_strips(axes, panel.y, panel.strips, picture.doubt)
             continue
         draw_curves(axes, picture.x, panel)
-        if list(found := entries(panel, picture.doubt, dotted=False)) != shown:
+        if list(found := list_entries(panel, picture.doubt, dotted=False)) != shown:
             draw_legend(axes, found)
             shown = list(found)

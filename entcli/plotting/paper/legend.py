@@ -18,7 +18,7 @@ DOT = {"marker": "o", "linestyle": "", "markersize": 4}
 HOLLOW = DOT | {"markerfacecolor": "white", "markeredgewidth": 0.7}
 
 
-def look(panel: Panel, line: Line, dotted: bool) -> dict[str, Any]:
+def choose_style(panel: Panel, line: Line, dotted: bool) -> dict[str, Any]:
     if panel.graded and panel.shades > 3:
         return {"color": mpl.colormaps["viridis"](0.9 * line.shade / (panel.shades - 1))}
     dash, colour = divmod(line.shade, len(_COLOURS))
@@ -28,23 +28,23 @@ def look(panel: Panel, line: Line, dotted: bool) -> dict[str, Any]:
     return {"color": _COLOURS[colour], "linestyle": _DASHES[dash % len(_DASHES)]}
 
 
-def entries(panel: Panel, doubt: str, dotted: bool) -> dict[str, Any]:
+def list_entries(panel: Panel, doubt: str, dotted: bool) -> dict[str, Any]:
     """Of too many names, those of a sweep are sampled, and of others the first are given."""
     named = [line for line in panel.lines if line.name]
     step = len(named) // (_MOST_NAMES + 1) + 1 if panel.graded else 1
     found: dict[str, Any] = {
-        line.name: _sample(look(panel, line, dotted) | (DOT if dotted else {}))
+        line.name: _make_sample(choose_style(panel, line, dotted) | (DOT if dotted else {}))
         for line in named[::step][:_MOST_NAMES]
     }
     if len(found) < len(named):
-        found[f"and {len(named) - len(found)} more"] = _sample({"linestyle": ""})
+        found[f"and {len(named) - len(found)} more"] = _make_sample({"linestyle": ""})
     if any(line.spread for line in panel.lines):
         colour = {"color": _COLOURS[0] if panel.shades == 1 else GREY}
-        found[SPREAD_NAME] = _sample(colour) if dotted else _swatch(colour)
+        found[SPREAD_NAME] = _make_sample(colour) if dotted else _make_swatch(colour)
     if any(line.null for line in panel.lines):
-        found[NULL_NAME] = _swatch({"color": GREY})
+        found[NULL_NAME] = _make_swatch({"color": GREY})
     if any(line.doubtful.any() for line in panel.lines):
-        found[doubt] = _sample(HOLLOW | {"color": GREY})
+        found[doubt] = _make_sample(HOLLOW | {"color": GREY})
     return found
 
 
@@ -55,16 +55,16 @@ def draw_legend(axes: Any, found: dict[str, Any]) -> None:
     legend = axes.legend(found.values(), [""] * len(found), loc="upper left", bbox_to_anchor=(1, 1))
     # Set afterwards, since matplotlib reads $ as mathematics and drops a name that starts with _.
     for text, name in zip(legend.get_texts(), found, strict=True):
-        text.set(text=short(name), parse_math=False)
+        text.set(text=shorten(name), parse_math=False)
 
 
-def short(name: str) -> str:
+def shorten(name: str) -> str:
     return name if len(name) <= 36 else f"{name[:17]}…{name[-18:]}"
 
 
-def _sample(style: dict[str, Any]) -> Line2D:
+def _make_sample(style: dict[str, Any]) -> Line2D:
     return Line2D([], [], **style)
 
 
-def _swatch(style: dict[str, Any]) -> Patch:
+def _make_swatch(style: dict[str, Any]) -> Patch:
     return Patch(**style | BAND)

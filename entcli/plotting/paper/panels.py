@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 
-from entcli.plotting.paper.legend import BAND, DOT, GREY, HOLLOW, look, short
+from entcli.plotting.paper.legend import BAND, DOT, GREY, HOLLOW, choose_style, shorten
 from entcli.plotting.picture import Line, Panel, Scale, Strips
 
 MOST_ROWS = 80
@@ -17,7 +17,7 @@ _CELLS_A_STRIP = 1200
 
 
 def draw_curves(axes: Any, x: Scale, panel: Panel) -> None:
-    axes.set(xscale=_scale_name(x), yscale=_scale_name(panel.y))
+    axes.set(xscale=_name_scale(x), yscale=_name_scale(panel.y))
     axes.set_ylabel(textwrap.fill(panel.y.title, _TITLE_WIDTH), parse_math=False)
     for line in panel.lines:
         _draw_curve(axes, panel, line)
@@ -34,7 +34,7 @@ def draw_curves(axes: Any, x: Scale, panel: Panel) -> None:
 
 
 def _draw_curve(axes: Any, panel: Panel, line: Line) -> None:
-    style = look(panel, line, dotted=False)
+    style = choose_style(panel, line, dotted=False)
     colour = style["color"]
     if line.spread:
         axes.fill_between(line.x, line.spread.low, line.spread.high, color=colour, **BAND)
@@ -55,12 +55,12 @@ def _draw_curve(axes: Any, panel: Panel, line: Line) -> None:
 
 
 def draw_dots(axes: Any, names: list[str], panel: Panel) -> None:
-    axes.set(xscale=_scale_name(panel.y), ylim=(len(names) - 0.4, -0.6), axisbelow=True)
+    axes.set(xscale=_name_scale(panel.y), ylim=(len(names) - 0.4, -0.6), axisbelow=True)
     axes.set_xlabel(panel.y.title, parse_math=False)
     axes.grid(axis="y", color="#E5E5E5", linewidth=0.5)
     _name_rows(axes, names)
     for line in panel.lines:
-        colour = look(panel, line, dotted=True)["color"]
+        colour = choose_style(panel, line, dotted=True)["color"]
         if line.null:
             axes.hlines(line.x, line.null.low, line.null.high, GREY, **BAND | {"linewidth": 6})
             axes.plot(line.null.middle, line.x, "|", color=GREY)
@@ -72,7 +72,7 @@ def draw_dots(axes: Any, names: list[str], panel: Panel) -> None:
 
 def draw_strips(axes: Any, y: Scale, strips: Strips, doubt: str) -> None:
     low, high = strips.limits
-    colours: dict[str, Any] = {"norm": _scale_name(y), "vmin": low, "vmax": high}
+    colours: dict[str, Any] = {"norm": _name_scale(y), "vmin": low, "vmax": high}
     if low < 0 < high:
         reach = max(-low, high)
         colours |= {"cmap": "coolwarm", "vmin": -reach, "vmax": reach}
@@ -87,8 +87,8 @@ def draw_strips(axes: Any, y: Scale, strips: Strips, doubt: str) -> None:
 
 def _name_rows(axes: Any, names: list[str]) -> None:
     rows = range(0, len(names), -(-len(names) // MOST_ROWS))
-    axes.set_yticks(rows, [short(names[row]) for row in rows], fontsize=7, parse_math=False)
+    axes.set_yticks(rows, [shorten(names[row]) for row in rows], fontsize=7, parse_math=False)
 
 
-def _scale_name(scale: Scale) -> str:
+def _name_scale(scale: Scale) -> str:
     return "log" if scale.is_log else "linear"

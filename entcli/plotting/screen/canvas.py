@@ -34,12 +34,12 @@ class Ruler:
 
     @classmethod
     def around(cls, values: Array, cells: int, is_log: bool) -> "Ruler":
-        places = cls(0, 1, cells, is_log).placed(values)
+        places = cls(0, 1, cells, is_log).place(values)
         low, high = float(np.nanmin(places)), float(np.nanmax(places))
         margin = max((high - low) / 1000, abs(high) * 1e-9) if high > low else abs(high) / 100 or 1
         return cls(low - margin, high + margin, cells, is_log)
 
-    def placed(self, values: Array) -> Array:
+    def place(self, values: Array) -> Array:
         return (
             np.log10(np.where(values > 0, values, np.nan)) if self.is_log else values.astype(float)
         )
@@ -51,23 +51,25 @@ class Ruler:
             values = 10.0 ** np.arange(math.ceil(self.low), self.high, step)
         else:
             ends = (10**self.low, 10**self.high) if self.is_log else (self.low, self.high)
-            values = _round_numbers(*ends, most)
-        shares = (self.placed(values) - self.low) / (self.high - self.low)
+            values = _choose_round_numbers(*ends, most)
+        shares = (self.place(values) - self.low) / (self.high - self.low)
         cells = np.round(shares * (dots * self.cells - 1)) // dots
         return {int(cell): f"{value:,.10g}" for cell, value in zip(cells, values, strict=True)}
 
 
-def _round_numbers(low: float, high: float, most: int) -> Array:
+def _choose_round_numbers(low: float, high: float, most: int) -> Array:
     decade = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(decade * k for k in (1, 2, 5, 10) if decade * k * most >= high - low)
     return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
 
 
-def framed(strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool, marked: bool) -> list[Text]:
+def draw_frame(
+    strokes: list[Stroke], x: Ruler, y: Ruler, coloured: bool, marked: bool
+) -> list[Text]:
     """The rows of the frame, with the ticks of `y` on its right and those of `x` below it."""
     canvas = plot_to_string(
-        xs=[x.placed(stroke.x) for stroke in strokes],
-        ys=[y.placed(stroke.y) for stroke in strokes],
+        xs=[x.place(stroke.x) for stroke in strokes],
+        ys=[y.place(stroke.y) for stroke in strokes],
         lines=True,
         color=[stroke.colour for stroke in strokes] if coloured else False,
         character_set="ascii" if marked else "braille",

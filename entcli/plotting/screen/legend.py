@@ -10,11 +10,11 @@ COLOURS = ("blue", "red", "green", "magenta", "cyan", "yellow")
 GREY = "#808080"
 
 
-def colour_of(line: Line) -> str:
+def choose_colour(line: Line) -> str:
     return COLOURS[line.shade % len(COLOURS)]
 
 
-def flowed(entries: list[Text], width: int) -> Iterator[Text]:
+def wrap_entries(entries: list[Text], width: int) -> Iterator[Text]:
     row = Text()
     for entry in entries:
         if row and row.cell_len + entry.cell_len + 3 > width:

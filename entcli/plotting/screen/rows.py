@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Panel, Picture, Strips
-from entcli.plotting.screen.legend import COLOURS, GREY, colour_of, flowed
+from entcli.plotting.screen.legend import COLOURS, GREY, choose_colour, wrap_entries
 
 _LEVELS = np.array(list("▁▂▃▄▅▆▇█ "))
 _MOST_ROWS = 200
@@ -15,9 +15,9 @@ _LONGEST_NAME = 30
 _ROOM_FOR_VALUE = 14
 
 
-def bars(picture: Picture, strips: Strips, width: int) -> Iterator[Text]:
+def draw_bars(picture: Picture, strips: Strips, width: int) -> Iterator[Text]:
     """A row for each track, with its values as the heights of bars."""
-    names = _aligned(strips.names)
+    names = _align(strips.names)
     cells = strips.cells(max(width - cell_len(names[0]) - 2, 1))
     (first, last), (low, high) = strips.extent, strips.limits
     levels = np.nan_to_num(np.clip((cells - low) / (high - low or 1) * 8, 0, 7), nan=8).astype(int)
@@ -30,9 +30,9 @@ def bars(picture: Picture, strips: Strips, width: int) -> Iterator[Text]:
         yield Text(strips.caveat(picture.doubt), "dim")
 
 
-def dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:
+def draw_dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:
     """A row for each name, with a dot at each of its values."""
-    names = _aligned(picture.x.names[:_MOST_ROWS])
+    names = _align(picture.x.names[:_MOST_ROWS])
     cells = max(width - cell_len(names[0]) - _ROOM_FOR_VALUE, 10)
     bands = [band for line in panel.lines for band in (line.spread, line.null) if band]
     ends = [edge for band in bands for edge in (band.low, band.high)]
@@ -45,7 +45,7 @@ def dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:
     rows = [[(" ", "")] * cells for _ in names]
     values: list[list[str]] = [[] for _ in names]
     for line in panel.lines:
-        colour = colour_of(line)
+        colour = choose_colour(line)
         for index in np.flatnonzero((line.x < len(names)) & ~np.isnan(line.y)):
             row = rows[line.x[index]]
             for band, mark in [(line.null, ("░", GREY)), (line.spread, ("─", colour))]:
@@ -57,13 +57,13 @@ def dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:
     for name, row, own in zip(names, rows, values, strict=True):
         yield Text.assemble(name, " │", *row, "│ ", own[0] if len(own) == 1 else "")
     yield Text(" " * (cell_len(names[0]) + 2) + f"{low:.5g}".ljust(cells - 10) + f"{high:10.5g}")
-    yield from flowed(list(_legend(picture, panel)), width)
+    yield from wrap_entries(list(_draw_legend(picture, panel)), width)
 
 
-def _legend(picture: Picture, panel: Panel) -> Iterator[Text]:
+def _draw_legend(picture: Picture, panel: Panel) -> Iterator[Text]:
     for line in panel.lines:
         if line.name:
-            yield Text.assemble(("●", colour_of(line)), " ", line.name)
+            yield Text.assemble(("●", choose_colour(line)), " ", line.name)
     if any(line.spread for line in panel.lines):
         yield Text(f"─ {SPREAD_NAME}")
     if any(line.null for line in panel.lines):
@@ -74,7 +74,7 @@ def _legend(picture: Picture, panel: Panel) -> Iterator[Text]:
         yield Text(f"{hidden:,} more rows are not shown")
 
 
-def _aligned(names: list[str]) -> list[str]:
+def _align(names: list[str]) -> list[str]:
     width = min(max(map(cell_len, names)), _LONGEST_NAME)
     cut = (x if cell_len(x) <= width else set_cell_size(x, width - 1) + "…" for x in names)
     return [set_cell_size(name, width) for name in cut]

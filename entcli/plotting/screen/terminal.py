@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.text import Text
 
 from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Panel, Picture
-from entcli.plotting.screen.canvas import Ruler, Stroke, framed
-from entcli.plotting.screen.legend import COLOURS, GREY, colour_of, flowed
-from entcli.plotting.screen.rows import bars, dots
+from entcli.plotting.screen.canvas import Ruler, Stroke, draw_frame
+from entcli.plotting.screen.legend import COLOURS, GREY, choose_colour, wrap_entries
+from entcli.plotting.screen.rows import draw_bars, draw_dots
 
 # Where colours are lacking or run out, lines differ by the character that they are drawn with.
 _MARKS = "*+ox#@=%&~$s"
@@ -17,7 +17,7 @@ _MARGIN = 14
 _MOST_NAMES = 12
 
 
-def drawn(picture: Picture, console: Console) -> str:
+def render_text(picture: Picture, console: Console) -> str:
     """The text, in the size and the colours that this console has."""
     with console.capture() as capture:
         _draw(picture, console)
@@ -31,16 +31,16 @@ def _draw(picture: Picture, console: Console) -> None:
         heading = ": ".join(filter(None, [picture.title, panel.y.title]))
         console.print(Text(heading, "bold"))
         if picture.x.names:
-            parts = dots(picture, panel, width + _MARGIN)
+            parts = draw_dots(picture, panel, width + _MARGIN)
         elif panel.strips:
-            parts = bars(picture, panel.strips, width + _MARGIN)
+            parts = draw_bars(picture, panel.strips, width + _MARGIN)
         else:
-            parts = _curves(picture, panel, width, height, console.color_system is not None)
+            parts = _draw_curves(picture, panel, width, height, console.color_system is not None)
         for part in parts:
             console.print(part, soft_wrap=True)
 
 
-def _curves(
+def _draw_curves(
     picture: Picture, panel: Panel, width: int, height: int, coloured: bool
 ) -> Iterator[Text]:
     """Bands are drawn by their edges, and first, so that the lines lie on top."""
@@ -51,13 +51,15 @@ def _curves(
             if band:
                 strokes[:0] = [Stroke(line.x, edge, GREY, ".") for edge in (band.low, band.high)]
                 bands[name] = strokes[0]
-        strokes.append(Stroke(line.x, line.y, colour_of(line), _MARKS[line.shade % len(_MARKS)]))
+        strokes.append(
+            Stroke(line.x, line.y, choose_colour(line), _MARKS[line.shade % len(_MARKS)])
+        )
         if line.name:
             names[line.name] = strokes[-1]
     x = Ruler.around(np.concatenate([each.x for each in strokes]), width, picture.x.is_log)
     y = Ruler.around(np.concatenate([each.y for each in strokes]), height, panel.y.is_log)
     marked = panel.shades > len(COLOURS) or (not coloured and len(strokes) > 1)
-    yield from framed(strokes, x, y, coloured, marked)
+    yield from draw_frame(strokes, x, y, coloured, marked)
     yield Text(picture.x.title.center(width).rstrip())
     entries = [
         Text.assemble((2 * stroke.mark if marked else "━━", stroke.colour), " ", name)
@@ -65,7 +67,7 @@ def _curves(
     ]
     if len(names) > _MOST_NAMES:
         entries.append(Text(f"and {len(names) - _MOST_NAMES} more"))
-    yield from flowed(entries, width + _MARGIN)
+    yield from wrap_entries(entries, width + _MARGIN)
     doubtful = np.concatenate([line.x[line.doubtful] for line in panel.lines])
     if len(doubtful):
         where = f"{picture.x.title} {doubtful.min():g} to {doubtful.max():g}"

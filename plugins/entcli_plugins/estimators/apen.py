@@ -3,8 +3,15 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.neighbours import MAX_M, Templates, count_matches, mean_log_shares
-from entcli_plugins.numerics.tolerance import Absolute, Circular, Ddof, Delay, Relative, tolerances
+from entcli_plugins.numerics.templates.matches import MAX_M, Templates, compute_phi, count_matches
+from entcli_plugins.numerics.templates.tolerance import (
+    Absolute,
+    Circular,
+    Ddof,
+    Delay,
+    Relative,
+    compute_tolerances,
+)
 
 
 @estimator(units={"apen": "nats"})
@@ -26,10 +33,10 @@ def apen(
     Example: seq 1000 | awk '{print sin($1 / 5)}' | entcli apen -m 2 -r 0.2
     """
     (values, used), coarse = np.empty((2, len(records))), np.empty(len(records), bool)
-    for indices, rows in records.matrices():
-        used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
+    for indices, rows in records.split_by_length():
+        used[indices] = own = compute_tolerances(records, indices, rows, r, tolerance, ddof)
         matches, coarse[indices] = count_matches(rows, own, Templates(m, delay, circular))
-        phi = mean_log_shares(matches)
+        phi = compute_phi(matches)
         values[indices] = phi[:, 0] - phi[:, 1]
     status = statuses(
         (np.isnan(values), "too short"),

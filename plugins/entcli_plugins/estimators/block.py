@@ -3,29 +3,29 @@ from typing import Annotated, Any
 import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.frequencies import symbol_counts
-from entcli_plugins.numerics.nsb import nsb_entropy
-from entcli_plugins.numerics.sequences import Sequences
-from entcli_plugins.numerics.sliding_words import can_slide, slid_entropies
-from entcli_plugins.numerics.word_entropy import (
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
+from entcli_plugins.numerics.symbols.pooled_records import PooledRecords
+from entcli_plugins.numerics.words.counts import MAX_LENGTH, Spectrum, count_words
+from entcli_plugins.numerics.words.entropy import (
     Correction,
-    renyi_entropy,
-    tsallis_entropy,
-    word_entropy,
+    compute_renyi_entropy,
+    compute_tsallis_entropy,
+    estimate_entropy,
 )
-from entcli_plugins.numerics.words import MAX_LENGTH, Spectrum, count_words
+from entcli_plugins.numerics.words.nsb import estimate_nsb_entropy
+from entcli_plugins.numerics.words.sliding import can_slide, slide_entropies
 
 DEFAULT_LENGTH = 32
 # With this many copies a word on average, the plain estimate is low by about 0.04 bit.
 COPIES_A_WORD = 20
 
 
-def _units(options: dict[str, Any]) -> dict[str, str]:
+def _get_units(options: dict[str, Any]) -> dict[str, str]:
     return {} if options["tsallis"] is not None else {"block_entropy": "bits", "h_block": "bits"}
 
 
-@estimator(main=["block_entropy", "h_block"], axis="L", units=_units)
+@estimator(main=["block_entropy", "h_block"], axis="L", units=_get_units)
 def block(
     records: SymbolBatch,
     max_length: Annotated[
@@ -50,7 +50,7 @@ def block(
         Option("Tsallis's, which has no unit.", min=0, max=1000, excludes=("renyi", "correction")),
     ] = None,
     summary: bool = False,
-) -> Tally[Sequences]:
+) -> Tally[PooledRecords]:
     """Entropy of the words of length L, and its gain from L to L + 1.
 
     `block_entropy` is H(L) = −Σ p log₂ p over the overlapping words, and `h_block` is
@@ -63,33 +63,33 @@ def block(
     if asked is not None and not records.pooled:
         axes.require_rows(len(records), len(asked))
 
-    def finish(sequences: Sequences) -> Columns:
+    def finish(sequences: PooledRecords) -> Columns:
         samples = sequences.samples()
         is_plain = correction == "none" and renyi is None and tsallis is None
         if asked is not None and is_plain and can_slide(samples, asked[-1] + 1):
             steps, counted = asked, np.union1d(asked, asked + 1)
-            entropies, different, totals = slid_entropies(samples, counted)
+            entropies, different, totals = slide_entropies(samples, counted)
         else:
-            steps, counted, spectrum = _counted(samples, asked)
+            steps, counted, spectrum = _count_lengths(samples, asked)
             different, totals = spectrum.sum(1), spectrum.totals
             if renyi is not None:
-                entropies = renyi_entropy(spectrum, renyi)
+                entropies = compute_renyi_entropy(spectrum, renyi)
             elif tsallis is not None:
-                entropies = tsallis_entropy(spectrum, tsallis)
+                entropies = compute_tsallis_entropy(spectrum, tsallis)
             elif correction == "nsb":
-                entropies = nsb_entropy(spectrum, _possible_words(samples, counted))
+                entropies = estimate_nsb_entropy(spectrum, _count_possible_words(samples, counted))
             else:
-                entropies = word_entropy(spectrum, correction)
+                entropies = estimate_entropy(spectrum, correction)
         here = counted.searchsorted(steps)
         gains = entropies[:, here + 1] - entropies[:, here]
-        undersampled = _undersampled(different, totals)[:, here + 1]
+        undersampled = _is_undersampled(different, totals)[:, here + 1]
         last_sound = np.maximum(np.logical_and.accumulate(~undersampled, axis=1).sum(axis=1) - 1, 0)
         if summary:
             rows = np.arange(len(samples)), last_sound
         elif asked is None:
-            rows = axes.rows_up_to(last_sound, np.arange(len(steps)))
+            rows = axes.list_rows_up_to(last_sound, np.arange(len(steps)))
         else:
-            rows = axes.same_rows(len(samples), np.arange(len(steps)))
+            rows = axes.repeat_rows(len(samples), np.arange(len(steps)))
         return {
             "record": rows[0],
             "L": steps[rows[1]],
@@ -100,10 +100,10 @@ def block(
             ),
         }
 
-    return Tally(Sequences((records,)), finish)
+    return Tally(PooledRecords((records,)), finish)
 
 
-def _counted(samples: SymbolBatch, asked: Array | None) -> tuple[Array, Array, Spectrum]:
+def _count_lengths(samples: SymbolBatch, asked: Array | None) -> tuple[Array, Array, Spectrum]:
     """The values of L, the word lengths that they need, and the spectrum at those."""
     if asked is not None:
         counted = np.union1d(asked, asked + 1)
@@ -114,16 +114,19 @@ def _counted(samples: SymbolBatch, asked: Array | None) -> tuple[Array, Array, S
     while True:
         counted = np.arange(1, min(last, DEFAULT_LENGTH) + 2)
         spectrum = count_words(samples, counted)
-        if last >= DEFAULT_LENGTH or _undersampled(spectrum.sum(1), spectrum.totals)[:, -1].all():
+        if (
+            last >= DEFAULT_LENGTH
+            or _is_undersampled(spectrum.sum(1), spectrum.totals)[:, -1].all()
+        ):
             return counted[:-1], counted, spectrum
         last *= 2
 
 
-def _undersampled(different: Array, totals: Array) -> Array:
+def _is_undersampled(different: Array, totals: Array) -> Array:
     return COPIES_A_WORD * np.maximum(different, 1) > totals
 
 
-def _possible_words(samples: SymbolBatch, lengths: Array) -> Array:
+def _count_possible_words(samples: SymbolBatch, lengths: Array) -> Array:
     """The logarithm of their number, over the symbols that occur."""
-    sizes = (symbol_counts(samples) > 0).sum(axis=1, keepdims=True)
+    sizes = (count_symbols(samples) > 0).sum(axis=1, keepdims=True)
     return lengths * np.log(np.maximum(sizes, 1))

@@ -14,11 +14,11 @@ from entcli import (
     estimator,
     statuses,
 )
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.autocovariance import LagSums, lag_sums
-from entcli_plugins.numerics.pair_tables import Tables, pair_rows
-from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
-from entcli_plugins.reading.rules import parse_rule
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.pairs.autocovariance import LagSums, sum_lagged_products
+from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts, count_pairs_or_refuse
+from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs
+from entcli_plugins.readers.definitions.rules import parse_rule
 
 
 @estimator(main=["C"], axis=("lag", "a", "b"))
@@ -43,18 +43,20 @@ def correlation(
     """
     asked = np.unique(lags) if lags else np.arange(1, max_lag + 1)
     if values is not None:
-        records = _valued(records, values)
+        records = _assign_values(records, values)
     if isinstance(records, SeriesBatch):
-        return Tally(lag_sums(records, int(asked[-1])), lambda sums: _series_rows(sums, asked))
+        return Tally(
+            sum_lagged_products(records, int(asked[-1])), lambda sums: _tabulate_series(sums, asked)
+        )
     alphabet = records.alphabet
 
     def finish(counts: PairCounts) -> Columns:
-        return pair_rows(counts, alphabet, asked, lambda _, own: _tables(own, asked))
+        return tabulate_pairs(counts, alphabet, asked, lambda _, own: _compute_tables(own, asked))
 
-    return Tally(counted_pairs(records, int(asked[-1])), finish)
+    return Tally(count_pairs_or_refuse(records, int(asked[-1])), finish)
 
 
-def _tables(counts: PairCounts, lags: Array) -> Tables:
+def _compute_tables(counts: PairCounts, lags: Array) -> Tables:
     samples, size = counts.singles.shape
     found = np.full((samples, len(lags), max(size, 1), max(size, 1)), np.nan)
     at_zero = np.ones((samples, 1, 1, 1))
@@ -64,23 +66,23 @@ def _tables(counts: PairCounts, lags: Array) -> Tables:
         counted = lags[lags <= counts.lags]
         found[:, : len(counted)] = np.concatenate([at_zero, counts.correlations()], 1)[:, counted]
     normalised = found / np.where(at_zero == 0, np.nan, at_zero)
-    return {"C": found, "K": normalised}, _status(found[..., 0, 0], normalised[..., 0, 0])
+    return {"C": found, "K": normalised}, _judge(found[..., 0, 0], normalised[..., 0, 0])
 
 
-def _series_rows(sums: LagSums, lags: Array) -> Columns:
+def _tabulate_series(sums: LagSums, lags: Array) -> Columns:
     covariances = sums.covariances()
-    samples, rows = axes.same_rows(len(covariances), lags)
+    samples, rows = axes.repeat_rows(len(covariances), lags)
     found, variances = covariances[samples, rows], covariances[samples, 0]
     normalised = found / np.where(variances > 0, variances, np.nan)
-    status = _status(found, normalised)
+    status = _judge(found, normalised)
     return {"record": samples, "lag": rows, "C": found, "K": normalised, "status": status}
 
 
-def _status(found: Array, normalised: Array) -> Array:
+def _judge(found: Array, normalised: Array) -> Array:
     return statuses((np.isnan(found), "too short"), (np.isnan(normalised), "constant"))
 
 
-def _valued(records: SymbolBatch | SeriesBatch, rule: str) -> SeriesBatch:
+def _assign_values(records: SymbolBatch | SeriesBatch, rule: str) -> SeriesBatch:
     if not isinstance(records, SymbolBatch):
         raise DataError("--values is for symbols, and these are numbers already; leave it out")
     targets = parse_rule(rule, records)
@@ -88,5 +90,5 @@ def _valued(records: SymbolBatch | SeriesBatch, rule: str) -> SeriesBatch:
         numbers = [float(each) if isinstance(each, str) else np.nan for each in targets.values()]
     except ValueError:
         raise UsageError(f"--values gives numbers, as AG=1,CT=-1, not {rule!r}") from None
-    values = np.array([*numbers, np.nan])[records.joined(records.values)]
-    return SeriesBatch.packed(values, records.lengths, pooled=records.pooled)
+    values = np.array([*numbers, np.nan])[records.concatenate_values(records.values)]
+    return SeriesBatch.from_lengths(values, records.lengths, pooled=records.pooled)

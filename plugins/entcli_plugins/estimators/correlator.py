@@ -3,11 +3,11 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.correlator_entropy import Curves, entropy_curves
-from entcli_plugins.numerics.frequencies import symbol_counts
-from entcli_plugins.numerics.memory_equation import most_carried
-from entcli_plugins.numerics.pairs import MAX_LAG, MAX_SYMBOLS, PairCounts, count_pairs
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.memory.correlator_entropy import Curves, compute_entropy_curves
+from entcli_plugins.numerics.memory.equation import bound_estimable_order
+from entcli_plugins.numerics.pairs.counts import MAX_LAG, MAX_SYMBOLS, PairCounts, count_pairs
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 DEFAULT_LAGS = 1000
 # Noise may lift an estimate this far above log₂ m before it counts as impossible.
@@ -46,26 +46,26 @@ def correlator(
 
     Example: entcli correlator examples/lambda_phage.fa --max-lag 100
     """
-    asked = np.unique(lags) if lags else axes.log_spaced(max_lag) if max_lag else None
-    singles = symbol_counts(records)
+    asked = np.unique(lags) if lags else axes.make_log_steps(max_lag) if max_lag else None
+    singles = count_symbols(records)
     sizes = (singles > 0).sum(axis=1)
     if asked is not None:
         reach = int(asked[-1])
     elif records.pooled:
-        reach = int(_default_reach(sizes)[0])
+        reach = int(_choose_max_lag(sizes)[0])
     else:
-        reach = int(np.clip(most_carried(singles), 1, _default_reach(sizes)).max())
+        reach = int(np.clip(bound_estimable_order(singles), 1, _choose_max_lag(sizes)).max())
     too_many = len(records.alphabet) > MAX_SYMBOLS
 
     def finish(counts: PairCounts) -> Columns:
-        curves = entropy_curves(counts, weak)
+        curves = compute_entropy_curves(counts, weak)
         if asked is None:
-            lasts = np.clip(curves.carried, 1, _default_reach(curves.size))
-            rows = axes.rows_up_to(lasts, axes.log_spaced(DEFAULT_LAGS))
+            lasts = np.clip(curves.estimable_order, 1, _choose_max_lag(curves.size))
+            rows = axes.list_rows_up_to(lasts, axes.make_log_steps(DEFAULT_LAGS))
         else:
             lasts = np.full(len(curves.size), asked[-1])
-            rows = axes.same_rows(len(lasts), asked)
-        columns = _summary(curves, lasts, weak) if summary else _rows(curves, *rows, weak)
+            rows = axes.repeat_rows(len(lasts), asked)
+        columns = _summarise(curves, lasts, weak) if summary else _tabulate(curves, *rows, weak)
         if too_many:
             columns["status"][columns["status"] != "ok"] = "too many symbols"
         return columns
@@ -73,38 +73,38 @@ def correlator(
     return Tally(count_pairs(records, singles, 0 if too_many else reach), finish)
 
 
-def _default_reach(sizes: Array) -> Array:
+def _choose_max_lag(sizes: Array) -> Array:
     """The work grows as m³ L, so past 64 symbols the default table gets shorter."""
     return np.clip(DEFAULT_LAGS * 64**3 // np.maximum(sizes, 1) ** 3, 1, DEFAULT_LAGS)
 
 
-def _rows(curves: Curves, samples: Array, lags: Array, weak: bool) -> Columns:
+def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool) -> Columns:
     h, h_weak, fluctuation = (
-        axes.looked_up(curve, samples, lags)
+        axes.look_up(curve, samples, lags)
         for curve in (curves.h, curves.h_weak, curves.fluctuation)
     )
     size = curves.size[samples]
     causes = [
         (np.isnan(h_weak), "too short"),
-        ((lags > curves.carried[samples]) & (size > 1), "undersampled"),
+        ((lags > curves.estimable_order[samples]) & (size > 1), "undersampled"),
     ]
     columns = {"record": samples, "L": lags}
     if not weak:
         causes.append((np.isnan(h), "singular"))
     for name, values in [("h", h), ("h_weak", h_weak)][weak:]:
-        columns[name] = _possible(values, size)
+        columns[name] = _drop_impossible(values, size)
         causes.append((np.isnan(columns[name]) & (values < 0), f"{name} negative"))
         causes.append((np.isnan(columns[name]), f"{name} too high"))
     return columns | {"fluctuation": fluctuation, "status": statuses(*causes)}
 
 
-def _summary(curves: Curves, lasts: Array, weak: bool) -> Columns:
+def _summarise(curves: Curves, lasts: Array, weak: bool) -> Columns:
     """The numbers at the last L that was asked for and that the sample carries."""
     name = "h_weak" if weak else "h"
     stationarity = curves.stationarity_length()
     stationarity[stationarity > lasts] = np.nan
-    lasts = np.minimum(lasts, curves.carried)
-    row = _rows(curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak)
+    lasts = np.minimum(lasts, curves.estimable_order)
+    row = _tabulate(curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak)
     sound = np.isfinite(row[name])
     row["status"][sound & (lasts > 0)] = "ok"
     length = curves.correlation_length(getattr(curves, name), lasts)
@@ -118,7 +118,7 @@ def _summary(curves: Curves, lasts: Array, weak: bool) -> Columns:
     }
 
 
-def _possible(entropies: Array, size: Array) -> Array:
+def _drop_impossible(entropies: Array, size: Array) -> Array:
     """NaN in place of what no entropy can be."""
     ceiling = _CEILING * np.log2(np.maximum(size, 1))
     return np.where((entropies > -1e-12) & (entropies <= ceiling), abs(entropies), np.nan)

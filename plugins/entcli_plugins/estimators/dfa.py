@@ -4,9 +4,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from entcli import Array, Columns, Option, SeriesBatch, UsageError, estimator, statuses
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.detrending import fluctuations
-from entcli_plugins.numerics.fitting import fitted_lines, fitted_range
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
+from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
 
 SMALLEST = 4
 LEAST_BOXES = 4
@@ -33,43 +33,47 @@ def dfa(
 
     Example: entcli purine examples/lambda_phage.fa then dfa --summary --ranges 4:100,100:5000
     """
-    limits = [_limits(text) for text in ranges or []]
+    limits = [_parse_range(text) for text in ranges or []]
     largest = np.maximum(records.lengths // LEAST_BOXES, SMALLEST)
-    grid = np.unique(sizes) if sizes else axes.log_spaced(2 * int(largest.max()))[SMALLEST - 1 : -1]
+    grid = (
+        np.unique(sizes)
+        if sizes
+        else axes.make_log_steps(2 * int(largest.max()))[SMALLEST - 1 : -1]
+    )
     if not sizes:
         grid = grid[grid <= largest.max()]
         grid = np.union1d(grid, np.array(limits, int)) if summary else grid
     axes.require_rows(len(records), len(grid))
-    found, boxes = fluctuations(records, grid, order)
+    found, boxes = compute_fluctuations(records, grid, order)
     if summary:
         usable = (found > 0) & (boxes >= (1 if sizes else LEAST_BOXES))
-        return _exponents(grid, found, usable, boxes.any(axis=1), limits)
+        return _fit_exponents(grid, found, usable, boxes.any(axis=1), limits)
     if sizes:
-        rows = axes.same_rows(len(records), np.arange(len(grid)))
+        rows = axes.repeat_rows(len(records), np.arange(len(grid)))
     else:
-        rows = axes.rows_up_to(grid.searchsorted(largest, "right") - 1, np.arange(len(grid)))
+        rows = axes.list_rows_up_to(grid.searchsorted(largest, "right") - 1, np.arange(len(grid)))
     status = statuses((boxes[rows] == 0, "too short"), (boxes[rows] < LEAST_BOXES, "undersampled"))
     return {"record": rows[0], "n": grid[rows[1]], "F": found[rows], "status": status}
 
 
-def _exponents(
+def _fit_exponents(
     sizes: Array, found: Array, usable: Array, has_boxes: Any, limits: list[tuple[int, int]]
 ) -> Columns:
     columns: Columns = {}
     for first, last in limits or [(sizes[0], sizes[-1])]:
         used = usable & (first <= sizes) & (sizes <= last)
-        slope, _, _ = fitted_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
+        slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
         if limits[1:]:
             columns[f"alpha_{first}_{last}"] = slope
         else:
-            fit_from, fit_to = fitted_range(sizes, used)
+            fit_from, fit_to = find_fit_range(sizes, used)
             columns = {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to}
     undefined = np.isnan(list(columns.values())).any(axis=0)
     is_constant = has_boxes & ~(found > 0).any(axis=1)
     return columns | {"status": statuses((is_constant, "constant"), (undefined, "too short"))}
 
 
-def _limits(text: str) -> tuple[int, int]:
+def _parse_range(text: str) -> tuple[int, int]:
     number = r"(\d{1,12}(?:e\d)?)"
     if match := re.fullmatch(f"{number}[:-]{number}", text.strip(), re.ASCII):
         first, last = (int(float(each)) for each in match.groups())

@@ -4,10 +4,10 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, UsageError, estimator
-from entcli_plugins.numerics import patterns
-from entcli_plugins.numerics.deviations import centred, deviations
-from entcli_plugins.numerics.levels import levels_of
-from entcli_plugins.numerics.tolerance import Ddof, Delay
+from entcli_plugins.numerics.common.deviations import centre, compute_deviations
+from entcli_plugins.numerics.symbols.levels import assign_levels
+from entcli_plugins.numerics.templates.tolerance import Ddof, Delay
+from entcli_plugins.numerics.words import patterns
 
 MAX_PATTERNS = 1 << 24
 
@@ -34,9 +34,9 @@ def dispersion(
     quantiles = [NormalDist().inv_cdf(step / classes) for step in range(1, classes)]
     cuts = np.nextafter(quantiles, -np.inf)
     found = np.empty((2, len(records)))
-    for indices, rows in records.matrices():
-        spread = deviations(rows, ddof)
-        scores = centred(rows, np.where(spread > 0, spread, np.inf), gap=np.nan)
-        codes = patterns.words(levels_of(scores, cuts), classes, m, delay)
-        found[:, indices] = patterns.pattern_entropies(codes, kinds)
-    return patterns.pattern_columns("dispersion", found, kinds)
+    for indices, rows in records.split_by_length():
+        spread = compute_deviations(rows, ddof)
+        scores = centre(rows, np.where(spread > 0, spread, np.inf), gap=np.nan)
+        codes = patterns.code_words(assign_levels(scores, cuts), classes, m, delay)
+        found[:, indices] = patterns.compute_entropies(codes, kinds)
+    return patterns.make_columns("dispersion", found, kinds)

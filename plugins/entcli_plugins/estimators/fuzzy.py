@@ -3,8 +3,14 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.similarity import similarities
-from entcli_plugins.numerics.tolerance import Absolute, Ddof, Delay, Relative, tolerances
+from entcli_plugins.numerics.templates.similarity import sum_similarities
+from entcli_plugins.numerics.templates.tolerance import (
+    Absolute,
+    Ddof,
+    Delay,
+    Relative,
+    compute_tolerances,
+)
 
 
 @estimator(units={"fuzzy": "nats"})
@@ -26,9 +32,9 @@ def fuzzy(
     Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then fuzzy
     """
     sums, used = np.empty((3, len(records))), np.empty(len(records))
-    for indices, rows in records.matrices():
-        used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
-        sums[:, indices] = similarities(rows, own, m, delay, power)
+    for indices, rows in records.split_by_length():
+        used[indices] = own = compute_tolerances(records, indices, rows, r, tolerance, ddof)
+        sums[:, indices] = sum_similarities(rows, own, m, delay, power)
     shorter, longer, templates = sums
     with np.errstate(divide="ignore", invalid="ignore"):
         values = np.log(shorter / longer)

@@ -3,7 +3,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, parallel, spans, statuses
-from entcli_plugins.numerics.fitting import fitted_lines
+from entcli_plugins.numerics.common.fitting import fit_lines
 
 _STEPS_A_PIECE = 1 << 20
 
@@ -23,7 +23,7 @@ def higuchi(
 
     def mean_steps(lags: slice) -> Array:
         found, sums = np.empty((len(records), lags.stop - lags.start)), np.empty((2, max_lag + 64))
-        _mean_steps(records.values, records.starts, records.stops, lags.start + 1, sums, found)
+        _average_steps(records.values, records.starts, records.stops, lags.start + 1, sums, found)
         return found
 
     pieces = spans(max_lag, _STEPS_A_PIECE // (records.lengths.sum() + 1))
@@ -31,14 +31,14 @@ def higuchi(
     too_short, flat = np.isnan(steps).any(axis=1), (steps == 0).any(axis=1)
     used = np.broadcast_to(~(too_short | flat)[:, np.newaxis], steps.shape)
     # The length is the mean step times (N − 1) / k².
-    slope, _, _ = fitted_lines(
+    slope, _, _ = fit_lines(
         np.log(np.arange(1, max_lag + 1)), np.log(np.where(used, steps, 1)), used
     )
     return {"higuchi": 2 - slope, "status": statuses((too_short, "too short"), (flat, "no length"))}
 
 
 @kernel
-def _mean_steps(
+def _average_steps(
     values: Array, starts: Array, stops: Array, first_lag: int, sums: Array, steps: Array
 ) -> None:
     """For each lag, the mean over the offsets of the mean |x(i + k) − x(i)| at that offset."""

@@ -3,10 +3,10 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, require_memory, statuses
-from entcli_plugins.numerics.code_length import code_lengths
-from entcli_plugins.numerics.frequencies import entropy, symbol_counts
-from entcli_plugins.numerics.pairs import check_alphabet, renumbered
-from entcli_plugins.numerics.sequences import Sequences
+from entcli_plugins.numerics.compression.code_length import measure_code_lengths
+from entcli_plugins.numerics.pairs.counts import check_alphabet, renumber_symbols
+from entcli_plugins.numerics.symbols.frequencies import compute_entropy, count_symbols
+from entcli_plugins.numerics.symbols.pooled_records import PooledRecords
 
 MAX_CONTEXT = 32
 MAX_ORDER = 10**6
@@ -25,7 +25,7 @@ def hybrid(
         int | None,
         Option("The longest lag that the memory may use; 0 for none.", min=0, max=MAX_ORDER),
     ] = None,
-) -> Tally[Sequences]:
+) -> Tally[PooledRecords]:
     """An upper bound of the entropy rate, from a short context and long memory together.
 
     Each symbol is predicted from earlier ones only, so `h_hybrid` is the length of a real code, the
@@ -36,12 +36,12 @@ def hybrid(
     """
     check_alphabet(records)
 
-    def finish(sequences: Sequences) -> Columns:
+    def finish(sequences: PooledRecords) -> Columns:
         longest = order
         if records.pooled and order is None:
             # Pooled records are parted by as many gaps as the memory is long.
             lengths = np.concatenate([batch.lengths for batch in sequences.batches])
-            longest = min(_default_order(len(records.alphabet)), int(lengths.mean()))
+            longest = min(_choose_order(len(records.alphabet)), int(lengths.mean()))
         samples = sequences.samples(gaps=max(longest or 0, 1))
         rows = [
             _measure(samples.select(slice(i, i + 1)), context, longest) for i in range(len(samples))
@@ -58,22 +58,24 @@ def hybrid(
             "status": statuses((np.isnan(h0), "too short")),
         }
 
-    return Tally(Sequences((records,)), finish)
+    return Tally(PooledRecords((records,)), finish)
 
 
 def _measure(record: SymbolBatch, context: int | None, order: int | None) -> tuple[float, ...]:
-    singles: Array = symbol_counts(record)[0]
+    singles: Array = count_symbols(record)[0]
     total, size = singles.sum(), int(np.count_nonzero(singles))
     if size < 2:
         return *[0.0 if size else np.nan] * 3, 0, 0
-    record = renumbered(record, np.flatnonzero(singles))
+    record = renumber_symbols(record, np.flatnonzero(singles))
     # Contexts much longer than this would occur only once, were the symbols independent.
-    deepest = min(int(np.log2(total) / max(entropy(singles / total), 1)) + 2, 16)
+    deepest = min(int(np.log2(total) / max(compute_entropy(singles / total), 1)) + 2, 16)
     depths = range(deepest + 1) if context is None else range(context, context + 1)
-    longest = _default_order(size) if order is None else order
+    longest = _choose_order(size) if order is None else order
     longest = min(longest, total // (10 * size)) if total > 4096 else 0
     require_memory(400.0 * longest * size**2, longest, "lags", "lower --order")
-    found = code_lengths(record.joined(record.values), size, depths, int(longest))
+    found = measure_code_lengths(
+        record.concatenate_values(record.values), size, depths, int(longest)
+    )
     return (
         found.plain / total,
         found.context / total,
@@ -83,7 +85,7 @@ def _measure(record: SymbolBatch, context: int | None, order: int | None) -> tup
     )
 
 
-def _default_order(size: int) -> int:
+def _choose_order(size: int) -> int:
     """As long as can be fitted quickly: 16,384 for two symbols, 1,024 for DNA, 32 for text."""
     return min(
         max((1 << 14) // size**2, 32 if size <= 64 else 0) * (4 if size <= 2 else 1), 1 << 14

@@ -1,8 +1,8 @@
 import numpy as np
 
 from entcli import Columns, SymbolBatch, estimator, statuses
-from entcli_plugins.numerics.frequencies import symbol_counts
-from entcli_plugins.numerics.phrases import count_phrases
+from entcli_plugins.numerics.compression.phrases import count_phrases
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 
 @estimator(main=["phrases", "lempel_ziv"], units={"lempel_ziv": "bits"})
@@ -16,9 +16,9 @@ def lempel_ziv(records: SymbolBatch) -> Columns:
     Example: echo 1001111011000010 | entcli lempel-ziv
     """
     phrases = np.empty(len(records), int)
-    for indices, rows in records.matrices():
+    for indices, rows in records.split_by_length():
         phrases[indices] = count_phrases(rows, len(records.alphabet))
-    singles = symbol_counts(records)
+    singles = count_symbols(records)
     total, size = singles.sum(axis=1), (singles > 0).sum(axis=1)
     known = np.where(total > 0, total, np.nan)
     # One symbol has no entropy, though it takes two phrases to say so.

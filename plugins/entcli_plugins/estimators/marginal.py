@@ -17,10 +17,10 @@ class Moments:
     pending: SeriesBatch | None
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(_taken_in(self.settled(), other.pending), None)
+        return Moments(_take_in(self.settle(), other.pending), None)
 
-    def settled(self) -> Array:
-        return _taken_in(self.sums, self.pending)
+    def settle(self) -> Array:
+        return _take_in(self.sums, self.pending)
 
 
 @estimator(main=["entropy"], axis="time", units={"entropy": "bits"}, ensemble=True)
@@ -32,11 +32,11 @@ def marginal(records: SeriesBatch) -> Tally[Moments]:
 
     Example: entcli fibm --alpha 0.5 -n 5 --replicates 1000 --seed 1 then marginal
     """
-    return Tally(Moments(np.zeros((4, 0)), records), _rows)
+    return Tally(Moments(np.zeros((4, 0)), records), _tabulate)
 
 
-def _rows(moments: Moments) -> Columns:
-    time, count, mean, squares = moments.settled()
+def _tabulate(moments: Moments) -> Columns:
+    time, count, mean, squares = moments.settle()
     variance = squares / np.where(count > 1, count - 1, np.nan)
     with np.errstate(divide="ignore"):
         entropy = np.log2(2 * math.pi * math.e * variance) / 2
@@ -50,7 +50,7 @@ def _rows(moments: Moments) -> Columns:
     }
 
 
-def _taken_in(sums: Array, records: SeriesBatch | None) -> Array:
+def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
     if records is None or not records.lengths.any():
         return sums
     longest = records.record(int(records.lengths.argmax()))
@@ -59,10 +59,13 @@ def _taken_in(sums: Array, records: SeriesBatch | None) -> Array:
     time = np.arange(len(longest)) if longest.time is None else longest.time
     sums[0, known:] = time[known:]
     if records.time is not None:
-        places = records.joined(np.arange(len(records.values))) - records.starts.repeat(
+        places = records.concatenate_values(np.arange(len(records.values))) - records.starts.repeat(
             records.lengths
         )
-        since = records.joined(records.time) - records.time[records.starts.repeat(records.lengths)]
+        since = (
+            records.concatenate_values(records.time)
+            - records.time[records.starts.repeat(records.lengths)]
+        )
         step = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1)
         if (abs(since - (sums[0, places] - sums[0, 0])) > step / 4).any():
             raise DataError(

@@ -14,12 +14,12 @@ from entcli import (
     UsageError,
     estimator,
 )
-from entcli_plugins.numerics.memory_equation import Coordinates
-from entcli_plugins.numerics.memory_function import solved
-from entcli_plugins.numerics.pair_tables import Tables, pair_rows
-from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, counted_pairs
-from entcli_plugins.numerics.power_law import fitted_tail
-from entcli_plugins.numerics.window_sums import WindowSums, window_sums
+from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
+from entcli_plugins.numerics.memory.equation import Coordinates
+from entcli_plugins.numerics.memory.function import solve_memory
+from entcli_plugins.numerics.memory.power_law import fit_tail
+from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts, count_pairs_or_refuse
+from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs
 
 Solver = Callable[[Array, PairCounts], tuple[Array, Array]]
 
@@ -67,17 +67,17 @@ def memory(
     def finish(counts: Counts) -> Columns:
         def solve(samples: Array, pairs: PairCounts) -> tuple[Array, Array]:
             windows = counts.windows and counts.windows.select(samples)
-            return solved(pairs, order, series_terms, windows)
+            return solve_memory(pairs, order, series_terms, windows)
 
         if summary:
-            return _tails(counts.pairs, solve, order, first, last)
-        return _rows(counts.pairs, solve, order, records.alphabet)
+            return _fit_tails(counts.pairs, solve, order, first, last)
+        return _tabulate(counts.pairs, solve, order, records.alphabet)
 
-    windows = window_sums(records, np.arange(1, order + 2)) if method == "variance" else None
-    return Tally(Counts(counted_pairs(records, order), windows), finish)
+    windows = sum_windows(records, np.arange(1, order + 2)) if method == "variance" else None
+    return Tally(Counts(count_pairs_or_refuse(records, order), windows), finish)
 
 
-def _rows(counts: PairCounts, solve: Solver, order: int, alphabet: tuple[str, ...]) -> Columns:
+def _tabulate(counts: PairCounts, solve: Solver, order: int, alphabet: tuple[str, ...]) -> Columns:
     def tables(samples: Array, pairs: PairCounts) -> Tables:
         found, status = solve(samples, pairs)
         if not found.size:
@@ -88,19 +88,19 @@ def _rows(counts: PairCounts, solve: Solver, order: int, alphabet: tuple[str, ..
             found = Coordinates(pairs.frequencies).memory(found)
         return {"F": found}, np.broadcast_to(status[:, np.newaxis], found.shape[:2])
 
-    rows = pair_rows(counts, alphabet, np.arange(1, order + 1), tables)
+    rows = tabulate_pairs(counts, alphabet, np.arange(1, order + 1), tables)
     # A record that has no F says why at the first lag, not at every one.
     kept = (rows["lag"] == 1) | ~np.isnan(rows["F"])
     return rows if kept.all() else {name: column[kept] for name, column in rows.items()}
 
 
-def _tails(counts: PairCounts, solve: Solver, order: int, first: int, last: int) -> Columns:
+def _fit_tails(counts: PairCounts, solve: Solver, order: int, first: int, last: int) -> Columns:
     persistence = np.zeros((len(counts.singles), order))
     noise, status = np.ones(len(persistence)), np.empty(len(persistence), object)
-    for samples, pairs in counts.by_size():
+    for samples, pairs in counts.split_by_alphabet_size():
         found, status[samples] = solve(samples, pairs)
         if k := found.shape[2]:
             persistence[samples] = np.einsum("srii->sr", found) / k
             noise[samples] = (k * pairs.singles.sum(axis=1)) ** -0.5
-    tail = fitted_tail(persistence, noise, first, last)
+    tail = fit_tail(persistence, noise, first, last)
     return tail | {"status": np.where(status == "ok", tail["status"], status)}

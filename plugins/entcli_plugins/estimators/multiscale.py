@@ -4,11 +4,20 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, parallel
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.deviations import deviations
-from entcli_plugins.numerics.neighbours import MAX_M, Templates
-from entcli_plugins.numerics.sample_entropy import matching_pairs, sample_entropies
-from entcli_plugins.numerics.tolerance import Absolute, Ddof, Delay, Relative, tolerances
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.deviations import compute_deviations
+from entcli_plugins.numerics.templates.matches import MAX_M, Templates
+from entcli_plugins.numerics.templates.sample_entropy import (
+    compute_sample_entropies,
+    count_matching_pairs,
+)
+from entcli_plugins.numerics.templates.tolerance import (
+    Absolute,
+    Ddof,
+    Delay,
+    Relative,
+    compute_tolerances,
+)
 
 
 @estimator(axis="scale", units={"sampen": "nats", "complexity_index": "nats"})
@@ -41,31 +50,33 @@ def multiscale(
     def at_scale(indices: Array, rows: Array, usual: Array, scale: int) -> None:
         offsets = scale if refined else 1
         means = np.empty((offsets, len(rows), max(rows.shape[1] - offsets + 1, 0) // scale))
-        _block_means(rows, scale, means)
-        used[indices, scale - 1] = own = r * deviations(means[0], ddof) if rescale else usual
+        _average_blocks(rows, scale, means)
+        used[indices, scale - 1] = own = (
+            r * compute_deviations(means[0], ddof) if rescale else usual
+        )
         flat = means.reshape(offsets * len(rows), means.shape[2])
-        found, is_coarse = matching_pairs(flat, np.tile(own, offsets), shape)
+        found, is_coarse = count_matching_pairs(flat, np.tile(own, offsets), shape)
         counts[:, indices, scale - 1] = found.reshape(3, offsets, -1).sum(axis=1)
         coarse[indices, scale - 1] = is_coarse[: len(rows)]
 
-    for indices, rows in records.matrices():
+    for indices, rows in records.split_by_length():
         work = partial(
-            at_scale, indices, rows, tolerances(records, indices, rows, r, tolerance, ddof)
+            at_scale, indices, rows, compute_tolerances(records, indices, rows, r, tolerance, ddof)
         )
         # The first scale is most of the work, and has all the threads; the others have one each.
         work(1)
         list(parallel(work, range(2, max_scale + 1), "scales"))
-    values, status = sample_entropies(counts, coarse & (tolerance is None))
+    values, status = compute_sample_entropies(counts, coarse & (tolerance is None))
     if summary:
         first_fault = status[np.arange(len(status)), (status != "ok").argmax(axis=1)]
         return {"complexity_index": values.sum(axis=1), "status": first_fault}
-    owners, rows = axes.same_rows(len(records), scales)
+    owners, rows = axes.repeat_rows(len(records), scales)
     curves = {"sampen": values, "tolerance": used, "status": status}
     return {"record": owners, "scale": rows} | {name: x.ravel() for name, x in curves.items()}
 
 
 @kernel
-def _block_means(rows: Array, scale: int, means: Array) -> None:
+def _average_blocks(rows: Array, scale: int, means: Array) -> None:
     for offset in range(len(means)):
         for row in range(len(rows)):
             for block in range(means.shape[2]):

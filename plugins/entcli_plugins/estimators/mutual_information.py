@@ -3,9 +3,14 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, kernel, statuses
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.memory_equation import PAIRS_A_CELL
-from entcli_plugins.numerics.pairs import MAX_LAG, PairCounts, add_margins, counted_pairs
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.memory.equation import PAIRS_A_CELL
+from entcli_plugins.numerics.pairs.counts import (
+    MAX_LAG,
+    PairCounts,
+    add_margins,
+    count_pairs_or_refuse,
+)
 
 
 @estimator(main=["mi"], axis="lag", log=["lag", "mi", "bias"], units={"mi": "bits", "bias": "bits"})
@@ -28,20 +33,20 @@ def mutual_information(
 
     def finish(counts: PairCounts) -> Columns:
         plain, bias = found = np.empty((2, *counts.totals.shape))
-        _information(counts.pairs, np.empty((2, counts.pairs.shape[2])), found)
-        samples, rows = axes.same_rows(len(plain), asked)
+        _compute_information(counts.pairs, np.empty((2, counts.pairs.shape[2])), found)
+        samples, rows = axes.repeat_rows(len(plain), asked)
         mi, bias, pairs = (
-            axes.looked_up(each, samples, rows - 1) for each in (plain - bias, bias, counts.totals)
+            axes.look_up(each, samples, rows - 1) for each in (plain - bias, bias, counts.totals)
         )
         needed = PAIRS_A_CELL * (counts.singles > 0).sum(axis=1)[samples] ** 2
         status = statuses((np.isnan(mi), "too short"), (pairs < needed, "undersampled"))
         return {"record": samples, "lag": rows, "mi": mi, "bias": bias, "status": status}
 
-    return Tally(counted_pairs(records, int(asked[-1])), finish)
+    return Tally(count_pairs_or_refuse(records, int(asked[-1])), finish)
 
 
 @kernel
-def _information(pairs: Array, margins: Array, found: Array) -> None:
+def _compute_information(pairs: Array, margins: Array, found: Array) -> None:
     """The plain estimate and its bias, in bits, by sample and lag."""
     size = pairs.shape[2]
     for sample in range(len(pairs)):

@@ -4,8 +4,8 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator
-from entcli_plugins.numerics import patterns
-from entcli_plugins.numerics.tolerance import Delay
+from entcli_plugins.numerics.templates.tolerance import Delay
+from entcli_plugins.numerics.words import patterns
 
 
 @estimator(units={"permutation": "bits"})
@@ -23,11 +23,11 @@ def permutation(
     Example: echo 4 7 9 10 6 11 3 | entcli permutation -m 2
     """
     found = np.empty((2, len(records)))
-    for indices, rows in records.matrices():
-        codes = patterns.ordinal_patterns(rows, m, delay)
+    for indices, rows in records.split_by_length():
+        codes = patterns.code_ordinal_patterns(rows, m, delay)
         weights = None
         if weighted:
-            values = patterns.embedded(rows, m, delay)
+            values = patterns.embed(rows, m, delay)
             weights = np.nan_to_num(np.var([each - values[0] for each in values], axis=0))
-        found[:, indices] = patterns.pattern_entropies(codes, math.factorial(m), weights)
-    return patterns.pattern_columns("permutation", found, math.factorial(m))
+        found[:, indices] = patterns.compute_entropies(codes, math.factorial(m), weights)
+    return patterns.make_columns("permutation", found, math.factorial(m))

@@ -3,9 +3,19 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator
-from entcli_plugins.numerics.neighbours import MAX_M, Templates
-from entcli_plugins.numerics.sample_entropy import matching_pairs, sample_entropies
-from entcli_plugins.numerics.tolerance import Absolute, Circular, Ddof, Delay, Relative, tolerances
+from entcli_plugins.numerics.templates.matches import MAX_M, Templates
+from entcli_plugins.numerics.templates.sample_entropy import (
+    compute_sample_entropies,
+    count_matching_pairs,
+)
+from entcli_plugins.numerics.templates.tolerance import (
+    Absolute,
+    Circular,
+    Ddof,
+    Delay,
+    Relative,
+    compute_tolerances,
+)
 
 
 @estimator(units={"sampen": "nats"})
@@ -29,9 +39,9 @@ def sampen(
     shape = Templates(m, delay, circular, whole=True)
     counts = np.empty((3, len(records)), int)
     used, coarse = np.empty(len(records)), np.empty(len(records), bool)
-    for indices, rows in records.matrices():
-        used[indices] = own = tolerances(records, indices, rows, r, tolerance, ddof)
-        counts[:, indices], coarse[indices] = matching_pairs(rows, own, shape)
-    values, status = sample_entropies(counts, coarse & (tolerance is None))
+    for indices, rows in records.split_by_length():
+        used[indices] = own = compute_tolerances(records, indices, rows, r, tolerance, ddof)
+        counts[:, indices], coarse[indices] = count_matching_pairs(rows, own, shape)
+    values, status = compute_sample_entropies(counts, coarse & (tolerance is None))
     matches = {"matches_m": counts[0], "matches_m1": counts[1]}
     return {"sampen": values, **matches, "tolerance": used, "status": status}

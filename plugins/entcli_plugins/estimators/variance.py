@@ -3,9 +3,9 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
-from entcli_plugins.numerics import axes
-from entcli_plugins.numerics.fitting import fitted_lines, fitted_range
-from entcli_plugins.numerics.window_sums import WindowSums, window_sums
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
+from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
 
 MAX_LENGTH = 10**8
 # A variance rests on this many windows that do not overlap, and a fitted one on ten times more.
@@ -40,7 +40,7 @@ def variance(
 
     Example: entcli purine examples/lambda_phage.fa then variance --lengths 10,100,1000
     """
-    shown = np.unique(lengths) if lengths else axes.log_spaced(max_length or MAX_LENGTH)
+    shown = np.unique(lengths) if lengths else axes.make_log_steps(max_length or MAX_LENGTH)
     # The summary looks for the crossover at every short length.
     counted = np.union1d(shown, np.arange(1, min(shown[-1], 100))) if summary else shown
 
@@ -48,12 +48,12 @@ def variance(
         found, expected = sums.variances(), sums.variance_of_one()[:, np.newaxis] * counted
         independent = sums.windows() / counted
         if summary:
-            return _summary(counted, np.isin(counted, shown), found, expected, independent)
+            return _summarise(counted, np.isin(counted, shown), found, expected, independent)
         if lengths or max_length:
-            rows = axes.same_rows(len(found), np.arange(len(shown)))
+            rows = axes.repeat_rows(len(found), np.arange(len(shown)))
         else:
             lasts = np.maximum(shown.searchsorted(sums.longest // LEAST_WINDOWS, "right") - 1, 0)
-            rows = axes.rows_up_to(lasts, np.arange(len(shown)))
+            rows = axes.list_rows_up_to(lasts, np.arange(len(shown)))
         status = statuses(
             (np.isnan(found[rows]), "too short"),
             (independent[rows] + 1 < LEAST_WINDOWS, "undersampled"),
@@ -65,19 +65,19 @@ def variance(
         counted = counted[
             : max(counted.searchsorted(records.lengths.max() // LEAST_WINDOWS, "right"), 1)
         ]
-    return Tally(window_sums(records, counted), finish)
+    return Tally(sum_windows(records, counted), finish)
 
 
-def _summary(
+def _summarise(
     lengths: Array, spaced: Array, found: Array, expected: Array, windows: Array
 ) -> Columns:
     with np.errstate(invalid="ignore", divide="ignore"):
         ratios = np.where(windows >= LEAST_WINDOWS, found / expected, np.nan)
-        crossover = _crossover(lengths, ratios, windows)
+        crossover = _find_crossover(lengths, ratios, windows)
         used = spaced & (lengths >= np.fmax(crossover, 10)[:, np.newaxis])
         used &= (windows >= 10 * LEAST_WINDOWS) & (found > 0)
-        exponent, _, _ = fitted_lines(np.log(lengths), np.log(found), used)
-    fit_from, fit_to = fitted_range(lengths, used)
+        exponent, _, _ = fit_lines(np.log(lengths), np.log(found), used)
+    fit_from, fit_to = find_fit_range(lengths, used)
     status = statuses((np.isnan(exponent), "too short"), (np.isnan(crossover), "no crossover"))
     return {
         "crossover": crossover,
@@ -88,7 +88,7 @@ def _summary(
     }
 
 
-def _crossover(lengths: Array, ratios: Array, windows: Array) -> Array:
+def _find_crossover(lengths: Array, ratios: Array, windows: Array) -> Array:
     """The first L at which D is back at D0, after lying below it by four standard errors."""
     below = ratios < 1 - 4 * np.sqrt(4 / (3 * windows))
     back = np.logical_or.accumulate(below, axis=1) & (ratios >= 1)

@@ -25,7 +25,7 @@ def decimate(
         if random:
             kept = np.flatnonzero(chance[replicate].random(len(record)) < fraction)
         else:
-            kept = _evenly(len(record), fraction)
+            kept = _choose_evenly(len(record), fraction)
         yield (
             record.take(kept)
             if isinstance(record, Series)
@@ -33,7 +33,7 @@ def decimate(
         )
 
 
-def _evenly(length: int, fraction: float) -> Array:
+def _choose_evenly(length: int, fraction: float) -> Array:
     # In whole numbers, so that 0.1 is exactly every tenth.
     kept, among = Fraction(fraction).limit_denominator(10**9).as_integer_ratio()
     return np.arange(-(-length * kept // among)) * among // kept

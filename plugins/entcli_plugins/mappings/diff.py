@@ -14,12 +14,12 @@ def diff(
 
     Example: echo 1 4 9 16 | entcli diff
     """
-    records = records.trimmed()
+    records = records.trim()
     differences = np.zeros(len(records.values))
     with np.errstate(over="ignore"):
         differences[lag:] = records.values[lag:] - records.values[:-lag]
     starts = records.starts + np.minimum(records.lengths, lag)
     result = replace(records, values=differences, starts=starts)
-    if np.isinf(differences).any() and np.isinf(result.joined(differences)).any():
+    if np.isinf(differences).any() and np.isinf(result.concatenate_values(differences)).any():
         raise DataError("a difference is too large for a float; rescale the series")
     return result

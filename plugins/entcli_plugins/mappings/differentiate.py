@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from entcli import Option, Series, mapping
-from entcli_plugins.numerics.fractional_calculus import TimeStep, differintegral
+from entcli_plugins.numerics.fractional.calculus import TimeStep, differintegrate
 
 
 @mapping()
@@ -17,4 +17,4 @@ def differentiate(
 
     Example: seq 0 10 | entcli differentiate --alpha 0.5 --dt 0.1
     """
-    return differintegral(series, -alpha, dt, from_level=False)
+    return differintegrate(series, -alpha, dt, from_level=False)

@@ -1,5 +1,5 @@
 from entcli import SymbolBatch, mapping
-from entcli_plugins.numerics.recoding import Fate, recoded
+from entcli_plugins.numerics.symbols.recoding import Fate, replace_symbols
 
 
 @mapping()
@@ -14,4 +14,4 @@ def halves(records: SymbolBatch) -> SymbolBatch:
     letters = [symbol for symbol in records.alphabet if not symbol.isspace()]
     fates: dict[str, str | Fate] = dict.fromkeys(records.alphabet, Fate.DROPPED)
     fates |= {letter: str(2 * place // len(letters)) for place, letter in enumerate(letters)}
-    return recoded(records, fates, ("0", "1"))
+    return replace_symbols(records, fates, ("0", "1"))

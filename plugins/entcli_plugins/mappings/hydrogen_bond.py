@@ -1,5 +1,5 @@
 from entcli import SymbolBatch, mapping
-from entcli_plugins.numerics.recoding import split_nucleotides
+from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 
 @mapping()

@@ -3,8 +3,8 @@ from functools import partial
 from typing import Annotated
 
 from entcli import Chance, Option, Series, mapping
-from entcli_plugins.numerics.amplitude_adjustment import adjusted
-from entcli_plugins.numerics.surrogates import surrogates
+from entcli_plugins.numerics.surrogates.amplitude_adjustment import adjust_amplitudes
+from entcli_plugins.numerics.surrogates.fourier import make_surrogates
 
 
 @mapping()
@@ -20,4 +20,4 @@ def iaaft(
 
     Example: entcli fiou --alpha 0 -n 500 --seed 1 then sampen --null 'iaaft --seed 1'
     """
-    return surrogates(series, chance, partial(adjusted, iterations))
+    return make_surrogates(series, chance, partial(adjust_amplitudes, iterations))

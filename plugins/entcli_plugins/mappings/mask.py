@@ -28,7 +28,7 @@ def mask(
     if low > high or (min is None and max is None and not labels):
         raise UsageError("mask needs --min below --max, or either, or --beats or --keep-beats")
     # Windows may share values, but the first beat of each follows nothing.
-    records = records.apart() if following else records.trimmed()
+    records = records.separate() if following else records.trim()
     hidden = (records.values < low) | (records.values > high)
     if labels:
         if records.beats is None:

@@ -4,9 +4,9 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Option, SeriesBatch, SymbolBatch, code_type, mapping
-from entcli_plugins.numerics.levels import put_rows
-from entcli_plugins.numerics.patterns import ordinal_patterns
-from entcli_plugins.numerics.tolerance import Delay
+from entcli_plugins.numerics.symbols.levels import put_rows
+from entcli_plugins.numerics.templates.tolerance import Delay
+from entcli_plugins.numerics.words.patterns import code_ordinal_patterns
 
 
 @mapping()
@@ -25,7 +25,7 @@ def ordinal(
     alphabet = tuple(map("".join, permutations("01234567"[:m])))
     lengths = np.maximum(records.lengths - (m - 1) * delay, 0)
     codes = np.empty(lengths.sum(), code_type(len(alphabet)))
-    symbols = SymbolBatch.packed(codes, lengths, alphabet=alphabet, labels=records.labels)
-    for indices, rows in records.matrices():
-        put_rows(symbols, indices, ordinal_patterns(rows, m, delay))
+    symbols = SymbolBatch.from_lengths(codes, lengths, alphabet=alphabet, labels=records.labels)
+    for indices, rows in records.split_by_length():
+        put_rows(symbols, indices, code_ordinal_patterns(rows, m, delay))
     return symbols

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from entcli import Array, Chance, Generators, Series, mapping
-from entcli_plugins.numerics.surrogates import surrogates
+from entcli_plugins.numerics.surrogates.fourier import make_surrogates
 
 
 @mapping()
@@ -14,10 +14,10 @@ def phase(series: Series, chance: Chance) -> Iterator[Series]:
 
     Example: entcli fiou --alpha 0 -n 500 --seed 1 then sampen --null 'phase --seed 1'
     """
-    return surrogates(series, chance, _random_phases)
+    return make_surrogates(series, chance, _randomise_phases)
 
 
-def _random_phases(values: Array, _known: Array, generators: Generators) -> Array:
+def _randomise_phases(values: Array, _known: Array, generators: Generators) -> Array:
     spectrum = np.fft.rfft(values)
     turns = np.array([generator.random(len(spectrum)) for generator in generators])
     # The mean stays, and the highest frequency of an even length can only change its sign.

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from entcli import Array, Option, SeriesBatch, SymbolBatch, UsageError, code_type, mapping
-from entcli_plugins.numerics.levels import levels_of, put_rows
+from entcli_plugins.numerics.symbols.levels import assign_levels, put_rows
 
 MAX_LEVELS = 1 << 16
 
@@ -31,15 +31,17 @@ def quantize(
     fixed = np.unique(thresholds) if thresholds else None
     alphabet = tuple(map(str, range(levels if fixed is None else len(fixed) + 1)))
     codes = np.empty(records.lengths.sum(), code_type(len(alphabet)))
-    symbols = SymbolBatch.packed(codes, records.lengths, alphabet=alphabet, labels=records.labels)
-    for indices, rows in records.matrices():
+    symbols = SymbolBatch.from_lengths(
+        codes, records.lengths, alphabet=alphabet, labels=records.labels
+    )
+    for indices, rows in records.split_by_length():
         if rows.size:
-            cuts = _cuts(rows, levels, by) if fixed is None else fixed
-            put_rows(symbols, indices, levels_of(rows, cuts))
+            cuts = _find_cuts(rows, levels, by) if fixed is None else fixed
+            put_rows(symbols, indices, assign_levels(rows, cuts))
     return symbols
 
 
-def _cuts(rows: Array, levels: int, by: str) -> Array:
+def _find_cuts(rows: Array, levels: int, by: str) -> Array:
     steps = np.arange(1, levels)
     if by == "width":
         lowest, highest = (f.reduce(rows, axis=1, keepdims=True) for f in (np.fmin, np.fmax))

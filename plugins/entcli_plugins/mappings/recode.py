@@ -1,8 +1,8 @@
 from typing import Annotated
 
 from entcli import Option, SymbolBatch, dictionary_order, mapping
-from entcli_plugins.numerics.recoding import recoded
-from entcli_plugins.reading.rules import parse_rule
+from entcli_plugins.numerics.symbols.recoding import replace_symbols
+from entcli_plugins.readers.definitions.rules import parse_rule
 
 
 @mapping()
@@ -20,4 +20,4 @@ def recode(
     """
     fates = parse_rule(rule, records)
     new = {fate for fate in fates.values() if isinstance(fate, str)}
-    return recoded(records, fates, tuple(sorted(new, key=dictionary_order)))
+    return replace_symbols(records, fates, tuple(sorted(new, key=dictionary_order)))

@@ -15,9 +15,9 @@ def reverse_complement(records: SymbolBatch) -> SymbolBatch:
     """
     if "".join(records.alphabet) not in ("ACGT", "ACGU"):
         raise DataError("this mapping is for DNA and RNA; read the input with `fasta`")
-    own = records.trimmed()
+    own = records.trim()
     backwards, total = own.values[::-1], len(own.values)
     values = np.where(backwards == GAP, backwards, 3 - backwards)
     was_reversed = np.broadcast_to(own.labels.get("strand", "+") == "-", len(own))
     turned = replace(own, values=values, starts=total - own.stops, stops=total - own.starts)
-    return turned.labelled(strand=np.where(was_reversed, "+", "-"))
+    return turned.with_labels(strand=np.where(was_reversed, "+", "-"))

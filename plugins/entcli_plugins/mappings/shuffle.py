@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import GAP, Array, Chance, DataError, Option, Series, Symbols, mapping
-from entcli_plugins.numerics.word_shuffle import shuffled_words
+from entcli_plugins.numerics.surrogates.word_shuffle import shuffle_words
 
 
 @mapping()
@@ -32,16 +32,16 @@ def shuffle(
     known = values != GAP if isinstance(record, Symbols) else ~np.isnan(values)
     for rng in chance:
         if words > 1:
-            shuffled = shuffled_words(values, words, rng)
+            shuffled = shuffle_words(values, words, rng)
         elif block > 1:
-            shuffled = _by_blocks(values, block, rng)
+            shuffled = _shuffle_blocks(values, block, rng)
         else:
             shuffled = values.copy()
             shuffled[known] = rng.permutation(values[known])
         yield replace(record, values=shuffled)
 
 
-def _by_blocks(values: Array, block: int, rng: np.random.Generator) -> Array:
+def _shuffle_blocks(values: Array, block: int, rng: np.random.Generator) -> Array:
     """What is left over at the end is a shorter block, and moves like the rest."""
     whole = len(values) // block
     if not whole:

@@ -15,7 +15,7 @@ from entcli import (
     require_memory,
     spans,
 )
-from entcli_plugins.numerics.deviations import deviations
+from entcli_plugins.numerics.common.deviations import compute_deviations
 
 # Windows are views, but the next command may copy them.
 _VALUES_A_BATCH = 1 << 24
@@ -48,23 +48,23 @@ def window(
     if isinstance(size, Duration) != isinstance(step, Duration):
         raise UsageError("give --size and --step both as times, or both as counts")
     if record_sd:
-        records = records.labelled(record_sd=_deviations(records))
+        records = records.with_labels(record_sd=_compute_record_sd(records))
     if not isinstance(size, Duration):
-        return _by_count(records, size, step, partial)
+        return _cut_by_count(records, size, step, partial)
     if not isinstance(records, SeriesBatch) or records.time is None:
         raise DataError("it has no time axis; give one with `numbers --rate`, `--rr` or `--time`")
-    return _by_time(records, size, step, partial)
+    return _cut_by_time(records, size, step, partial)
 
 
-def _counts(lengths: Array, size: float, step: float, partial: bool) -> Array:
+def _count_windows(lengths: Array, size: float, step: float, partial: bool) -> Array:
     spare = np.maximum(lengths - size, 0)
     counts = spare // step + 1
     return counts + (partial & ((counts - 1) * step + size < lengths) & (counts * step < lengths))
 
 
-def _by_count(records: Batch, size: int, step: int, partial: bool) -> Iterator[Batch]:
+def _cut_by_count(records: Batch, size: int, step: int, partial: bool) -> Iterator[Batch]:
     lengths = records.lengths
-    counts = _counts(lengths, size, step, partial)
+    counts = _count_windows(lengths, size, step, partial)
     firsts = counts.cumsum() - counts
     for span in spans(int(counts.sum()), min(_VALUES_A_BATCH // size, _WINDOWS_A_BATCH)):
         numbers = np.arange(span.start, span.stop)
@@ -73,7 +73,7 @@ def _by_count(records: Batch, size: int, step: int, partial: bool) -> Iterator[B
         yield records.select(owners).cut(start, start + np.minimum(size, lengths[owners] - start))
 
 
-def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> Iterator[Batch]:
+def _cut_by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> Iterator[Batch]:
     for index, series in enumerate(records):
         known = series.time[~np.isnan(series.time)]
         if (np.diff(known) < 0).any() or not len(known):
@@ -81,8 +81,8 @@ def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> I
         time = np.fmax.accumulate(np.fmax(series.time, known[0])) - known[0]
         # The last value lasts a step too, and times are often written with few digits.
         spacing = time[-1] / max(len(time) - 1, 1)
-        count = _counts(time[-1] + 1.01 * spacing, size, step, False)
-        count = max(count, _counts(time[-1] + 0.99 * spacing, size, step, partial))
+        count = _count_windows(time[-1] + 1.01 * spacing, size, step, False)
+        count = max(count, _count_windows(time[-1] + 0.99 * spacing, size, step, partial))
         require_memory(100 * float(count), float(count), "windows", "lengthen --step")
         opening = step * np.arange(int(count))
         start, end = (
@@ -92,15 +92,15 @@ def _by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> I
             "start_time": known[0] + opening,
             "end_time": known[0] + np.minimum(opening + size, time[-1] + 1.01 * spacing),
         }
-        windows = records.select(np.full(len(start), index)).cut(start, end).labelled(**edges)
-        for span in windows.pieces(end - start + 256, _VALUES_A_BATCH):
-            yield windows.select(span).trimmed()
+        windows = records.select(np.full(len(start), index)).cut(start, end).with_labels(**edges)
+        for span in windows.cut_by_cost(end - start + 256, _VALUES_A_BATCH):
+            yield windows.select(span).trim()
 
 
-def _deviations(records: Batch) -> Array:
+def _compute_record_sd(records: Batch) -> Array:
     if not isinstance(records, SeriesBatch):
         raise DataError("--record-sd is for series, and these are symbols; leave it out")
     found = np.empty(len(records))
-    for indices, rows in records.matrices():
-        found[indices] = deviations(rows, 0)
+    for indices, rows in records.split_by_length():
+        found[indices] = compute_deviations(rows, 0)
     return found

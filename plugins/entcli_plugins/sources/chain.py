@@ -20,12 +20,12 @@ from entcli import (
     source,
     spans,
 )
-from entcli_plugins.numerics.additive_chain import AdditiveChain
-from entcli_plugins.numerics.mixture_sampler import MixtureSampler
-from entcli_plugins.numerics.pairs import MAX_LAG
-from entcli_plugins.numerics.sum_sampler import SumSampler
-from entcli_plugins.reading.chain_tables import read_functions
-from entcli_plugins.reading.formulas import evaluated
+from entcli_plugins.numerics.chains.additive_chain import AdditiveChain
+from entcli_plugins.numerics.chains.mixture_sampler import MixtureSampler
+from entcli_plugins.numerics.chains.sum_sampler import SumSampler
+from entcli_plugins.numerics.pairs.counts import MAX_LAG
+from entcli_plugins.readers.definitions.chain_tables import read_functions
+from entcli_plugins.readers.definitions.formulas import evaluate
 
 _FILE_NAME = re.compile(r"-|.*\.(tsv|csv|jsonl?|txt|gz)")
 _WARM_UP_PIECE = 1 << 24
@@ -84,10 +84,10 @@ def chain(
     if definition is not None and _is_table(definition):
         if frequency is not None:
             raise UsageError("a table holds its own frequencies; leave out --frequency")
-        models = _from_table(definition, correlation is not None, order)
+        models = _build_from_table(definition, correlation is not None, order)
     else:
-        models = [_from_formula(memory, correlation, mu, order, frequency)]
-    return _generated(models, n, chance)
+        models = [_build_from_formula(memory, correlation, mu, order, frequency)]
+    return _generate(models, n, chance)
 
 
 def _is_table(definition: str | dict[str, Array]) -> bool:
@@ -96,7 +96,7 @@ def _is_table(definition: str | dict[str, Array]) -> bool:
     return bool(_FILE_NAME.fullmatch(definition)) or os.path.exists(definition)  # noqa: PTH110
 
 
-def _from_formula(
+def _build_from_formula(
     memory: str | None,
     correlation: str | None,
     mu: float | None,
@@ -111,17 +111,17 @@ def _from_formula(
     frequencies, lags = np.array([1 - ones, ones]), np.arange(1.0, order + 1).reshape(-1, 1, 1)
     try:
         if correlation:
-            wanted = evaluated(correlation, "--correlation", "r", lags)
+            wanted = evaluate(correlation, "--correlation", "r", lags)
             made = AdditiveChain.with_correlations(frequencies, wanted)
         else:
             formula = memory or f"2 * {mu} / {order}"
-            made = AdditiveChain.of(frequencies, evaluated(formula, "--memory", "r", lags))
+            made = AdditiveChain.of(frequencies, evaluate(formula, "--memory", "r", lags))
         return _Model(made, made.warm_up())
     except DataError as error:
         raise UsageError(str(error)) from None
 
 
-def _from_table(path: str, of_correlations: bool, order: int | None) -> list[_Model]:
+def _build_from_table(path: str, of_correlations: bool, order: int | None) -> list[_Model]:
     models = []
     for each in read_functions(path, "C" if of_correlations else "F", order):
         frequencies, tables = each.frequencies, each.tables
@@ -137,7 +137,7 @@ def _from_table(path: str, of_correlations: bool, order: int | None) -> list[_Mo
     return models
 
 
-def _generated(models: list[_Model], length: int, chance: Chance) -> Iterator[Symbols]:
+def _generate(models: list[_Model], length: int, chance: Chance) -> Iterator[Symbols]:
     for number, model in enumerate(models):
         sampler = (MixtureSampler if model.chain.is_mixture else SumSampler)(model.chain)
         clipped = 0

@@ -2,8 +2,8 @@ import re
 from collections.abc import Iterator
 
 from entcli import DataError, Guess, Input, Series, source
-from entcli_plugins.reading.channels import Channels, chosen_channels, sampled
-from entcli_plugins.reading.extras import library, reading
+from entcli_plugins.readers.extras import explain_library_errors, import_extra
+from entcli_plugins.readers.recordings.channels import Channels, choose_channels, make_channel
 
 _BDF = b"\xffBIOSEMI"
 # The version, then 160 bytes about the patient and the recording, then the date.
@@ -22,13 +22,13 @@ def edf(file: Input, channel: Channels = None) -> Iterator[Series]:
 
     Example: entcli edf examples/made_up.edf then window --size 2s then permutation
     """
-    edfio = library("edfio", "edfio", "edf")
-    with reading("EDF", ".*(truncated|data records|Incomplete)"):
+    edfio = import_extra("edfio", "edfio", "edf")
+    with explain_library_errors("EDF", ".*(truncated|data records|Incomplete)"):
         recording = (edfio.read_bdf if file.head.startswith(_BDF) else edfio.read_edf)(file.read())
         if not recording.is_continuous:
             raise DataError("it is discontinuous EDF+; export each stretch as a file of its own")
-    for index in chosen_channels(list(recording.labels), channel):
-        with reading("EDF", ".*"):
+    for index in choose_channels(list(recording.labels), channel):
+        with explain_library_errors("EDF", ".*"):
             signal = recording.signals[index]
-            series = sampled(signal.label, signal.data, signal.sampling_frequency)
+            series = make_channel(signal.label, signal.data, signal.sampling_frequency)
         yield series

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from entcli import Batch, Guess, Input, Option, is_stream, read_stream, source
-from entcli_plugins.reading.regions import Bed, Regions, SoftMask, selected
-from entcli_plugins.reading.residues import coded
-from entcli_plugins.reading.sequences import Entries, fasta_entries, fastq_entries
+from entcli_plugins.readers.sequences.fastx import Entries, read_fasta, read_fastq
+from entcli_plugins.readers.sequences.regions import Bed, Regions, SoftMask, select_regions
+from entcli_plugins.readers.sequences.residues import code_residues
 
 _USUAL_WIDTHS = (50, 60, 70, 72, 80)
 _SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+|[0-9-]+")
 _IUPAC_TEXT = re.compile(r"[ACGTUNRYSWKMBDHV\s-]+", re.IGNORECASE)
 
 
-def _first_lines(file: Input) -> list[str]:
+def _get_first_lines(file: Input) -> list[str]:
     """Without empty lines and comments."""
     return [line.strip() for line in file.lines if line.strip() and line[0] not in ";#!"]
 
 
-def _layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
-    lines = _first_lines(file)
+def _detect_layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
+    lines = _get_first_lines(file)
     if not lines:
         return None
     if lines[0].startswith("@") and (len(lines) < 3 or any(line[0] == "+" for line in lines)):
@@ -36,11 +36,11 @@ def _layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
-    layout = _layout(file)
+    layout = _detect_layout(file)
     if layout != "fasta":
         return Guess.CERTAIN if layout else Guess.NO
     # Prose quotes with > too, but has blanks between its words.
-    lines = _first_lines(file)
+    lines = _get_first_lines(file)
     first = next(index for index, line in enumerate(lines) if line.startswith(">"))
     rest = [line for line in lines[first:] if not line.startswith(">")]
     plain = sum(bool(_SEQUENCE_LINE.fullmatch(x) or _IUPAC_TEXT.fullmatch(x)) for x in rest)
@@ -68,18 +68,20 @@ def fasta(
     Example: entcli fasta examples/lambda_phage.fa then block
     """
     if is_stream(file):
-        return selected(read_stream(file), region, bed)
-    return selected(coded(_entries(file, bare=bool(alphabet)), alphabet, soft_mask), region, bed)
+        return select_regions(read_stream(file), region, bed)
+    return select_regions(
+        code_residues(_read_entries(file, bare=bool(alphabet)), alphabet, soft_mask), region, bed
+    )
 
 
-def _entries(file: Input, bare: bool) -> Iterator[Entries]:
-    layout = _layout(file)
+def _read_entries(file: Input, bare: bool) -> Iterator[Entries]:
+    layout = _detect_layout(file)
     if layout == "bare" or (layout is None and bare):
-        return iter([_bare_entries(file)])
-    return fastq_entries(file) if layout == "fastq" else fasta_entries(file)
+        return iter([_read_bare_lines(file)])
+    return read_fastq(file) if layout == "fastq" else read_fasta(file)
 
 
-def _bare_entries(file: Input) -> Entries:
+def _read_bare_lines(file: Input) -> Entries:
     """Lines of one width, and a shorter last one, are a wrapped sequence. Others are one a line."""
     lines = [line for block in file.blocks() for line in block.split(b"\n") if line.strip()]
     widths = [len(line.strip()) for line in lines] or [0]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from entcli import Chance, SeriesBatch, source
-from entcli_plugins.numerics.fractional_paths import Alpha, Points, Process, TimeStep
+from entcli_plugins.numerics.fractional.paths import Alpha, Points, Process, TimeStep
 
 
 @source()
@@ -16,4 +16,4 @@ def fibm(
     Example: entcli fibm --alpha 0.1:0.9:0.4 -n 300 --replicates 100 --seed 1 then apen --mean
     """
     process = Process(alpha, 0.0, n, dt)
-    return process.replicates(chance, lambda generators: process.driven(generators)[0])
+    return process.replicates(chance, lambda generators: process.drive(generators)[0])

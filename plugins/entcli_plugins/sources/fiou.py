@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from entcli import Chance, Option, SeriesBatch, UsageError, source
-from entcli_plugins.numerics.fractional_paths import Alpha, Points, Process, TimeStep
-from entcli_plugins.numerics.ornstein_uhlenbeck import integrated
+from entcli_plugins.numerics.fractional.ornstein_uhlenbeck import simulate_paths
+from entcli_plugins.numerics.fractional.paths import Alpha, Points, Process, TimeStep
 
 
 @source()
@@ -30,7 +30,7 @@ def fiou(
     """
     process = Process(alpha, mu, n, dt)
     if not stationary:
-        return integrated(process, chance, sigma, beta, initial)
+        return simulate_paths(process, chance, sigma, beta, initial)
     if mu == 0:
         raise UsageError("with --mu 0 there is no stationary law; raise it")
-    return integrated(process, chance, sigma, beta, beta, sigma / math.sqrt(2 * mu))
+    return simulate_paths(process, chance, sigma, beta, beta, sigma / math.sqrt(2 * mu))

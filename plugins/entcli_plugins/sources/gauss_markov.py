@@ -4,8 +4,8 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Chance, Generators, Option, SeriesBatch, UsageError, source
-from entcli_plugins.numerics.fractional_paths import Alpha, Points, Process, TimeStep
-from entcli_plugins.reading.formulas import evaluated
+from entcli_plugins.numerics.fractional.paths import Alpha, Points, Process, TimeStep
+from entcli_plugins.readers.definitions.formulas import evaluate
 
 
 @source()
@@ -27,9 +27,9 @@ def gauss_markov(
     """
     process = Process(alpha, 0.0, n, dt)
     time = np.r_[0, process.time]
-    mean, scale = evaluated(m, "-m", "t", time), evaluated(h2, "--h2", "t", time)
+    mean, scale = evaluate(m, "-m", "t", time), evaluate(h2, "--h2", "t", time)
     with np.errstate(all="ignore"):
-        ticks = np.diff(evaluated(h1, "--h1", "t", time) / scale, prepend=0)
+        ticks = np.diff(evaluate(h1, "--h1", "t", time) / scale, prepend=0)
     if (wrong := ~(np.isfinite(ticks) & (ticks >= 0))).any():
         raise UsageError(
             f"h1 / h2 must be finite, start at 0 or above and never fall, and at t = "
@@ -48,6 +48,6 @@ def gauss_markov(
             noise *= volatility[span]
             noise[:, 0] = increments[:, span]
 
-        return values[:, :1] * process.from_level() + process.driven(generators, shape)[0]
+        return values[:, :1] * process.from_level() + process.drive(generators, shape)[0]
 
     return process.replicates(chance, simulate)

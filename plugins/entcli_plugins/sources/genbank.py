@@ -3,9 +3,9 @@ import re
 from collections.abc import Iterator
 
 from entcli import Batch, DataError, Guess, Input, source
-from entcli_plugins.reading.biopython import entries_of
-from entcli_plugins.reading.regions import Bed, Regions, selected
-from entcli_plugins.reading.residues import coded
+from entcli_plugins.readers.sequences.biopython import read_entries
+from entcli_plugins.readers.sequences.regions import Bed, Regions, select_regions
+from entcli_plugins.readers.sequences.residues import code_residues
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
@@ -22,5 +22,5 @@ def genbank(file: Input, region: Regions = None, bed: Bed = None) -> Iterator[Ba
     """
     if not _recognise(file, True):
         raise DataError("it has no LOCUS line, so it is not GenBank; try `fasta`")
-    entries = entries_of(io.StringIO(file.text().replace("\xa0", " "), newline=None), "GenBank")
-    return selected(coded(entries, None, soft_mask=False), region, bed)
+    entries = read_entries(io.StringIO(file.text().replace("\xa0", " "), newline=None), "GenBank")
+    return select_regions(code_residues(entries, None, soft_mask=False), region, bed)

@@ -5,9 +5,9 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, Chance, Option, SeriesBatch, source
-from entcli_plugins.numerics.fractional_paths import Alpha, Points, Process, TimeStep
-from entcli_plugins.numerics.ornstein_uhlenbeck import integrated
-from entcli_plugins.reading.formulas import evaluated
+from entcli_plugins.numerics.fractional.ornstein_uhlenbeck import simulate_paths
+from entcli_plugins.numerics.fractional.paths import Alpha, Points, Process, TimeStep
+from entcli_plugins.readers.definitions.formulas import evaluate
 
 
 @source()
@@ -40,8 +40,8 @@ def neuron(
     def voltages() -> Iterator[SeriesBatch]:
         charge = conductance * rest * process.from_level()
         if drive is not None:
-            charge += process.forced(drive)
-        for batch in integrated(process, chance, sigma / tau, current, initial_current):
+            charge += process.force(drive)
+        for batch in simulate_paths(process, chance, sigma / tau, current, initial_current):
             values = initial + (batch.values.reshape(-1, n) + charge) / capacitance
             yield replace(batch, values=values.ravel())
 
@@ -52,5 +52,5 @@ def _projected(formula: str, process: Process) -> Array:
     """The constant and the linear part of the stimulus on each step, by Gauss's two-point rule."""
     # The basis runs in the lag, and so against time.
     lags = process.dt * (0.5 + np.array([[-1], [1]]) / np.sqrt(12))
-    near, far = evaluated(formula, "--stimulus", "t", process.time - lags)
+    near, far = evaluate(formula, "--stimulus", "t", process.time - lags)
     return np.sqrt(process.dt) / 2 * np.array([far + near, far - near])

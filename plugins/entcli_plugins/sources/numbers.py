@@ -18,7 +18,7 @@ from entcli import (
     read_stream,
     source,
 )
-from entcli_plugins.reading.cells import EmptyRows, is_table
+from entcli_plugins.readers.tables.cells import EmptyRows, is_table
 
 _NPY = b"\x93NUMPY"
 _MANY_COLUMNS = 1000
@@ -75,11 +75,13 @@ def numbers(
     if is_stream(file):
         for batch in read_stream(file):
             chosen = batch.select(np.isin(batch.labels["record"], column)) if column else batch
-            yield from (_timed(each, rate, rr) for each in chosen) if rate or rr else [chosen]
+            yield from (
+                (_add_time_axis(each, rate, rr) for each in chosen) if rate or rr else [chosen]
+            )
         return
     # Every source is imported to recognise a file, and only one of them reads it.
-    from entcli_plugins.reading.choice import Choice
-    from entcli_plugins.reading.columns import Sheet
+    from entcli_plugins.readers.tables.choice import Choice
+    from entcli_plugins.readers.tables.columns import Sheet
 
     choice = Choice(file.name, column, time, group, beats)
     if file.head.startswith(_NPY):
@@ -87,10 +89,10 @@ def numbers(
     else:
         records = choice.from_sheet(Sheet.of(file, encoding, decimal), empty_rows)
     for series in records:
-        yield _timed(series, rate, rr)
+        yield _add_time_axis(series, rate, rr)
 
 
-def _timed(series: Series, rate: float | None, rr: str | None) -> Series:
+def _add_time_axis(series: Series, rate: float | None, rr: str | None) -> Series:
     if rate:
         return replace(series, time=np.arange(len(series)) / rate)
     if rr:

@@ -3,7 +3,7 @@ import unicodedata
 from typing import Annotated
 
 from entcli import DataError, Guess, Input, Option, Symbols, source
-from entcli_plugins.reading.cells import is_table
+from entcli_plugins.readers.tables.cells import is_table
 
 # More digits than a float64 holds are no measurement.
 _LONGEST_NUMBER = 15

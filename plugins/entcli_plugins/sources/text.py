@@ -4,8 +4,8 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Guess, Input, Option, Symbols, UsageError, note, source
-from entcli_plugins.reading.cells import is_table
-from entcli_plugins.reading.prose import ALPHABETS, simplified, without_gutenberg
+from entcli_plugins.readers.prose import ALPHABETS, simplify, strip_gutenberg
+from entcli_plugins.readers.tables.cells import is_table
 
 # GenBank, EMBL and alignment files are mostly letters too.
 _FLAT_FILE = re.compile(r"\s*(LOCUS {5}|ID {3}|CLUSTAL|MUSCLE|# STOCKHOLM|#NEXUS)")
@@ -46,19 +46,19 @@ def text(
 
     Example: echo 'To be, or not to be' | entcli text
     """
-    letters = _letters(alphabet) if alphabet else None
+    letters = _parse_alphabet(alphabet) if alphabet else None
     prose = file.text(encoding)
-    if not keep_gutenberg and len(book := without_gutenberg(prose)) < len(prose):
+    if not keep_gutenberg and len(book := strip_gutenberg(prose)) < len(prose):
         note(f"{file.name}: Project Gutenberg's licence is left out; --keep-gutenberg keeps it")
         prose = book
-    record = simplified(prose, letters, blanks or words)
+    record = simplify(prose, letters, blanks or words)
     if not words:
         return record
     spelled = np.array(record.alphabet, "<U1")[record.values].tobytes().decode("utf-32-le")
     return Symbols.from_tokens(spelled.split(" "))
 
 
-def _letters(alphabet: str) -> str:
+def _parse_alphabet(alphabet: str) -> str:
     letters = ALPHABETS.get(alphabet.lower()) or "".join(alphabet.lower().split())
     if len(set(letters)) < len(letters) or letters in _LANGUAGES:
         raise UsageError(

@@ -2,9 +2,9 @@ import tempfile
 from collections.abc import Iterator
 
 from entcli import Batch, Guess, Input, source
-from entcli_plugins.reading.biopython import entries_of
-from entcli_plugins.reading.regions import Bed, Regions, SoftMask, selected
-from entcli_plugins.reading.residues import coded
+from entcli_plugins.readers.sequences.biopython import read_entries
+from entcli_plugins.readers.sequences.regions import Bed, Regions, SoftMask, select_regions
+from entcli_plugins.readers.sequences.residues import code_residues
 
 _SIGNATURE = bytes.fromhex("1a412743")
 
@@ -25,4 +25,6 @@ def twobit(
     with tempfile.TemporaryFile() as copy:
         copy.write(file.read())
         copy.seek(0)
-        yield from selected(coded(entries_of(copy, "twoBit"), "dna", soft_mask), region, bed)
+        yield from select_regions(
+            code_residues(read_entries(copy, "twoBit"), "dna", soft_mask), region, bed
+        )

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from entcli import DataError, Guess, Input, Option, Series, open_input, source
-from entcli_plugins.reading.channels import Channels, chosen_channels, sampled
-from entcli_plugins.reading.extras import library, reading
+from entcli_plugins.readers.extras import explain_library_errors, import_extra
+from entcli_plugins.readers.recordings.channels import Channels, choose_channels, make_channel
 
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
 _SIGNAL_FILES = (".hea", ".dat", ".mat")
@@ -17,7 +17,7 @@ _ANNOTATION_FILES = (".atr", ".qrs", ".ecg", ".ann", ".wqrs", ".gqrs")
 _BEATS = list("NLRBAaJSVrFejnE/fQ?")
 
 
-def _uncompressed(path: Path) -> Path:
+def _strip_compression(path: Path) -> Path:
     return path.with_suffix("") if path.suffix in _COMPRESSIONS else path
 
 
@@ -27,7 +27,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
         lines = [line for line in file.lines if line.strip() and not line.startswith("#")]
         is_header = len(lines) > 1 and re.match(r"\S+\.dat \d", lines[1])
         return Guess.CERTAIN if is_header else Guess.NO
-    path = _uncompressed(file.path)
+    path = _strip_compression(file.path)
     has_header = (
         path.suffix in _SIGNAL_FILES + _ANNOTATION_FILES and path.with_suffix(".hea").exists()
     )
@@ -52,28 +52,28 @@ def wfdb(
     """
     if file.path is None:
         raise DataError("a WFDB record is several files, and cannot come by a pipe; give its path")
-    reader = library("wfdb", "wfdb", "wfdb")
-    path = _uncompressed(file.path).absolute()
+    reader = import_extra("wfdb", "wfdb", "wfdb")
+    path = _strip_compression(file.path).absolute()
     if annotations or path.suffix not in _SIGNAL_FILES:
-        yield _intervals(
+        yield _read_intervals(
             reader, path.with_suffix(f".{annotations}" if annotations else path.suffix)
         )
         return
-    with tempfile.TemporaryDirectory() as folder, reading("WFDB"):
+    with tempfile.TemporaryDirectory() as folder, explain_library_errors("WFDB"):
         header = reader.rdheader(str(path.with_suffix("")))
         record = reader.rdrecord(
-            _unpacked(path, getattr(header, "file_name", None) or [], Path(folder)),
+            _unpack(path, getattr(header, "file_name", None) or [], Path(folder)),
             smooth_frames=False,
         )
     names = [name or str(number) for number, name in enumerate(record.sig_name or [], 1)]
-    for index in chosen_channels(names, channel):
+    for index in choose_channels(names, channel):
         rate = record.fs * record.samps_per_frame[index]
-        yield sampled(names[index], record.e_p_signal[index], rate)
+        yield make_channel(names[index], record.e_p_signal[index], rate)
 
 
-def _intervals(reader: Any, path: Path) -> Series:
-    with tempfile.TemporaryDirectory() as folder, reading("WFDB"):
-        record = _unpacked(path, [path.name], Path(folder))
+def _read_intervals(reader: Any, path: Path) -> Series:
+    with tempfile.TemporaryDirectory() as folder, explain_library_errors("WFDB"):
+        record = _unpack(path, [path.name], Path(folder))
         if not (Path(folder) / path.name).read_bytes().endswith(b"\0\0"):
             raise DataError("its annotations are cut short; get a whole copy")
         marks = reader.rdann(record, path.suffix[1:])
@@ -84,7 +84,7 @@ def _intervals(reader: Any, path: Path) -> Series:
     )
 
 
-def _unpacked(path: Path, names: list[str], folder: Path) -> str:
+def _unpack(path: Path, names: list[str], folder: Path) -> str:
     """The record's name for the library, which reads no compressed file: so they are copied out."""
     if not names:
         # A record in segments names its files in further headers.

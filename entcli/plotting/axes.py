@@ -1,0 +1,112 @@
+"""Which of a table's labels and axes runs along a picture, and which tell its lines apart."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from entcli.errors import UsageError
+from entcli.formats.cells import escape_controls
+from entcli.plotting.picture import Scale
+from entcli.records.names import OF_A_WINDOW, is_replicate, is_seed
+from entcli.records.record import Array
+from entcli.records.table import Table, row_groups
+
+_PATHS = ("file", "table")
+_NAMED_LAST = ("file", "record", "table")
+_HOUR = 3600
+
+
+@dataclass(frozen=True)
+class Axes:
+    """Each row's place `x`, and the keys that are left to tell lines apart."""
+
+    scale: Scale
+    x: Array
+    keys: list[str]
+    # For a track, the start and the end of each row's window.
+    windows: Array | None = None
+
+
+def choose_axes(table: Table, along: str | None) -> Axes:
+    """Along the estimator's axis or the windows, else a sweep, else the records by name."""
+    keys = list(table.keys_of_rows)
+    if along is not None:
+        if along not in table or table[along].dtype == object:
+            numeric = ", ".join(name for name, column in table.items() if column.dtype != object)
+            raise UsageError(f"-x names a column of numbers; choose among {numeric}")
+        # Against a measured column, the rows that would have made a line still do.
+        left = (
+            [key for key in keys if key != along]
+            if along in keys
+            else choose_axes(table, None).keys
+        )
+        return Axes(_make_scale(table, along), table[along], left)
+
+    def points_a_line(taken: tuple[str, ...]) -> float:
+        others = [table[key] for key in keys if key not in taken]
+        return table.height / len(row_groups(others, table.height)[1])
+
+    on_axis = points_a_line(table.axis[:1])
+    if {"start", "end"} <= set(keys) and points_a_line(OF_A_WINDOW) > max(on_axis, 1):
+        return _make_track(table, [key for key in keys if key not in OF_A_WINDOW])
+    if table.axis and on_axis > 1:
+        return choose_axes(table, table.axis[0])
+    swept = [key for key in keys if table[key].dtype != object and _is_named(key)]
+    swept = [key for key in swept if key not in OF_A_WINDOW and points_a_line((key,)) > 1]
+    if swept:
+        return choose_axes(table, max(swept, key=lambda key: points_a_line((key,))))
+    places, names = make_legend(table, keys)
+    return Axes(Scale("", names=names), places, [key for key in keys if not _is_named(key)])
+
+
+def _make_track(table: Table, keys: list[str]) -> Axes:
+    title, windows = "position", np.array([table["start"], table["end"]], float)
+    if "start_time" in table:
+        title, windows = "time (s)", np.array([table["start_time"], table["end_time"]], float)
+        if np.nanmax(windows) - np.nanmin(windows) > 3 * _HOUR:
+            title, windows = "time (h)", windows / _HOUR
+    return Axes(Scale(title), windows.mean(axis=0), keys, windows)
+
+
+def make_legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
+    """Number the rows by the keys worth naming, and name each number by as few as tell it."""
+    numbers, firsts = np.zeros(table.height, np.intp), np.zeros(1, np.intp)
+    telling: list[str] = []
+    own = [key for key in keys if _is_named(key) and key not in _NAMED_LAST]
+    for key in own + [key for key in _NAMED_LAST if key in keys]:
+        finer, examples = row_groups([numbers, table[key]], table.height)
+        if len(examples) > len(firsts):
+            numbers, firsts = finer, examples
+            telling.append(key)
+    columns = (_name_values(key, table[key][firsts].tolist()) for key in telling)
+    words = zip(*columns, strict=True) if telling else [()]
+    nameless = f"no {telling[0]}" if telling else ""
+    return numbers, [", ".join(filter(None, each)) or nameless for each in words]
+
+
+def make_title(table: Table, name: str) -> str:
+    return escape_controls(f"{name} ({table.units[name]})" if name in table.units else name)
+
+
+def _make_scale(table: Table, name: str) -> Scale:
+    return Scale(make_title(table, name), name in table.log)
+
+
+def _is_named(key: str) -> bool:
+    """Seeds and replicates may part lines, but are nothing to read a result against."""
+    return not (is_seed(key) or is_replicate(key))
+
+
+def _name_values(key: str, values: list[object]) -> list[str]:
+    """Paths go without their folders, unless it is those that tell them apart."""
+    if key in _PATHS:
+        names = [PurePath(x).name if isinstance(x, str) else x for x in values]
+        values = names if len(set(names)) == len(set(values)) else values
+    return [_name_value(key, value) for value in values]
+
+
+def _name_value(key: str, value: object) -> str:
+    if isinstance(value, str):
+        return escape_controls(f"{key}={value}" if len(value) == 1 else value)
+    return "" if value is None or value != value else escape_controls(f"{key}={value:.10g}")

@@ -1,0 +1,1 @@
+"""Generating additive Markov chains."""

@@ -1,0 +1,1 @@
+"""Tools that several subjects use: axes, moments, fits, transforms and sorting."""

@@ -1,0 +1,40 @@
+"""The rows of a curve."""
+
+import numpy as np
+
+from entcli import Array, require_memory
+
+_DECADE = np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 80])
+
+
+def make_log_steps(last: int) -> Array:
+    """1 to 10, then ten round numbers a decade, and `last` itself."""
+    decades = [_DECADE * 10**power for power in range(len(str(last)))]
+    steps = np.concatenate([np.arange(1, 10), *decades])
+    return np.append(steps[steps < last], last)
+
+
+def list_rows_up_to(lasts: Array, steps: Array) -> tuple[Array, Array]:
+    """For each sample, the `steps` before its last row, and that row. Gives samples and values."""
+    heights = steps.searchsorted(lasts) + 1
+    samples = np.repeat(np.arange(len(lasts)), heights)
+    within = np.arange(len(samples)) - (heights.cumsum() - heights)[samples]
+    return samples, np.minimum(np.append(steps, lasts.max())[within], lasts[samples])
+
+
+def repeat_rows(samples: int, steps: Array) -> tuple[Array, Array]:
+    """The same steps for each sample. Gives samples and values."""
+    require_rows(samples, len(steps))
+    return np.repeat(np.arange(samples), len(steps)), np.tile(steps, samples)
+
+
+def require_rows(samples: int, each: int) -> None:
+    require_memory(200.0 * samples * each, each, "rows a record", "ask for fewer")
+
+
+def look_up(curves: Array, samples: Array, steps: Array) -> Array:
+    """`curves[sample, step]` for each row, and NaN past their end."""
+    within = steps < curves.shape[1]
+    values = np.full(len(steps), np.nan)
+    values[within] = curves[samples[within], steps[within]]
+    return values

@@ -1,0 +1,1 @@
+"""Entropy rates from code lengths and from parsing."""

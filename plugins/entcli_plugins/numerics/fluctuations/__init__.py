@@ -1,0 +1,1 @@
+"""How sums over windows vary with the length of the window."""

@@ -1,0 +1,1 @@
+"""Fractional calculus, and fractionally integrated processes."""

@@ -1,0 +1,1 @@
+"""The memory equation of an additive Markov chain, and the entropy that follows from it."""

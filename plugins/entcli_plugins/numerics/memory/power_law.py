@@ -1,0 +1,48 @@
+"""The power law in the tail of a memory function."""
+
+import numpy as np
+
+from entcli import Array, Columns, statuses
+from entcli_plugins.numerics.common.fitting import fit_lines
+
+_BINS_A_DECADE = 8
+_LEAST_BINS = 4
+# Real tails stray from a power law by about this share, so a precise bin must not rule the fit.
+_SCATTER = 0.25
+
+
+def fit_tail(memory: Array, noise: Array, first: int, last: int) -> Columns:
+    """F(r) = amplitude × r^−exponent, for `memory[sample, r − 1]` with this noise at each lag.
+
+    Single values in a tail are mostly noise, so it is their means over log-spaced bins that are
+    fitted. The logarithm of a noisy mean is biased, and is undefined past zero; the fit is
+    therefore to the means themselves, as a line in the logarithm about the fit before.
+    """
+    count = max(round(_BINS_A_DECADE * np.log10((last + 1) / first)), 1)
+    edges = np.unique(np.geomspace(first, last + 1, count + 1).round().astype(int))
+    widths, lags = np.diff(edges), np.arange(first, last + 1)
+
+    def binned(values: Array) -> Array:
+        return np.add.reduceat(values, edges[:-1] - first, axis=-1) / widths
+
+    means = binned(memory[:, first - 1 : last])
+    precision = widths / noise[:, np.newaxis] ** 2
+    centres = binned(np.log(lags))
+    sign = np.sign((means * np.sqrt(widths)).sum(axis=1, keepdims=True))
+    model = np.maximum(abs(means), precision**-0.5)
+    with np.errstate(all="ignore"):
+        for _ in range(30):
+            linearised = np.log(model) + np.clip(sign * means / model - 1, -2, 2)
+            weights = 1 / (1 / (precision * model**2) + _SCATTER**2)
+            slope, intercept, error = fit_lines(centres, linearised, weights)
+            model = np.exp(intercept[:, np.newaxis] + slope[:, np.newaxis] * centres)
+        strength = np.sqrt(precision * model**2)
+    clear = (np.sum(strength > 1, axis=1) >= _LEAST_BINS) & (np.linalg.norm(strength, axis=1) > 5)
+    return {
+        "amplitude": np.where(clear, sign[:, 0] * np.exp(np.where(clear, intercept, 0)), np.nan),
+        "exponent": np.where(clear, -slope, np.nan),
+        "exponent_se": np.where(clear, error, np.nan),
+        "fit_from": np.full(len(memory), first),
+        "fit_to": np.full(len(memory), last),
+        "status": statuses((~clear, "no clear tail")),
+    }

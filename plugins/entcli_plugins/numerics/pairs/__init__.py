@@ -1,0 +1,1 @@
+"""Pairs of symbols or values at each lag."""

@@ -1,0 +1,226 @@
+"""Pair counts: how often symbol a is followed, r places on, by symbol b."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory
+from entcli_plugins.numerics.pairs import pair_kernels
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
+
+MAX_LAG = 10**7
+MAX_SYMBOLS = 1024
+# Below this many pairs, a record is not worth a trip through Python.
+_SMALL = 1 << 17
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    """The counts of some samples. A sample is one record, or all the records that were pooled.
+
+    - `symbols[s, a]`: the code in the records' alphabet of what is called a here
+    - `singles[s, a]`: its count
+    - `pairs[s, r - 1, a, b]`: the pairs at lag r
+    - `places[s, r]`: the pairs that there would be without gaps; at r = 0, the length
+    """
+
+    symbols: Array
+    singles: Array
+    pairs: Array
+    places: Array
+
+    @property
+    def lags(self) -> int:
+        return self.pairs.shape[1]
+
+    @cached_property
+    def frequencies(self) -> Array:
+        return self.singles / self.singles.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def totals(self) -> Array:
+        """n(r): the pairs at each lag that touch no gap."""
+        return np.einsum("srab->sr", self.pairs)
+
+    def correlations(self) -> Array:
+        """C_ab(r), the mean of (δ(x_i, a) − p_a)(δ(x_i+r, b) − p_b); NaN where there is no pair."""
+        correlations = np.empty(self.pairs.shape)
+        _centre(self.pairs, self.frequencies, np.empty((2, self.pairs.shape[2])), correlations)
+        return correlations
+
+    def split_by_alphabet_size(self) -> Iterator[tuple[Array, "PairCounts"]]:
+        """The samples in which equally many symbols occur, with their counts of those alone."""
+        occurs = self.singles > 0
+        if occurs.all():
+            yield np.arange(len(occurs)), self
+            return
+        sizes = occurs.sum(axis=1)
+        for size in np.unique(sizes):
+            samples = np.flatnonzero(sizes == size)
+            kept = np.nonzero(occurs[samples])[1].reshape(len(samples), size)
+            rows = samples[:, np.newaxis]
+            pairs = self.pairs[:0]
+            if self.lags:
+                pairs = self.pairs[rows[..., None], :, kept[:, :, None], kept[:, None, :]]
+            pairs = pairs.reshape(len(samples), size, size, self.lags).transpose(0, 3, 1, 2)
+            symbols, singles = self.symbols[rows, kept], self.singles[rows, kept]
+            yield samples, PairCounts(symbols, singles, pairs.copy(), self.places[samples])
+
+    def merge(self, chosen: Array) -> "PairCounts":
+        """The counts with each sample's `chosen` symbols all taken for the first of them."""
+        size = chosen.shape[1]
+        targets = np.where(chosen, chosen.argmax(axis=1, keepdims=True), np.arange(size))
+        moves = (targets[:, np.newaxis] == np.arange(size)[:, np.newaxis]).astype(float)
+        singles = np.einsum("sab,sb->sa", moves, self.singles).astype(np.int64)
+        pairs = moves[:, np.newaxis] @ self.pairs @ moves[:, np.newaxis].swapaxes(2, 3)
+        return replace(self, singles=singles, pairs=pairs.astype(np.int64))
+
+    def __add__(self, other: "PairCounts") -> "PairCounts":
+        symbols = np.union1d(self.symbols, other.symbols)
+        size, lags = len(symbols), max(self.lags, other.lags)
+        singles = np.zeros((1, size), np.int64)
+        pairs = np.zeros((1, lags, size, size), np.int64)
+        places = np.zeros((1, lags + 1), np.int64)
+        for part in (self, other):
+            own = symbols.searchsorted(part.symbols[0])
+            singles[:, own] += part.singles
+            places[:, : part.lags + 1] += part.places
+            if len(own) == size:
+                pairs[:, : part.lags] += part.pairs
+            elif part.lags:
+                pairs[:, : part.lags, own[:, np.newaxis], own] += part.pairs
+        return PairCounts(symbols[np.newaxis], singles, pairs, places)
+
+
+def count_pairs_or_refuse(records: SymbolBatch, lags: int) -> PairCounts:
+    """`count_pairs` for an estimator that cannot do without them."""
+    check_alphabet(records)
+    return count_pairs(records, count_symbols(records), lags)
+
+
+def check_alphabet(records: SymbolBatch) -> None:
+    if len(records.alphabet) > MAX_SYMBOLS:
+        raise DataError(
+            f"it has {len(records.alphabet):,} symbols, and this estimator takes {MAX_SYMBOLS:,}; "
+            "merge some with `recode` or `quantize`"
+        )
+
+
+def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
+    """Count up to `lags`, or as far as the longest record goes. `singles` is `count_symbols`."""
+    lengths = records.lengths
+    lags = max(min(lags, int(lengths.max()) - 1), 0)
+    symbols = np.flatnonzero(singles.any(axis=0))
+    samples, size = len(singles), len(symbols)
+    require_memory(100 * samples * lags * size**2, lags, f"lags of {size} symbols", "ask for fewer")
+    pairs = np.zeros((samples, lags, size, size), np.int64)
+    owners = np.arange(len(records)) % samples
+    if pairs.size:
+        records = renumber_symbols(records, symbols)
+        small = lengths * np.minimum(lengths // 2, lags) < _SMALL
+        if small.any():
+            starts, stops = records.starts[small], records.stops[small]
+            pair_kernels.count_each(records.values, starts, stops, owners[small], pairs)
+        for index in np.flatnonzero(~small):
+            codes = records.values[records.starts[index] : records.stops[index]]
+            own_singles = singles[index, symbols] if samples == len(records) else None
+            reach = min(lags, len(codes) - 1)
+            pairs[owners[index], :reach] += _count_long(codes, size, reach, own_singles)
+    symbols_by_sample = np.broadcast_to(symbols, (samples, size))
+    return PairCounts(
+        symbols_by_sample,
+        singles.take(symbols, axis=1),
+        pairs,
+        _count_places(lengths, samples, lags),
+    )
+
+
+def renumber_symbols(records: SymbolBatch, symbols: Array) -> SymbolBatch:
+    """The records with codes 0, 1, ... for the symbols that occur, which keeps tables small."""
+    if symbols[-1] == len(symbols) - 1:
+        return records
+    table = np.full(len(records.alphabet) + 1, GAP, records.values.dtype)
+    table[symbols] = range(len(symbols))
+    packed = SymbolBatch.from_lengths(
+        table[records.concatenate_values(records.values)], records.lengths, alphabet=()
+    )
+    return replace(records, values=packed.values, starts=packed.starts, stops=packed.stops)
+
+
+def _count_places(lengths: Array, samples: int, lags: int) -> Array:
+    if samples == len(lengths):
+        return np.maximum(lengths[:, np.newaxis] - np.arange(lags + 1), 0)
+    # From one lag to the next, every record that is long enough loses one pair.
+    longer = len(lengths) - np.bincount(np.minimum(lengths, lags), minlength=lags + 1).cumsum()
+    return (lengths.sum() - np.r_[0, longer[:-1].cumsum()])[np.newaxis]
+
+
+def _count_long(codes: Array, size: int, lags: int, singles: Array | None) -> Array:
+    if singles is None:
+        singles = np.bincount(codes[codes >= 0], minlength=size)
+    # Without gaps, the pairs of the last symbol follow from the others.
+    counted = size - 1 if size > 1 and singles.sum() == len(codes) else size
+    method = _choose_method(counted, lags)
+    if method is pair_kernels.count_directly or counted == size:
+        return method(codes, size, lags)
+    pairs = np.empty((lags, size, size), np.int64)
+    pairs[:, :-1, :-1] = method(codes, counted, lags)
+    _complete(codes, np.tile(singles, (2, 1)), pairs)
+    return pairs
+
+
+def _choose_method(size: int, lags: int) -> Callable[[Array, int, int], Array]:
+    """The method with the lowest measured cost, in nanoseconds a symbol."""
+    costs = {
+        pair_kernels.count_directly: 0.6 * lags,
+        pair_kernels.count_by_bit_planes: 0.1 * size + 0.0008 * size**2 * (lags // 64 + 1) * 64,
+        pair_kernels.count_by_transforms: 7.0 * size + 0.25 * size**2,
+    }
+    return min(costs, key=costs.__getitem__)
+
+
+@kernel
+def _complete(codes: Array, margins: Array, pairs: Array) -> None:
+    """Fill in the last row and column from the margins, which lose one symbol at each lag."""
+    last = pairs.shape[1] - 1
+    for lag in range(len(pairs)):
+        table = pairs[lag]
+        margins[0, codes[len(codes) - 1 - lag]] -= 1
+        margins[1, codes[lag]] -= 1
+        for first in range(last):
+            table[first, last] = margins[0, first]
+            for second in range(last):
+                table[first, last] -= table[first, second]
+        for second in range(last + 1):
+            table[last, second] = margins[1, second]
+            for first in range(last):
+                table[last, second] -= table[first, second]
+
+
+@kernel
+def add_margins(table: Array, margins: Array) -> float:
+    """Set the sums of the rows and of the columns, and return the sum of all."""
+    total = 0.0
+    margins[:] = 0
+    for a in range(len(table)):
+        for b in range(len(table)):
+            margins[0, a] += table[a, b]
+            margins[1, b] += table[a, b]
+            total += table[a, b]
+    return total
+
+
+@kernel
+def _centre(pairs: Array, frequencies: Array, margins: Array, correlations: Array) -> None:
+    size = pairs.shape[2]
+    for sample in range(len(pairs)):
+        p = frequencies[sample]
+        for lag in range(pairs.shape[1]):
+            table = pairs[sample, lag]
+            total = add_margins(table, margins)
+            for a in range(size):
+                for b in range(size):
+                    excess = table[a, b] - p[b] * margins[0, a] - p[a] * margins[1, b]
+                    correlations[sample, lag, a, b] = excess / total + p[a] * p[b]

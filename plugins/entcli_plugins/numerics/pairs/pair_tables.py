@@ -1,0 +1,51 @@
+"""Tables with a row for each lag and pair of symbols, which hold all that `chain` needs."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from entcli import Array, Columns, require_memory, word_of
+from entcli_plugins.numerics.pairs.counts import PairCounts
+
+# Arrays by sample, row of `lags` (perhaps only the first), a and b; and a status by sample and row.
+Tables = tuple[dict[str, Array], Array]
+
+
+def tabulate_pairs(
+    counts: PairCounts,
+    alphabet: tuple[str, ...],
+    lags: Array,
+    tables: Callable[[Array, PairCounts], Tables],
+) -> Columns:
+    """Over two symbols there is one row a lag, that of the second symbol with itself."""
+    words = np.array(list(map(word_of, alphabet)) or [""], object)
+    is_binary = len(alphabet) <= 2
+    parts = []
+    for samples, own in counts.split_by_alphabet_size():
+        size = own.singles.shape[1]
+        cells = 1 if is_binary else max(size, 1)
+        needed = 200.0 * len(samples) * len(lags) * cells**2
+        require_memory(needed, len(lags), "lags", "ask for fewer")
+        values, status = tables(samples, own)
+        shape = *status.shape, cells, cells
+        if size:
+            symbols, frequencies = own.symbols, own.frequencies
+        else:
+            symbols, frequencies = (
+                np.zeros((len(samples), 1), int),
+                np.full((len(samples), 1), np.nan),
+            )
+        part = {"record": samples[:, None, None, None], "lag": lags[: shape[1], None, None]}
+        if is_binary:
+            part |= {name: table[..., -1:, -1:] for name, table in values.items()}
+            part["frequency"] = (frequencies * (symbols == 1)).sum(axis=1)[:, None, None, None]
+        else:
+            part |= {"a": words[symbols][:, None, :, None], "b": words[symbols][:, None, None, :]}
+            part |= values
+            part |= {"p_a": frequencies[:, None, :, None], "p_b": frequencies[:, None, None, :]}
+        part |= {"alphabet": np.array(",".join(words), object), "status": status[..., None, None]}
+        parts.append({name: np.broadcast_to(each, shape).ravel() for name, each in part.items()})
+    if len(parts) == 1:
+        return parts[0]
+    order = np.concatenate([part["record"] for part in parts]).argsort(kind="stable")
+    return {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}

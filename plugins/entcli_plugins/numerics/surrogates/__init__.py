@@ -1,0 +1,1 @@
+"""Random records that keep some properties of a given one."""

@@ -1,0 +1,1 @@
+"""Single symbols: counting them, replacing them, and making them from numbers."""

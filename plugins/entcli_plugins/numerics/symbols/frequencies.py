@@ -1,0 +1,51 @@
+"""How often each symbol occurs."""
+
+import numpy as np
+
+from entcli import Array, SymbolBatch, kernel, parallel, spans
+
+_FEW_SYMBOLS = 8
+_PIECE = 1 << 21
+
+
+def count_symbols(records: SymbolBatch) -> Array:
+    """Counts by record and symbol; one row for all the records if they are pooled."""
+    size = len(records.alphabet)
+    if len(records) > 1 and not records.pooled:
+        counts = np.zeros((len(records), size + 1), np.int64)
+        _count_records(records.values, records.starts, records.stops, counts)
+        return counts[:, :size]
+    codes = records.concatenate_values(records.values)
+
+    def count(span: slice) -> Array:
+        counts = np.zeros((1, size + 1), np.int64)
+        _count_records(codes, np.array([span.start]), np.array([span.stop]), counts)
+        return counts[:, :size]
+
+    pieces = parallel(count, spans(len(codes), _PIECE), "counting symbols")
+    return sum(pieces, np.zeros((1, size), np.int64))
+
+
+def compute_entropy(probabilities: Array) -> Array:
+    """Shannon's entropy along the last axis, in bits."""
+    terms = np.log2(np.fmax(probabilities, np.finfo(float).tiny))
+    terms *= probabilities
+    return 0.0 - terms.sum(axis=-1)
+
+
+@kernel
+def _count_records(codes: Array, starts: Array, stops: Array, counts: Array) -> None:
+    """Gaps fall into the last column."""
+    size = counts.shape[1] - 1
+    for record in range(len(starts)):
+        own = codes[starts[record] : stops[record]]
+        if size > _FEW_SYMBOLS:
+            for code in own:
+                counts[record, code] += 1
+            continue
+        # A pass a symbol runs in vectors, and beats a table whose few cells wait on each other.
+        for symbol in range(size):
+            found = 0
+            for index in range(len(own)):
+                found += own[index] == symbol
+            counts[record, symbol] = found

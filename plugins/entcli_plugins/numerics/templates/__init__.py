@@ -1,0 +1,1 @@
+"""Template matches, for approximate entropy and its relatives."""

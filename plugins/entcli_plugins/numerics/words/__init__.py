@@ -1,0 +1,1 @@
+"""Words and patterns: their counts and their entropy."""

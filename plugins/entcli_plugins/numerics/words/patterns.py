@@ -1,0 +1,103 @@
+"""Short patterns in a series, as numbers, and their entropy."""
+
+import math
+
+import numpy as np
+
+from entcli import GAP, Array, Columns, kernel, parallel, spans, statuses
+
+_TILE = 1024
+_PIECE = 1 << 18
+
+
+def embed(rows: Array, m: int, delay: int) -> list[Array]:
+    """Coordinate by coordinate, the templates of each row, as views."""
+    count = max(rows.shape[1] - (m - 1) * delay, 0)
+    return [rows[:, axis * delay :][:, :count] for axis in range(m)]
+
+
+def code_ordinal_patterns(rows: Array, m: int, delay: int) -> Array:
+    """The place of each template's ranks among all permutations in order, or `GAP`.
+
+    The earlier of two equal values ranks lower.
+    """
+    codes: Array = np.empty(embed(rows, m, delay)[0].shape, np.int32)
+    weights = np.array([math.factorial(m - 1 - axis) for axis in range(m)], np.int32)
+
+    def code(span: slice) -> None:
+        _fill_lehmer_codes(rows, delay, weights, span.start, span.stop, codes)
+
+    list(parallel(code, spans(codes.shape[1], _PIECE), "ranking"))
+    return codes
+
+
+def code_words(digits: Array, base: int, m: int, delay: int) -> Array:
+    """Each template of digits as one number, or `GAP`."""
+    columns = embed(digits, m, delay)
+    codes, lowest = columns[0].astype(np.int32), columns[0]
+    for axis, column in enumerate(columns[1:], 1):
+        codes += column * np.int32(base**axis)
+        lowest = np.minimum(lowest, column)
+    codes[lowest == GAP] = GAP
+    return codes
+
+
+def compute_entropies(codes: Array, kinds: int, weights: Array | None = None) -> Array:
+    """The entropy of each row's codes in bits, and the number of them that are no gap."""
+    found = np.empty((2, len(codes)))
+    weights = np.empty((len(codes), 0)) if weights is None else weights
+    _sum_entropies(codes, weights, np.zeros(kinds + 1), found)
+    return found
+
+
+def make_columns(name: str, found: Array, kinds: int) -> Columns:
+    """The result of an estimator, from `compute_entropies`. Each kind wants five patterns."""
+    entropies, patterns = found
+    status = statuses((patterns == 0, "too short"), (patterns < 5 * kinds, "undersampled"))
+    return {name: entropies, "normalised": entropies / np.log2(kinds), "status": status}
+
+
+@kernel
+def _fill_lehmer_codes(
+    rows: Array, delay: int, weights: Array, start: int, stop: int, codes: Array
+) -> None:
+    """For each coordinate, the later ones that are smaller, as the digits of a number."""
+    for row in range(len(rows)):
+        for tile in range(start, stop, _TILE):
+            out = codes[row, tile : min(tile + _TILE, stop)]
+            out[:] = 0
+            for first in range(len(weights)):
+                earlier, weight = rows[row, tile + first * delay :], weights[first]
+                for second in range(first + 1, len(weights)):
+                    later = rows[row, tile + second * delay :]
+                    for index in range(len(out)):
+                        out[index] += weight if later[index] < earlier[index] else 0
+            for axis in range(len(weights)):
+                values = rows[row, tile + axis * delay :]
+                for index in range(len(out)):
+                    out[index] = GAP if np.isnan(values[index]) else out[index]
+
+
+@kernel
+def _sum_entropies(codes: Array, weights: Array, table: Array, found: Array) -> None:
+    """Gaps fall into the first cell. The table is emptied again, at the cost of the row."""
+    for row in range(len(codes)):
+        own = codes[row]
+        for index in range(len(own)):
+            table[np.uint32(own[index] + 1)] += weights[row, index] if weights.shape[1] else 1.0
+        patterns = 0
+        for index in range(len(own)):
+            patterns += own[index] != GAP
+        table[0] = entropy = 0.0
+        total = float(patterns)
+        if weights.shape[1]:
+            total = 0.0
+            for index in range(len(own)):
+                total += weights[row, index] if own[index] != GAP else 0.0
+        by_table = len(table) <= len(own)
+        for index in range(len(table) if by_table else len(own)):
+            cell = index if by_table else own[index] + 1
+            if table[cell] > 0:
+                entropy += table[cell] / total * np.log2(total / table[cell])
+                table[cell] = 0
+        found[0, row], found[1, row] = entropy if patterns else np.nan, patterns

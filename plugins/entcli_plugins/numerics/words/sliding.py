@@ -1,0 +1,81 @@
+"""The entropy of short words in many windows, each counted from the one before.
+
+The sum of c log c over the counts is kept in fixed point. It is then exact, and the same whether a
+window was slid to or counted afresh.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from entcli import Array, SymbolBatch, kernel
+
+_LONGEST = (1 << 14) - 1
+_WORD_BITS = 16
+_UNIT = 2.0**45
+
+
+def can_slide(records: SymbolBatch, length: int) -> bool:
+    return bool(_count_bits(records) * length <= _WORD_BITS and records.lengths.max() <= _LONGEST)
+
+
+def slide_entropies(records: SymbolBatch, lengths: Array) -> Array:
+    """The entropy in bits, the different words and all words, each by record and word length."""
+    records, bits = records.trim(), _count_bits(records)
+    terms = _tabulate_terms(int(records.lengths.max()).bit_length())
+    words = np.empty(len(records.values), np.uint32)
+    found = np.empty((len(lengths), 3, len(records)))
+    for length, own in zip(lengths.tolist(), found, strict=True):
+        counts = np.zeros((1 << bits * length) + 1, np.uint32)
+        _number_words(records.values, bits, length, words)
+        _slide(words, records.starts, records.stops - length + 1, terms, counts, own)
+    # The fixed point is good to 13 decimals, and any further ones would be noise.
+    found[:, 0] = found[:, 0].round(13)
+    return found.transpose(1, 2, 0)
+
+
+def _count_bits(records: SymbolBatch) -> int:
+    return max(len(records.alphabet) - 1, 1).bit_length()
+
+
+@cache
+def _tabulate_terms(bits: int) -> Array:
+    """c log₂ c in fixed point, and what it gains from c to c + 1."""
+    counts = np.arange((1 << bits) + 1)
+    terms = np.rint(counts * np.log2(np.maximum(counts, 1)) * _UNIT).astype(np.int64)
+    return np.array([terms[:-1], np.diff(terms)])
+
+
+@kernel
+def _number_words(codes: Array, bits: int, length: int, words: Array) -> None:
+    """The word that starts at each place; one past the largest if it touches a gap."""
+    count, broken = max(len(codes) - length + 1, 0), np.uint32(1 << bits * length)
+    words[:] = 0
+    for place in range(length):
+        later = codes[place:]
+        for index in range(count):
+            words[index] |= broken if later[index] < 0 else np.uint32(later[index] << bits * place)
+    for index in range(count):
+        words[index] = min(words[index], broken)
+
+
+@kernel
+def _slide(
+    words: Array, starts: Array, stops: Array, terms: Array, counts: Array, found: Array
+) -> None:
+    values, gains = terms[0], terms[1]
+    first = last = total = different = 0
+    for record in range(len(starts)):
+        start, stop = starts[record], max(stops[record], starts[record])
+        overlaps = first <= start <= last <= stop
+        for word in words[first : start if overlaps else last]:
+            counts[word] = count = counts[word] - np.uint32(1)
+            total, different = total - gains[count], different - (count == 0)
+        for word in words[last if overlaps else start : stop]:
+            count = counts[word]
+            counts[word] = count + np.uint32(1)
+            total, different = total + gains[count], different + (count == 0)
+        first, last, broken = start, stop, np.int64(counts[-1])
+        whole = stop - start - broken
+        found[0, record] = (values[whole] - total + values[broken]) / (_UNIT * whole)
+        found[1, record], found[2, record] = different - (broken > 0), whole

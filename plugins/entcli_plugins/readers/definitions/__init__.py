@@ -1,0 +1,1 @@
+"""What options define: formulas, recoding rules and the tables of a chain."""

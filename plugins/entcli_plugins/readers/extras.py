@@ -1,0 +1,33 @@
+"""The libraries that only some users need."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from entcli import DataError, EntcliError
+
+
+def import_extra(module: str, package: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise DataError(
+            f"reading it needs entcli's extra [{extra}]; run `pip install {package}`"
+        ) from None
+
+
+@contextmanager
+def explain_library_errors(format_name: str, fatal_warnings: str | None = None) -> Iterator[None]:
+    """Whatever a library raises over a damaged file becomes one line, as do some warnings."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if fatal_warnings:
+                warnings.filterwarnings("error", fatal_warnings)
+            yield
+    except (EntcliError, MemoryError):
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise DataError(f"it is not sound {format_name} ({cause}); get a new copy") from error

@@ -1,0 +1,135 @@
+"""FASTA and FASTQ, cut into names and residues.
+
+The libraries that are fast enough read no pipes, wrapped FASTQ or comment lines, and all three
+are met in practice.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from string import whitespace
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli import Array, DataError, Input, Texts
+
+_COMMENT_MARKS = (b";", b"#", b"!")
+_COMMENT = re.compile(rb"(?m)^[;#!].*")
+_RESIDUES = re.compile(rb"(?m)^[ACGTUNacgtun]{8,}$")
+
+
+class Entries(NamedTuple):
+    """The header lines of some records, and their residues as they stand, line ends and all."""
+
+    headers: Texts
+    bodies: Texts
+
+    @classmethod
+    def of(cls, headers: list[bytes], bodies: list[bytes]) -> "Entries":
+        return cls(Texts.of(headers), Texts.of(bodies))
+
+    def names(self) -> list[str]:
+        """The first word of each header."""
+        words, _ = self.headers.partition(whitespace.encode())
+        names = words.lines().split("\n")[:-1]
+        for indented in np.flatnonzero(words.lengths == 0).tolist():
+            names[indented] = b"".join(self.headers[indented].split()[:1]).decode(errors="replace")
+        return names
+
+
+def read_fasta(file: Input) -> Iterator[Entries]:
+    """Text above the first header is a title, and is left out."""
+    started = False
+
+    def split(block: bytes) -> Entries | None:
+        nonlocal started
+        entries = _split_fasta(block)
+        started |= entries is not None
+        return entries
+
+    # No name is kept for a block, so that its text is freed before its records are measured.
+    yield from filter(None, map(split, file.blocks(b"\n>")))
+    if not started:
+        raise DataError("it has no `>name` line, so it is not FASTA; try `text` or `symbols`")
+
+
+def _split_fasta(block: bytes) -> Entries | None:
+    entries = Texts.split(block, b"\n>")
+    if any(mark in block for mark in _COMMENT_MARKS):
+        lines = Texts.split(block, b"\n")
+        if _start_with(lines, _COMMENT_MARKS).any():
+            entries = Texts.split(_COMMENT.sub(b"", block), b"\n>")
+    if entries.content[:1].tobytes() == b">":
+        entries.starts[0] = 1
+    elif _RESIDUES.search(entries[0]):
+        raise DataError("it has residues above its first header; give them a `>name` line")
+    else:
+        entries = entries.select(slice(1, None))
+    return Entries(*entries.partition(b"\n")) if len(entries) else None
+
+
+def _start_with(lines: Texts, marks: Iterable[bytes]) -> Array:
+    return np.isin(lines.content.take(lines.starts, mode="clip"), list(b"".join(marks)))
+
+
+def read_fastq(file: Input) -> Iterator[Entries]:
+    rest, passed = b"", 0
+    for block in file.blocks():
+        text = b"".join([rest, block, b"" if block.endswith(b"\n") else b"\n"])
+        lines, used = Texts.split(text, b"\n"), 0
+        if plain := _take_plain_reads(lines):
+            yield plain
+            used = 4 * len(plain.headers)
+        others = text[lines.starts[used] :].split(b"\n")[:-1]
+        headers: list[bytes] = []
+        bodies: list[bytes] = []
+        try:
+            used += _take_wrapped(others, passed + used, headers, bodies)
+        finally:
+            # The reads before a bad one are whole.
+            if headers:
+                yield Entries.of(headers, bodies)
+        rest, passed = text[lines.starts[used] :], passed + used
+    if rest:
+        raise DataError(f"line {passed + 1}: the last read is cut short; get a whole copy")
+
+
+def _take_plain_reads(lines: Texts) -> Entries | None:
+    """All the whole reads at once if they have four lines each, as nearly all do."""
+    used = (len(lines) - 1) // 4 * 4
+    headers, bodies, marks, qualities = (lines.select(slice(k, used, 4)) for k in range(4))
+    is_plain = _start_with(headers, [b"@"]) & _start_with(marks, [b"+"])
+    if not used or not (is_plain & (bodies.lengths == qualities.lengths)).all():
+        return None
+    return Entries(replace(headers, starts=headers.starts + 1), bodies)
+
+
+def _take_wrapped(
+    lines: list[bytes], passed: int, headers: list[bytes], bodies: list[bytes]
+) -> int:
+    """Take reads line by line. A quality may start with @ or +, so its length tells its end."""
+    start = 0
+    while start < len(lines):
+        if not lines[start].strip():
+            start += 1
+            continue
+        if not lines[start].startswith(b"@"):
+            raise DataError(f"line {passed + start + 1}: a read should start here with @; mend it")
+        rest = range(start + 1, len(lines))
+        mark = next((index for index in rest if lines[index].startswith(b"+")), len(lines))
+        body = b"".join(line.strip() for line in lines[start + 1 : mark])
+        stop, quality = mark + 1, 0
+        while stop < len(lines) and quality < len(body):
+            stop, quality = stop + 1, quality + len(lines[stop].strip())
+        if stop > len(lines) or quality < len(body):
+            break
+        if quality > len(body):
+            raise DataError(
+                f"line {passed + start + 1}: this read's quality is not as long as its sequence; "
+                "mend or remove the read"
+            )
+        headers.append(lines[start][1:])
+        bodies.append(body)
+        start = stop
+    return start
