@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from entcli.compute.progress import tracked as tracked
     from entcli.compute.threads import parallel as parallel
     from entcli.compute.threads import spans as spans
+    from entcli.counts import parse_count as parse_count
     from entcli.errors import DataError as DataError
     from entcli.errors import EntcliError as EntcliError
     from entcli.errors import UsageError as UsageError
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
     from entcli.plugin.chance import Generators as Generators
     from entcli.plugin.estimator import estimator as estimator
     from entcli.plugin.hooks import Guess as Guess
+    from entcli.plugin.inherited import NOTHING_INHERITED as NOTHING_INHERITED
+    from entcli.plugin.inherited import Inherited as Inherited
     from entcli.plugin.mapping import mapping as mapping
     from entcli.plugin.options import Duration as Duration
     from entcli.plugin.options import Option as Option
@@ -44,6 +47,8 @@ if TYPE_CHECKING:
     from entcli.records.batch import Batch as Batch
     from entcli.records.batch import SeriesBatch as SeriesBatch
     from entcli.records.batch import SymbolBatch as SymbolBatch
+    from entcli.records.labels import Scope as Scope
+    from entcli.records.labels import parse_label as parse_label
     from entcli.records.record import GAP as GAP
     from entcli.records.record import Array as Array
     from entcli.records.record import Series as Series
@@ -63,6 +68,9 @@ _PUBLIC = {
     "compute.kernels": ("kernel", "leading_zeros", "popcount"),
     "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
+    "counts": ("parse_count",),
+    "plugin.inherited": ("NOTHING_INHERITED", "Inherited"),
+    "records.labels": ("Scope", "parse_label"),
     "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
     "formats.input": ("Input", "open_input"),
     "formats.saved_tables": ("read_cells",),

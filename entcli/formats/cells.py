@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -10,15 +9,13 @@ import numpy as np
 import orjson
 
 from entcli.formats.texts import Texts
-from entcli.records.names import NAMES
+from entcli.records.labels import parse_label
 from entcli.records.record import Array
 
 NO_VALUE = "NA"
 ODD_NUMBERS = (NO_VALUE, "inf", "-inf")
 _UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
-_FLOATS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)\n)*+")
 
 
 def format_numbers(column: Array, whole: bool = False, odd: Sequence[str] = ODD_NUMBERS) -> Texts:
@@ -68,14 +65,7 @@ def format_labels(column: Array) -> Texts:
 
 def read_label(name: str, cells: Sequence[str]) -> Array:
     """The inverse of `format_labels`."""
-    listed = "\n".join([*cells, ""])
-    if name not in NAMES:
-        if _INTEGERS.fullmatch(listed):
-            with suppress(OverflowError):
-                return np.array(cells, np.int64)
-        if _FLOATS.fullmatch(listed):
-            return np.array(cells, np.float64)
-    return np.array(list(map(percent_decode, cells)) if "%" in listed else cells, object)
+    return parse_label(name, list(map(percent_decode, cells)) if "%" in "".join(cells) else cells)
 
 
 def _escape(character: str) -> str:

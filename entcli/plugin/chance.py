@@ -11,7 +11,7 @@ from entcli.plugin.options import Option, Parameter
 Generators = list["np.random.Generator"]
 
 CHANCE_OPTIONS = {
-    name: Parameter.of(name, Annotated[int, option], None)
+    name: Parameter.from_annotation(name, Annotated[int, option], None)
     for name, option in {
         "seed": Option("Makes the run repeatable; by default one is drawn and shown.", min=0),
         "replicates": Option("This many independent records of each.", min=1, max=10**8),

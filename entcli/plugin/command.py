@@ -16,6 +16,7 @@ from entcli.compute.threads import parallel
 from entcli.formats.input import Input
 from entcli.plugin.chance import CHANCE_OPTIONS, Chance
 from entcli.plugin.hooks import implementation
+from entcli.plugin.inherited import Inherited
 from entcli.plugin.options import Parameter
 from entcli.plugin.registry import Plugin
 from entcli.plugin.reserved import RESERVED
@@ -53,7 +54,10 @@ class Command(Generic[Params, Result]):
         self.hints = get_type_hints(function, include_extras=True)
         declared = inspect.signature(function).parameters
         self.chance = next((name for name in declared if self.hints.get(name) is Chance), None)
-        self._names = [name for name in declared if name != self.chance]
+        self.inherited = next(
+            (name for name in declared if self.hints.get(name) is Inherited), None
+        )
+        self._names = [name for name in declared if name not in (self.chance, self.inherited)]
         first = self.hints.get(self._names[0]) if self._names else None
         kinds = [kind for kind in get_args(first) or (first,) if isinstance(kind, type)]
         self.reads_files = Input in kinds
@@ -62,7 +66,7 @@ class Command(Generic[Params, Result]):
         if self.kind != "source" and not self.takes:
             raise TypeError("its first parameter must be Symbols, Series or a batch of them")
         self.parameters = {
-            name: Parameter.of(name, self.hints.get(name), declared[name].default)
+            name: Parameter.from_annotation(name, self.hints.get(name), declared[name].default)
             for name in self._names[self.takes_data :]
             if name not in self.supplied
         }

@@ -30,11 +30,12 @@ class Estimator(Command[Params, Table]):
         ensemble: bool,
         main: Iterable[str],
         log: Iterable[str],
+        chooses: Mapping[str, Callable[[list[float]], float]],
     ) -> None:
         super().__init__(function)
         if self.chance:
             raise TypeError("an estimator gives the same result every time, and takes no Chance")
-        self._units = units
+        self._units, self.chooses = units, chooses
         self.axis, self.units, self.whole = axis, self.get_units({}), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
         self.has_summary = "summary" in inspect.signature(function).parameters
@@ -76,6 +77,7 @@ def estimator(
     ensemble: bool = False,
     main: Iterable[str] = (),
     log: Iterable[str] = (),
+    chooses: Mapping[str, Callable[[list[float]], float]] | None = None,
 ) -> Callable[[Callable[Concatenate[Any, Params], Any]], Estimator[Concatenate[Any, Params]]]:
     """Declare an estimator: a function that returns `Columns`, or a `Tally` if it can pool.
 
@@ -87,7 +89,9 @@ def estimator(
     `units` may be a function of a dict of the options.
     """
     axes = (axis,) if isinstance(axis, str) else axis
-    return lambda function: Estimator(function, axes, units or {}, whole, ensemble, main, log)
+    return lambda function: Estimator(
+        function, axes, units or {}, whole, ensemble, main, log, chooses or {}
+    )
 
 
 def _finish(result: Columns | Tally[Any]) -> Columns:

@@ -15,8 +15,11 @@ from entcli.records.sequence import Records
 class Mapping(Command[Params, Records]):
     kind = "mapping"
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], null_status: Callable[[Any], str] | None
+    ) -> None:
         super().__init__(function)
+        self.null_status = null_status
         if self.chance and self.takes_batches:
             raise TypeError("a mapping that takes Chance must take one record at a time")
 
@@ -40,8 +43,11 @@ class Mapping(Command[Params, Records]):
         return gather_batches(chain.from_iterable(self.map_pieces(piece_mapped, batch)))
 
 
-def mapping() -> Callable[
-    [Callable[Concatenate[Any, Params], Any]], Mapping[Concatenate[Any, Params]]
-]:
-    """Declare a mapping: a function that returns or yields records made from those it takes."""
-    return Mapping
+def mapping(
+    *, null_status: Callable[[Any], str] | None = None
+) -> Callable[[Callable[Concatenate[Any, Params], Any]], Mapping[Concatenate[Any, Params]]]:
+    """Declare a mapping: a function that returns or yields records made from those it takes.
+
+    `null_status(record)` is `ok`, or else says why its surrogates would not make a valid test.
+    """
+    return lambda function: Mapping(function, null_status)

@@ -11,15 +11,14 @@ from numbers import Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from entcli.counts import parse_number
 from entcli.errors import UsageError
 
 REQUIRED = inspect.Parameter.empty
 MAX_LIST = 1_000_000
 
-_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)([kKMG]?)", re.ASCII)
 _DURATION = re.compile(r"(.*?[\d.]) ?(ms|s|min|h|d)")
 _SECONDS: dict[str, Any] = {"ms": Decimal("0.001"), "s": 1, "min": 60, "h": 3600, "d": 86400}
-_MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6, "G": 10**9}
 
 
 class Duration(float):
@@ -60,7 +59,7 @@ class Parameter:
     option: Option
 
     @classmethod
-    def of(cls, name: str, annotation: Any, default: Any) -> "Parameter":
+    def from_annotation(cls, name: str, annotation: Any, default: Any) -> "Parameter":
         option = Option()
         if get_origin(annotation) is Annotated:
             annotation, *extras = get_args(annotation)
@@ -103,7 +102,7 @@ class Parameter:
         """The values of `first:last` or `first:last:step`, in decimal arithmetic, ends included."""
         if self.type is str or not isinstance(item, str) or ":" not in item:
             return [item]
-        first, last, step, *rest = [*map(self._decimal, item.split(":")), Decimal(1)]
+        first, last, step, *rest = [*map(self._parse_number, item.split(":")), Decimal(1)]
         lacks_step = not rest and (first != int(first) or last != int(last))
         if len(rest) > 1 or lacks_step or step <= 0 or last < first:
             raise UsageError(f"{self.flag}: write a rising range as first:last:step, not {item!r}")
@@ -124,10 +123,14 @@ class Parameter:
                 raise UsageError(f"{self.flag} is one of {', '.join(self.choices)}, not {text!r}")
             return text
         if self.option.durations and (match := _DURATION.fullmatch(str(given))):
-            if not 0 < (seconds := float(self._decimal(match[1]) * _SECONDS[match[2]])) < math.inf:
+            if (
+                not 0
+                < (seconds := float(self._parse_number(match[1]) * _SECONDS[match[2]]))
+                < math.inf
+            ):
                 raise UsageError(f"{self.flag} must be a positive time, not {given}")
             return Duration(seconds)
-        number = self._decimal(given) if isinstance(given, str) else given
+        number = self._parse_number(given) if isinstance(given, str) else given
         if not isinstance(number, Real | Decimal) or not math.isfinite(number):
             raise UsageError(f"{self.flag} takes a finite number, not {given!r}")
         value = self.type(number)
@@ -139,9 +142,9 @@ class Parameter:
             raise UsageError(f"{self.flag} must be at most {self.option.max:,}, not {given}")
         return value
 
-    def _decimal(self, text: str) -> Decimal:
-        if match := _NUMBER.fullmatch(text.strip()):
-            return Decimal(match[1]) * _MULTIPLES[match[2]]
+    def _parse_number(self, text: str) -> Decimal:
+        if (number := parse_number(text)) is not None:
+            return number
         example = "1000, 1e3 or 1k" if self.type is int else "0.2"
         raise UsageError(f"{self.flag} takes a number such as {example}, not {text!r}")
 
@@ -153,7 +156,8 @@ def _is_sequence(given: Any) -> bool:
 def read_parameters(settings: Any) -> dict[str, Parameter]:
     """The options that the annotated fields of a dataclass stand for."""
     return {
-        each.name: Parameter.of(each.name, each.type, each.default) for each in fields(settings)
+        each.name: Parameter.from_annotation(each.name, each.type, each.default)
+        for each in fields(settings)
     }
 
 

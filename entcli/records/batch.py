@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Self, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from entcli.records.record import GAP, Array, Label, Record, Series, Symbols, get_aligned_arrays
+from entcli.records.labels import Label, Scope, Scopes, complete_scopes
+from entcli.records.record import GAP, Array, Record, Series, Symbols, get_aligned_arrays
 
 _GATHERED_VALUES = 1 << 22
 _SCALARS = (str, int, float, np.generic, np.ndarray)
@@ -19,14 +20,16 @@ _SCALARS = (str, int, float, np.generic, np.ndarray)
 class Batch(ABC):
     """Record i is `values[starts[i]:stops[i]]`. Records may overlap, as windows do.
 
-    `labels` holds one array a label, with an entry for each record. `pooled` tells an estimator
-    to count all the records together.
+    `labels` holds one array a label, with an entry for each record, and `scopes` those of their
+    scopes that are not the standard ones. `pooled` tells an estimator to count all the records
+    together.
     """
 
     values: Array
     starts: Array
     stops: Array
     labels: dict[str, Array]
+    scopes: Scopes = field(default_factory=dict)
     pooled: bool = False
 
     @classmethod
@@ -108,10 +111,15 @@ class Batch(ABC):
         stops = self.lengths.cumsum()
         return replace(self, starts=stops - self.lengths, stops=stops, **joined)
 
-    def with_labels(self, **labels: Label | Array) -> Self:
+    def with_labels(self, scope: Scope | None = None, /, **labels: Label | Array) -> Self:
         """The batch with further labels, each one value for all records or an array of them."""
         columns = {name: make_column(value, len(self)) for name, value in labels.items()}
-        return replace(self, labels=self.labels | columns)
+        scopes = {**self.scopes, **dict.fromkeys(labels, scope)} if scope else self.scopes
+        return replace(self, labels=self.labels | columns, scopes=scopes)
+
+    def get_scopes(self) -> dict[str, Scope]:
+        """The scope of every label."""
+        return complete_scopes(self.labels, self.scopes)
 
     def concatenate_values(self, array: Array) -> Array:
         """Each record's part of an array that is aligned with `values`, end to end."""
@@ -150,7 +158,7 @@ class SymbolBatch(Batch):
 
     def record(self, index: int) -> Symbols:
         values = self.values[self.starts[index] : self.stops[index]]
-        return Symbols(values, self.alphabet, self.get_labels(index))
+        return Symbols(values, self.alphabet, self.get_labels(index), self.scopes)
 
     def is_gap(self, values: Array) -> Array:
         return values == GAP
@@ -166,7 +174,9 @@ class SeriesBatch(Batch):
     def record(self, index: int) -> Series:
         span = slice(self.starts[index], self.stops[index])
         aligned = {name: array[span] for name, array in get_aligned_arrays(self).items()}
-        return Series(self.values[span], labels=self.get_labels(index), **aligned)
+        return Series(
+            self.values[span], labels=self.get_labels(index), scopes=self.scopes, **aligned
+        )
 
     def is_gap(self, values: Array) -> Array:
         return np.isnan(values)
@@ -208,19 +218,21 @@ def _get_layout(item: Record | Batch) -> object:
 
 
 def _gather(records: list[Any]) -> Batch:
-    def joined(arrays: list[Array]) -> Array:
+    def concatenate(arrays: list[Array]) -> Array:
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
     first = records[0]
-    values = joined([record.values for record in records])
+    values = concatenate([record.values for record in records])
     lengths = list(map(len, records))
     labels = {
         name: make_column([record.labels[name] for record in records], len(records))
         for name in first.labels
     }
     if isinstance(first, Symbols):
-        return SymbolBatch.from_lengths(values, lengths, labels=labels, alphabet=first.alphabet)
+        return SymbolBatch.from_lengths(
+            values, lengths, labels=labels, scopes=first.scopes, alphabet=first.alphabet
+        )
     aligned = {
-        name: joined([getattr(x, name) for x in records]) for name in get_aligned_arrays(first)
+        name: concatenate([getattr(x, name) for x in records]) for name in get_aligned_arrays(first)
     }
-    return SeriesBatch.from_lengths(values, lengths, labels=labels, **aligned)
+    return SeriesBatch.from_lengths(values, lengths, labels=labels, scopes=first.scopes, **aligned)

@@ -20,7 +20,12 @@ def convert_batch(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -
     """The batch as one of the kinds that a command takes."""
     if isinstance(batch, wanted):
         return batch
-    layout: dict[str, Any] = {"starts": batch.starts, "stops": batch.stops, "labels": batch.labels}
+    layout: dict[str, Any] = {
+        "starts": batch.starts,
+        "stops": batch.stops,
+        "labels": batch.labels,
+        "scopes": batch.scopes,
+    }
     if isinstance(batch, SymbolBatch):
         values = Series(_parse_numerals(batch, command)).values
         return SeriesBatch(values=values, pooled=batch.pooled, **layout)

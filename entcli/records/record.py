@@ -1,4 +1,7 @@
-"""One record: symbols or a series, with its labels."""
+"""One record: symbols or a series, with its labels.
+
+Its `scopes` need only list the labels whose scope is not the standard one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entcli.errors import DataError
+from entcli.records.labels import Label, Scopes
 
 Array = NDArray[Any]
-Label = str | int | float
 
 GAP = -1
 # What a series may have beside each value, and its type.
@@ -29,6 +32,7 @@ class Symbols:
     values: Array
     alphabet: tuple[str, ...]
     labels: dict[str, Label] = field(default_factory=dict)
+    scopes: Scopes = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         codes, size = np.asarray(self.values), len(self.alphabet)
@@ -71,6 +75,7 @@ class Series:
     time: Array | None = None
     labels: dict[str, Label] = field(default_factory=dict)
     beats: Array | None = None
+    scopes: Scopes = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         values = np.ascontiguousarray(self.values, np.float64)
@@ -89,7 +94,7 @@ class Series:
     def take(self, places: slice | Array) -> "Series":
         """The values at these places, with their times and beats."""
         aligned = {name: array[places] for name, array in get_aligned_arrays(self).items()}
-        return Series(self.values[places], labels=self.labels, **aligned)
+        return Series(self.values[places], labels=self.labels, scopes=self.scopes, **aligned)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from entcli.errors import UsageError
 from entcli.formats.cells import percent_encode, read_label
 from entcli.records.batch import Batch, make_column
+from entcli.records.labels import Label
 from entcli.records.names import NOT_LABELS, OF_A_WINDOW, is_replicate
-from entcli.records.record import Label
 
 _TAKEN = (*NOT_LABELS, *OF_A_WINDOW, "file", "strand", "status", "replicates")
 # The columns that --null and --mean add.

@@ -13,7 +13,7 @@ from entcli.formats.input import Input, open_input
 from entcli.formats.streams import is_stream, read_stream
 from entcli.plugin.discovery import KINDS
 from entcli.records.batch import Batch
-from entcli.records.record import Label
+from entcli.records.labels import Label
 from entcli.running.labelling import add_run_labels, parse_labels
 from entcli.running.measuring import Measurement
 from entcli.running.recognition import recognise

@@ -19,8 +19,9 @@ from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import convert_batch
+from entcli.records.labels import Label
 from entcli.records.names import NOT_LABELS
-from entcli.records.record import Array, Label
+from entcli.records.record import Array
 from entcli.running.census import Census
 
 if TYPE_CHECKING:

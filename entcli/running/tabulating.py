@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from entcli.records.batch import make_column
-from entcli.records.record import Array, Label
+from entcli.records.labels import Label
+from entcli.records.record import Array
 from entcli.records.table import Columns, Table, concatenate, find_row_owners
 from entcli.running.joining import Rows, join_rows
 from entcli.running.steps import Step

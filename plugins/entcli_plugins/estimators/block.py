@@ -2,7 +2,17 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli import (
+    NOTHING_INHERITED,
+    Array,
+    Columns,
+    Inherited,
+    Option,
+    SymbolBatch,
+    Tally,
+    estimator,
+    statuses,
+)
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.pooled_records import PooledRecords
@@ -25,7 +35,7 @@ def _get_units(options: dict[str, Any]) -> dict[str, str]:
     return {} if options["tsallis"] is not None else {"block_entropy": "bits", "h_block": "bits"}
 
 
-@estimator(main=["block_entropy", "h_block"], axis="L", units=_get_units)
+@estimator(main=["block_entropy", "h_block"], axis="L", units=_get_units, chooses={"L": min})
 def block(
     records: SymbolBatch,
     max_length: Annotated[
@@ -50,6 +60,7 @@ def block(
         Option("Tsallis's, which has no unit.", min=0, max=1000, excludes=("renyi", "correction")),
     ] = None,
     summary: bool = False,
+    inherited: Inherited = NOTHING_INHERITED,
 ) -> Tally[PooledRecords]:
     """Entropy of the words of length L, and its gain from L to L + 1.
 
@@ -60,6 +71,8 @@ def block(
     Example: entcli block examples/lambda_phage.fa --correction grassberger
     """
     asked = np.unique(lengths) if lengths else np.arange(1, max_length + 1) if max_length else None
+    if last := int(inherited.choices.get("L", 0)):
+        asked = np.array([last]) if summary else np.arange(1, last + 1) if asked is None else asked
     if asked is not None and not records.pooled:
         axes.require_rows(len(records), len(asked))
 

@@ -2,7 +2,17 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli import (
+    NOTHING_INHERITED,
+    Array,
+    Columns,
+    Inherited,
+    Option,
+    SymbolBatch,
+    Tally,
+    estimator,
+    statuses,
+)
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.memory.correlator_entropy import Curves, compute_entropy_curves
 from entcli_plugins.numerics.memory.equation import bound_estimable_order
@@ -20,6 +30,7 @@ _CEILING = 1.01
     log=["L"],
     units=dict.fromkeys(["h0", "h", "h_weak", "fluctuation"], "bits"),
     whole=["correlation_length", "stationarity_length"],
+    chooses={"L": min},
 )
 def correlator(
     records: SymbolBatch,
@@ -37,6 +48,7 @@ def correlator(
     ] = None,
     weak: Annotated[bool, Option("Only the weak-correlation formula, which is faster.")] = False,
     summary: bool = False,
+    inherited: Inherited = NOTHING_INHERITED,
 ) -> Tally[PairCounts]:
     """Entropy of a symbol given the L before it, from pair correlations.
 
@@ -47,6 +59,9 @@ def correlator(
     Example: entcli correlator examples/lambda_phage.fa --max-lag 100
     """
     asked = np.unique(lags) if lags else axes.make_log_steps(max_lag) if max_lag else None
+    if (last := int(inherited.choices.get("L", 0))) and (summary or asked is None):
+        asked = axes.make_log_steps(last)
+    ceiling = np.inf if inherited.is_surrogate else _CEILING
     singles = count_symbols(records)
     sizes = (singles > 0).sum(axis=1)
     if asked is not None:
@@ -65,7 +80,11 @@ def correlator(
         else:
             lasts = np.full(len(curves.size), asked[-1])
             rows = axes.repeat_rows(len(lasts), asked)
-        columns = _summarise(curves, lasts, weak) if summary else _tabulate(curves, *rows, weak)
+        columns = (
+            _summarise(curves, lasts, weak, ceiling)
+            if summary
+            else _tabulate(curves, *rows, weak, ceiling)
+        )
         if too_many:
             columns["status"][columns["status"] != "ok"] = "too many symbols"
         return columns
@@ -78,7 +97,7 @@ def _choose_max_lag(sizes: Array) -> Array:
     return np.clip(DEFAULT_LAGS * 64**3 // np.maximum(sizes, 1) ** 3, 1, DEFAULT_LAGS)
 
 
-def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool) -> Columns:
+def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool, ceiling: float) -> Columns:
     h, h_weak, fluctuation = (
         axes.look_up(curve, samples, lags)
         for curve in (curves.h, curves.h_weak, curves.fluctuation)
@@ -92,19 +111,19 @@ def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool) -> Column
     if not weak:
         causes.append((np.isnan(h), "singular"))
     for name, values in [("h", h), ("h_weak", h_weak)][weak:]:
-        columns[name] = _drop_impossible(values, size)
+        columns[name] = _drop_impossible(values, size, ceiling)
         causes.append((np.isnan(columns[name]) & (values < 0), f"{name} negative"))
         causes.append((np.isnan(columns[name]), f"{name} too high"))
     return columns | {"fluctuation": fluctuation, "status": statuses(*causes)}
 
 
-def _summarise(curves: Curves, lasts: Array, weak: bool) -> Columns:
+def _summarise(curves: Curves, lasts: Array, weak: bool, ceiling: float) -> Columns:
     """The numbers at the last L that was asked for and that the sample carries."""
     name = "h_weak" if weak else "h"
     stationarity = curves.stationarity_length()
     stationarity[stationarity > lasts] = np.nan
     lasts = np.minimum(lasts, curves.estimable_order)
-    row = _tabulate(curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak)
+    row = _tabulate(curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak, ceiling)
     sound = np.isfinite(row[name])
     row["status"][sound & (lasts > 0)] = "ok"
     length = curves.correlation_length(getattr(curves, name), lasts)
@@ -118,7 +137,7 @@ def _summarise(curves: Curves, lasts: Array, weak: bool) -> Columns:
     }
 
 
-def _drop_impossible(entropies: Array, size: Array) -> Array:
+def _drop_impossible(entropies: Array, size: Array, ceiling: float) -> Array:
     """NaN in place of what no entropy can be."""
-    ceiling = _CEILING * np.log2(np.maximum(size, 1))
-    return np.where((entropies > -1e-12) & (entropies <= ceiling), abs(entropies), np.nan)
+    shares = entropies / np.log2(np.maximum(size, 2))
+    return np.where((entropies > -1e-12) & (shares <= ceiling), abs(entropies), np.nan)

@@ -3,7 +3,18 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SeriesBatch, UsageError, estimator, statuses
+from entcli import (
+    NOTHING_INHERITED,
+    Array,
+    Columns,
+    Inherited,
+    Option,
+    SeriesBatch,
+    UsageError,
+    estimator,
+    parse_count,
+    statuses,
+)
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
 from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
@@ -12,7 +23,13 @@ SMALLEST = 4
 LEAST_BOXES = 4
 
 
-@estimator(main=["F", "alpha"], axis="n", log=["n", "F"], whole=["fit_from", "fit_to"])
+@estimator(
+    main=["F", "alpha"],
+    axis="n",
+    log=["n", "F"],
+    whole=["fit_from", "fit_to"],
+    chooses={"fit_from": max, "fit_to": min},
+)
 def dfa(
     records: SeriesBatch,
     sizes: Annotated[
@@ -24,6 +41,7 @@ def dfa(
         list[str] | None, Option("Fit the summary over these sizes, as 4:16,16:64.")
     ] = None,
     summary: bool = False,
+    inherited: Inherited = NOTHING_INHERITED,
 ) -> Columns:
     """Detrended fluctuation analysis, of a series or of two symbols.
 
@@ -34,6 +52,8 @@ def dfa(
     Example: entcli purine examples/lambda_phage.fa then dfa --summary --ranges 4:100,100:5000
     """
     limits = [_parse_range(text) for text in ranges or []]
+    if chosen := inherited.choices:
+        limits = [(int(chosen["fit_from"]), int(chosen["fit_to"]))]
     largest = np.maximum(records.lengths // LEAST_BOXES, SMALLEST)
     grid = (
         np.unique(sizes)
@@ -74,9 +94,7 @@ def _fit_exponents(
 
 
 def _parse_range(text: str) -> tuple[int, int]:
-    number = r"(\d{1,12}(?:e\d)?)"
-    if match := re.fullmatch(f"{number}[:-]{number}", text.strip(), re.ASCII):
-        first, last = (int(float(each)) for each in match.groups())
-        if 3 <= first < last:
-            return first, last
+    first, last, *rest = (parse_count(word) or 0 for word in [*re.split("[:-]", text), ""])
+    if len(rest) == 1 and 3 <= first < last < 2**63:
+        return first, last
     raise UsageError(f"--ranges are written as 4:16, rising from 3 or more, not {text!r}")

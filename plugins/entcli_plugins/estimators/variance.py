@@ -1,8 +1,19 @@
+from statistics import median_low
 from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli import (
+    NOTHING_INHERITED,
+    Array,
+    Columns,
+    Inherited,
+    Option,
+    SymbolBatch,
+    Tally,
+    estimator,
+    statuses,
+)
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
 from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
@@ -17,6 +28,7 @@ LEAST_WINDOWS = 10
     axis="L",
     log=["L", "D", "D0"],
     whole=["crossover", "fit_from", "fit_to"],
+    chooses={"fit_from": median_low, "fit_to": min},
 )
 def variance(
     records: SymbolBatch,
@@ -31,6 +43,7 @@ def variance(
         Option("The rows, as 10,1e3 or 1:20.", min=1, max=MAX_LENGTH, excludes=("max_length",)),
     ] = None,
     summary: bool = False,
+    inherited: Inherited = NOTHING_INHERITED,
 ) -> Tally[WindowSums]:
     """Variance D of the number of ones in a window of L symbols.
 
@@ -48,7 +61,9 @@ def variance(
         found, expected = sums.variances(), sums.variance_of_one()[:, np.newaxis] * counted
         independent = sums.windows() / counted
         if summary:
-            return _summarise(counted, np.isin(counted, shown), found, expected, independent)
+            return _summarise(
+                counted, np.isin(counted, shown), found, expected, independent, inherited
+            )
         if lengths or max_length:
             rows = axes.repeat_rows(len(found), np.arange(len(shown)))
         else:
@@ -69,13 +84,19 @@ def variance(
 
 
 def _summarise(
-    lengths: Array, spaced: Array, found: Array, expected: Array, windows: Array
+    lengths: Array,
+    spaced: Array,
+    found: Array,
+    expected: Array,
+    windows: Array,
+    inherited: Inherited,
 ) -> Columns:
     with np.errstate(invalid="ignore", divide="ignore"):
         ratios = np.where(windows >= LEAST_WINDOWS, found / expected, np.nan)
         crossover = _find_crossover(lengths, ratios, windows)
-        used = spaced & (lengths >= np.fmax(crossover, 10)[:, np.newaxis])
-        used &= (windows >= 10 * LEAST_WINDOWS) & (found > 0)
+        first = inherited.choices.get("fit_from", np.fmax(crossover, 10)[:, np.newaxis])
+        used = spaced & (lengths >= first) & (lengths <= inherited.choices.get("fit_to", np.inf))
+        used = used & (windows >= 10 * LEAST_WINDOWS) & (found > 0)
         exponent, _, _ = fit_lines(np.log(lengths), np.log(found), used)
     fit_from, fit_to = find_fit_range(lengths, used)
     status = statuses((np.isnan(exponent), "too short"), (np.isnan(crossover), "no crossover"))

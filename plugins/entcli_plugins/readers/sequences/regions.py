@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from typing import Annotated
 
 import numpy as np
 
-from entcli import Batch, DataError, Option, UsageError, open_input
+from entcli import Batch, DataError, Option, UsageError, open_input, parse_count
 
 Regions = Annotated[
     list[str] | None,
@@ -16,9 +15,7 @@ Regions = Annotated[
 Bed = Annotated[str | None, Option("Keep the regions of this BED file.", excludes=("region",))]
 SoftMask = Annotated[bool, Option("Take lower-case, soft-masked residues for gaps.")]
 
-_POSITION = r"(\d{1,15}(?:\.\d{1,15})?(?:e\d)?)([kMG]?)"
-_REGION = re.compile(f"(.+):{_POSITION}-(?:{_POSITION})?", re.ASCII)
-_MULTIPLES = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9}
+_REGION = re.compile(r"(.+):([^:-]+)-([^:-]*)")
 _END = 2**62
 # For each record's name, its parts: from 0, with the end left out.
 Parts = dict[str, list[tuple[int, int]]]
@@ -38,8 +35,9 @@ def parse_regions(regions: list[str]) -> Parts:
     for text in regions:
         name, start, end = text, 0, _END
         if match := _REGION.fullmatch(text):
-            name, start = match[1], int(Decimal(match[2]) * _MULTIPLES[match[3]]) - 1
-            end = min(int(Decimal(match[4]) * _MULTIPLES[match[5]]), _END) if match[4] else _END
+            first, last = parse_count(match[2]), parse_count(match[3]) if match[3] else _END
+            if first is not None and last is not None:
+                name, start, end = match[1], first - 1, min(last, _END)
         if not 0 <= start < end or re.fullmatch(r"\d{3}-\d+|000", text):
             raise UsageError(f"--region counts up from 1, with no commas in numbers, not {text!r}")
         parts.setdefault(name, []).append((start, end))

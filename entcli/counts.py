@@ -1,0 +1,19 @@
+"""Numbers as people type them: 100000, 1e5 or 100k."""
+
+import re
+from decimal import Decimal
+
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)([kKMG]?)", re.ASCII)
+_MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6, "G": 10**9}
+
+
+def parse_number(text: str) -> Decimal | None:
+    """Its exact value, or None if it is no number."""
+    match = _NUMBER.fullmatch(text.strip())
+    return match and Decimal(match[1]) * _MULTIPLES[match[2]]
+
+
+def parse_count(text: str) -> int | None:
+    """A whole number, written in any way that an option takes; None if it is not one."""
+    number = parse_number(text)
+    return int(number) if number is not None and number == int(number) else None
