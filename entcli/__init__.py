@@ -7,9 +7,13 @@ pay for numpy.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+from entcli.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from entcli.api.declaring import estimator as estimator
+    from entcli.api.declaring import mapping as mapping
+    from entcli.api.declaring import source as source
+    from entcli.api.running import run as run
     from entcli.authoring.checks import check_plugins as check_plugins
     from entcli.compute.kernels import kernel as kernel
     from entcli.compute.kernels import leading_zeros as leading_zeros
@@ -27,7 +31,7 @@ if TYPE_CHECKING:
     from entcli.errors import require_memory as require_memory
     from entcli.formats.input import Input as Input
     from entcli.formats.input import open_input as open_input
-    from entcli.formats.saved_tables import read_cells as read_cells
+    from entcli.formats.saved_cells import read_cells as read_cells
     from entcli.formats.spelling import symbol_of as symbol_of
     from entcli.formats.spelling import word_of as word_of
     from entcli.formats.streams import is_stream as is_stream
@@ -36,14 +40,11 @@ if TYPE_CHECKING:
     from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators
-    from entcli.plugin.estimator import estimator as estimator
     from entcli.plugin.hooks import Guess as Guess
     from entcli.plugin.inherited import NOTHING_INHERITED as NOTHING_INHERITED
     from entcli.plugin.inherited import Inherited as Inherited
-    from entcli.plugin.mapping import mapping as mapping
     from entcli.plugin.options import Duration as Duration
     from entcli.plugin.options import Option as Option
-    from entcli.plugin.source import source as source
     from entcli.records.batch import Batch as Batch
     from entcli.records.batch import SeriesBatch as SeriesBatch
     from entcli.records.batch import SymbolBatch as SymbolBatch
@@ -55,40 +56,40 @@ if TYPE_CHECKING:
     from entcli.records.record import Symbols as Symbols
     from entcli.records.record import code_type as code_type
     from entcli.records.record import dictionary_order as dictionary_order
+    from entcli.records.results import Columns as Columns
+    from entcli.records.results import Tally as Tally
+    from entcli.records.results import statuses as statuses
     from entcli.records.sequence import Records as Records
-    from entcli.records.table import Columns as Columns
     from entcli.records.table import Table as Table
-    from entcli.records.table import Tally as Tally
     from entcli.records.table import row_groups as row_groups
-    from entcli.records.table import statuses as statuses
-    from entcli.running.api import run as run
+    from entcli.running.saved_tables import read_table as read_table
 
 _PUBLIC = {
+    "api.declaring": ("estimator", "mapping", "source"),
+    "api.running": ("run",),
     "authoring.checks": ("check_plugins",),
     "compute.kernels": ("kernel", "leading_zeros", "popcount"),
     "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
     "counts": ("parse_count",),
-    "plugin.inherited": ("NOTHING_INHERITED", "Inherited"),
-    "records.labels": ("Scope", "parse_label"),
     "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
     "formats.input": ("Input", "open_input"),
-    "formats.saved_tables": ("read_cells",),
-    "formats.streams": ("is_stream", "read_stream"),
+    "formats.saved_cells": ("read_cells",),
     "formats.spelling": ("symbol_of", "word_of"),
+    "formats.streams": ("is_stream", "read_stream"),
     "formats.texts": ("Texts",),
     "plotting.api": ("plot",),
     "plugin.chance": ("Chance", "Generators"),
-    "plugin.estimator": ("estimator",),
-    "plugin.mapping": ("mapping",),
-    "plugin.source": ("source",),
     "plugin.hooks": ("Guess",),
+    "plugin.inherited": ("Inherited", "NOTHING_INHERITED"),
     "plugin.options": ("Duration", "Option"),
     "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
-    "records.record": ("GAP", "Array", "Series", "Symbols", "code_type", "dictionary_order"),
+    "records.labels": ("Scope", "parse_label"),
+    "records.record": ("Array", "GAP", "Series", "Symbols", "code_type", "dictionary_order"),
+    "records.results": ("Columns", "Tally", "statuses"),
     "records.sequence": ("Records",),
-    "records.table": ("Columns", "Table", "Tally", "row_groups", "statuses"),
-    "running.api": ("run",),
+    "records.table": ("Table", "row_groups"),
+    "running.saved_tables": ("read_table",),
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -25,12 +25,12 @@ with atheris.instrument_imports(include=["entcli", "entcli_plugins"]):
     from entcli.formats.input import Input
     from entcli.formats.streams import format_stream
     from entcli.plugin.registry import load
+    from entcli.running.resampling.null import NullModel
     from entcli.running.steps import Step
-    from entcli.running.surrogates import NullModel
     from entcli_plugins.readers.definitions.formulas import evaluate
     from entcli_plugins.readers.sequences.regions import parse_regions
 
-    STEPS = {name: Step.of(load(name), {}) for name in ("fasta", "numbers", "text")}
+    STEPS = {name: Step.from_options(load(name), {}) for name in ("fasta", "numbers", "text")}
     PARAMETERS = [
         load(command).command.parameters[name]
         for command, name in [

@@ -2,8 +2,8 @@
 
 import re
 
+from entcli.cli.help import format_metavar
 from entcli.cli.output import OUTPUT_OPTIONS
-from entcli.cli.parsing import flags_of, metavar_of
 from entcli.plugin.discovery import KINDS
 from entcli.plugin.options import REQUIRED
 from entcli.plugin.registry import OWN_PACKAGE, list_installed
@@ -27,7 +27,7 @@ def escaped(text):
 def options_table(parameters):
     yield "| option | default | meaning |\n|---|---|---|"
     for each in parameters.values():
-        words = [", ".join(flags_of(each)), metavar_of(each) * (each.type is not bool)]
+        words = [", ".join(each.flags), format_metavar(each) * (each.type is not bool)]
         usage = " ".join(words).strip().replace("|", "\\|")
         default = "required" if each.default is REQUIRED else f"`{each.default}`"
         shown = each.default is not None and each.type is not bool

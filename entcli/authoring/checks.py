@@ -17,7 +17,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pluggy
 
-import entcli
+from entcli import errors
+from entcli.api.running import run_plugin
 from entcli.authoring.samples import DAMAGED_FILES, make_awkward_records
 from entcli.authoring.trial import NothingToTry, Trial
 from entcli.compute.kernels import unlinked
@@ -29,7 +30,7 @@ from entcli.plugin.estimator import Estimator
 from entcli.plugin.hooks import Guess
 from entcli.plugin.registry import OWN_PACKAGE, Entry, find_entry, list_installed
 from entcli.records.batch import gather_batches
-from entcli.running.api import run_plugin
+from entcli.running.estimating import make_arguments
 from entcli.running.steps import Step
 
 Check = Callable[[Trial], Iterator[str]]
@@ -71,11 +72,11 @@ def run_checks(names: tuple[str, ...] | list[str], data: Any = None) -> Iterator
 
 def _check_plugin(entry: Entry, line: str, data: Any) -> Iterator[Finding]:
     name = entry.name
-    if (status := entry.status()) != "ok":
+    if (status := entry.find_status()) != "ok":
         yield Finding(name, "loads", "failed", status)
         return
     yield Finding(name, "loads", "ok")
-    trial = Trial.of(line, data)
+    trial = Trial.from_line(line, data)
     for title, check in _choose_checks(trial).items():
         try:
             with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
@@ -121,7 +122,7 @@ def _choose_checks(trial: Trial) -> dict[str, Check]:
 def _describe_error(error: Exception) -> str:
     """With the innermost line that is not the core's or numpy's."""
     libraries = tuple(
-        str(Path(file).parent) + os.sep for file in (entcli.__file__, np.__file__, pluggy.__file__)
+        str(Path(file).parent) + os.sep for file in (errors.__file__, np.__file__, pluggy.__file__)
     )
     frames = [
         x for x in traceback.extract_tb(error.__traceback__) if not x.filename.startswith(libraries)
@@ -140,14 +141,17 @@ def _check_help(trial: Trial) -> Iterator[str]:
 
 
 def _check_running(trial: Trial) -> Iterator[str]:
-    if not trial.text(trial.data):
+    if not trial.run_to_text(trial.data):
         yield "it gives nothing"
 
 
 def _check_repeatability(trial: Trial) -> Iterator[str]:
     pooling = [False, True] if getattr(trial.plugin.command, "pools", False) else [False]
     for pool in pooling:
-        if len({trial.text(trial.data, threads=threads, pool=pool) for threads in (1, 3)}) > 1:
+        if (
+            len({trial.run_to_text(trial.data, threads=threads, pool=pool) for threads in (1, 3)})
+            > 1
+        ):
             yield "two runs differ; take all randomness from `Chance`, and keep no state"
 
 
@@ -172,7 +176,7 @@ def _check_damaged_files(trial: Trial) -> Iterator[str]:
 
 def _check_awkward_records(trial: Trial) -> Iterator[str]:
     for name, record in make_awkward_records(trial.data[0]).items():
-        yield from _find_crash(name, partial(trial.text, record))
+        yield from _find_crash(name, partial(trial.run_to_text, record))
 
 
 def _find_crash(what: str, attempt: Callable[[], object]) -> Iterator[str]:
@@ -194,7 +198,9 @@ def _check_input_unchanged(trial: Trial) -> Iterator[str]:
 
 def _check_independence(trial: Trial) -> Iterator[str]:
     def rows(data: Any) -> list[bytes]:
-        return [row for row in trial.text(data).splitlines() if not row.startswith(b"record\t")]
+        return [
+            row for row in trial.run_to_text(data).splitlines() if not row.startswith(b"record\t")
+        ]
 
     named = [replace(each, labels={"record": "x"} | each.labels) for each in trial.data]
     if rows(named) != [row for record in named for row in rows(record)]:
@@ -202,7 +208,7 @@ def _check_independence(trial: Trial) -> Iterator[str]:
 
 
 def _check_columns(trial: Trial) -> Iterator[str]:
-    estimator = cast(Estimator[...], trial.plugin.command)
+    estimator = cast(Estimator, trial.plugin.command)
     table = trial.run(trial.data)
     if estimator.has_summary and trial.run(trial.data, summary=True).height != len(trial.data):
         yield "its summary has not one row a record"
@@ -217,14 +223,20 @@ def _check_columns(trial: Trial) -> Iterator[str]:
         yield f"it does not return its axis {estimator.axis[0]}"
     elif not estimator.axis and not estimator.ensemble and table.height != len(trial.data):
         yield "it gives several rows a record, but declares no axis"
-    if absent := sorted({*estimator.main, *estimator.units, *estimator.log} - names):
+    if absent := sorted(
+        {*estimator.main, *estimator.units, *estimator.log, *estimator.chooses} - names
+    ):
         yield f"it declares {', '.join(absent)}, but returns no such column"
 
 
 def _check_pooling(trial: Trial) -> Iterator[str]:
-    step = Step.of(trial.plugin, trial.options)
+    step = Step.from_options(trial.plugin, trial.options)
     batch = replace(step.coerce_input(next(gather_batches(trial.data[:1]))), pooled=True)
-    tally = next(trial.plugin.hook.entcli_count(batch=batch, options=step.variants[0].options))
+    tally = next(
+        trial.plugin.hook.entcli_count(
+            batch=batch, options=make_arguments(step, step.variants[0], {}, 0, False)
+        )
+    )
     if isinstance(tally.counts, tuple):
         yield "its counts are a tuple, which + joins and does not add; use a numpy array"
     with suppress(DataError):
@@ -232,7 +244,7 @@ def _check_pooling(trial: Trial) -> Iterator[str]:
 
 
 def _check_piping(trial: Trial) -> Iterator[str]:
-    written = trial.text(trial.data)
+    written = trial.run_to_text(trial.data)
     with open_literal(written.decode()) as file:
         if b"".join(format_stream(read_stream(file))) != written:
             yield "its records do not read back as they were; use plain words for label names"

@@ -5,9 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from entcli import __version__
 from entcli.errors import EntcliError, UsageError
 from entcli.plugin.hooks import CONTRACT
+from entcli.version import __version__
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _LONGEST = 24

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from entcli.api.running import run_plugin
 from entcli.authoring.samples import make_usual_records
 from entcli.errors import DataError, UsageError
 from entcli.formats.streams import format_stream
 from entcli.formats.tables import format_table
-from entcli.plugin.registry import Plugin, load
-from entcli.plugin.words import split_command
+from entcli.plugin.registry import Plugin
+from entcli.plugin.words import parse_command
 from entcli.records.table import Table
-from entcli.running.api import run_plugin
 
 
 class NothingToTry(Exception):
@@ -31,17 +31,17 @@ class Trial:
     given: Any
 
     @classmethod
-    def of(cls, line: str, data: Any) -> "Trial":
+    def from_line(cls, line: str, data: Any) -> "Trial":
         """From a command as typed. A bare name takes its options from its help's example."""
-        name, options, files = split_command(line)
-        plugin = load(name)
+        plugin, words = parse_command(line)
+        name, options, files = plugin.name, words.options, words.files
+        if words.run_options:
+            raise UsageError(f"in {line!r}, give only the options of {name} itself")
         pattern = rf"(?m)^Example:.*(?:entcli|then) ({re.escape(name)} .*?)(?: then | \||$)"
         if line == name and (example := re.search(pattern, plugin.command.help)):
             with suppress(UsageError):
-                _, options, named = split_command(example[1], ignore_unknown=True)
-                files = [
-                    each for each in named if Path(each).is_file() and plugin.command.reads_files
-                ]
+                options, _, named, _ = parse_command(example[1])[1]
+                files = [x for x in named if Path(x).is_file() and plugin.command.reads_files]
         if files and not plugin.command.reads_files:
             raise UsageError(f"{name} is tried on records of entcli's own; leave out {files[0]}")
         seed = {"seed": 1, "replicates": 2} if plugin.command.chance else {}
@@ -67,7 +67,7 @@ class Trial:
         """On a copy, which keeps the samples sound whatever the plugin does."""
         return run_plugin(self.plugin, deepcopy(data), self.options | options)
 
-    def text(self, data: Any, **options: Any) -> bytes:
+    def run_to_text(self, data: Any, **options: Any) -> bytes:
         """What the shell would print."""
         result = self.run(data, **options)
         if isinstance(result, Table):

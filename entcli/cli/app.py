@@ -5,13 +5,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from entcli import __version__
 from entcli.cli import tools
 from entcli.plugin.discovery import KINDS
 from entcli.plugin.registry import list_installed
-from entcli.plugin.reserved import SWITCHES, VALUED
+from entcli.plugin.reserved import SWITCHES, THEN, VALUED
+from entcli.version import __version__
 
-THEN = "then"
 _HEADINGS = {
     "source": "Sources (files or parameters to records)",
     "mapping": "Mappings (records to records)",
@@ -27,6 +26,7 @@ without files it reads standard input.
   entcli purine genome.fa.gz then correlator then block
   entcli apen rr.txt -m 2 -r 0.2
 """
+_LINE = "entcli.line"
 # Options of the run may stand even before the first command.
 _RUN_FLAGS = {"-o": 2} | {
     f"--{name.replace('_', '-')}": 1 if name in SWITCHES else 2 for name in SWITCHES + VALUED
@@ -41,7 +41,7 @@ class _Stub(TyperCommand):
         self.entry = entry
 
     def get_short_help_str(self, limit: int = 45) -> str:
-        return self.entry.summary()
+        return self.entry.read_summary()
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.args = args
@@ -68,20 +68,19 @@ class _Commands(TyperGroup):
             leading += 1 if "=" in args[leading] else width
         if 0 < leading < len(args):
             args = [args[leading], *args[:leading], *args[leading + 1 :]]
-        if isinstance(self.commands.get(args[0]), _Stub) if args else ctx.resilient_parsing:
+        if self._is_line(args) if args else ctx.resilient_parsing:
             # typer would import pydantic just to find that none of our own options was given.
-            ctx.args = args
+            ctx.args = ctx.meta[_LINE] = args[args[:1] == ["--"] :]
             return args
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        words = [*ctx._protected_args, *ctx.args]
-        if not words or self._is_builtin(words[0]):
+        if not ctx.meta.get(_LINE):
             return super().invoke(ctx)
         from entcli.cli.parsing import parse_line
         from entcli.cli.session import run_line
 
-        return run_line(parse_line(words, ctx))
+        return run_line(parse_line(ctx.meta[_LINE], ctx))
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {_HEADINGS[kind]: [] for kind in KINDS}
@@ -92,8 +91,11 @@ class _Commands(TyperGroup):
             with formatter.section(heading):
                 formatter.write_dl(rows)
 
-    def _is_builtin(self, name: str) -> bool:
-        return name in self.commands and not isinstance(self.commands[name], _Stub)
+    def _is_line(self, args: list[str]) -> bool:
+        """Whether the words name a plugin, rightly or not, and no tool or option of our own."""
+        if args[0] in self.commands:
+            return isinstance(self.commands[args[0]], _Stub)
+        return args[0] == "--" or not args[0].startswith("-")
 
 
 def build_application() -> Any:
@@ -106,7 +108,7 @@ def build_application() -> Any:
         # Help is full of brackets, which rich would take for markup.
         rich_markup_mode=None,
     )
-    app.callback()(_top)
+    app.callback()(_take_top_options)
     app.command()(tools.plot)
     app.add_typer(tools.plugins, name="plugins")
     return typer.main.get_command(app)
@@ -118,7 +120,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _top(
+def _take_top_options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,

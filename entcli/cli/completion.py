@@ -6,10 +6,10 @@ from typing import Any
 
 from typer._click.shell_completion import CompletionItem
 
-from entcli import __version__
 from entcli.cache import load_or_make
 from entcli.errors import EntcliError
 from entcli.plugin.registry import Entry, load
+from entcli.version import __version__
 
 _HELP = {"help": "Show the help and exit.", "choices": ()}
 
@@ -17,7 +17,7 @@ _HELP = {"help": "Show the help and exit.", "choices": ()}
 def complete_option(entry: Entry, words: list[str], incomplete: str) -> list[CompletionItem]:
     """The flags that start like this, or else the choices of the flag before."""
     with suppress(EntcliError):
-        key = __version__, entry.version, entry.source()
+        key = __version__, entry.version, entry.read_source()
         options = json.loads(
             load_or_make("options", (entry.name, key), lambda: _describe_options(entry))
         )
@@ -31,12 +31,12 @@ def complete_option(entry: Entry, words: list[str], incomplete: str) -> list[Com
 
 
 def _describe_options(entry: Entry) -> bytes:
-    from entcli.cli.parsing import flags_of, shown_parameters
+    from entcli.cli.help import list_shown_parameters
 
     options: dict[str, Any] = {
         flag: {"help": parameter.option.help, "choices": parameter.choices}
-        for parameter in shown_parameters(load(entry.name)).values()
-        for declared in flags_of(parameter)
+        for parameter in list_shown_parameters(load(entry.name)).values()
+        for declared in parameter.flags
         for flag in declared.split("/")
     }
     return json.dumps(options | dict.fromkeys(["-h", "--help"], _HELP)).encode()

@@ -48,12 +48,12 @@ class Drawing:
         """Pass tables or batches on, and draw them all at the end, however many were taken."""
         tables: list[Table] = []
 
-        def kept(result: Any) -> Any:
+        def keep(result: Any) -> Any:
             tables.append(result if isinstance(result, Table) else tabulate_series([result]))
-            self.view.columns(tables[0])
+            self.view.choose_columns(tables[0])
             return result
 
-        watched = map(kept, results)
+        watched = map(keep, results)
         try:
             yield watched
             deque(watched, 0)
@@ -84,7 +84,7 @@ class Drawing:
 
 
 def plot_saved(paths: list[str], view: View, file: str | None) -> None:
-    from entcli.plotting.saved import overlay_tables
+    from entcli.plotting.overlay import overlay_tables
 
     if not paths and sys.stdin.isatty():
         raise UsageError("plot needs saved tables, or one on standard input")

@@ -10,7 +10,7 @@ from entcli.records.table import Table
 
 
 def list_plugins(style: Format | None) -> None:
-    rows = [(x.name, x.kind, x.package, x.version, x.status()) for x in list_installed()]
+    rows = [(x.name, x.kind, x.package, x.version, x.find_status()) for x in list_installed()]
     _write(("command", "kind", "package", "version", "status"), rows, style)
 
 

@@ -11,10 +11,10 @@ from entcli.cli.destination import guard_outputs
 from entcli.cli.display import show_progress
 from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import CommandLine
+from entcli.cluster.runner import Runner, open_runner
 from entcli.compute.threads import awaited, use_threads
 from entcli.errors import DataError, UsageError
 from entcli.formats.access import STANDARD_INPUT, opened
-from entcli.running.runner import Runner, runner
 
 
 class _FailedFiles(Exception):
@@ -33,12 +33,12 @@ def run_line(line: CommandLine) -> int:
 
     def work(where: Runner) -> None:
         with use_threads(line.settings.threads):
-            write(_run_on_files(where, files) if pipeline.reads_files else where.generated())
+            write(_run_on_files(where, files) if pipeline.reads_files else where.simulate())
 
     try:
         with (
             guard_outputs(line.output.paths, files),
-            runner(pipeline, line.settings, files * pipeline.reads_files) as where,
+            open_runner(pipeline, line.settings, files * pipeline.reads_files) as where,
             show_progress(),
         ):
             _run_interruptibly(partial(work, where))
@@ -71,6 +71,6 @@ def _run_on_files(where: Runner, files: list[str]) -> Iterator[Any]:
         failed = True
         report(str(error))
 
-    yield from where.on_files(files, carry_on)
+    yield from where.run_on_files(files, carry_on)
     if failed:
         raise _FailedFiles

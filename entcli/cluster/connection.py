@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from entcli import __version__
 from entcli.cluster.worker import Assignment, Outcome
 from entcli.compute.progress import note
 from entcli.compute.threads import cores
 from entcli.errors import EntcliError, UsageError
+from entcli.version import __version__
 
 LOCAL = "local"
 _PATIENCE = 10
@@ -51,7 +51,7 @@ class Cluster:
         with _explain_dask_errors():
             return self._client.submit(entcli, pickle.dumps(task), pure=False)
 
-    def outcome(self, future: Any) -> Outcome:
+    def await_outcome(self, future: Any) -> Outcome:
         with _explain_dask_errors():
             answer = future.result()
         if isinstance(answer, str):

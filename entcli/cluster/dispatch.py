@@ -15,9 +15,10 @@ from entcli.compute.progress import note, progress
 from entcli.errors import UsageError
 from entcli.formats.access import remember
 from entcli.plugin.registry import find_entry, load
-from entcli.running.census import Census
 from entcli.running.pipeline import Pipeline, Report, errors_naming_file
+from entcli.running.positions import RecordCounter
 from entcli.running.recognition import list_file_sources
+from entcli.running.tabulating import concatenate_rows
 
 # So many units are sent ahead, which keeps the workers busy past one that is slow.
 _AHEAD_A_WORKER = 16
@@ -36,79 +37,81 @@ class Dispatch:
         entries = [find_entry(plugin.name) for plugin in plugins]
         self._plugins = {entry.name: (entry.package, entry.version) for entry in entries}
         self._pickled = pickle.dumps(pipeline)
-        self._censuses = [Census() for _ in pipeline.random_steps]
+        self._counters = [RecordCounter() for _ in pipeline.random_steps]
 
-    def on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]:
-        return self._pipeline.finished(self._results(plan.file_units(paths), report))
+    def run_on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]:
+        return self._pipeline.finish(self._collect(plan.plan_files(paths), report))
 
-    def generated(self) -> Iterator[Any]:
-        units = plan.simulation_units(self._pipeline, self._cluster.workers)
-        return self._pipeline.finished(self._results(units, None))
+    def simulate(self) -> Iterator[Any]:
+        units = plan.plan_simulations(self._pipeline, self._cluster.workers)
+        return self._pipeline.finish(self._collect(units, None))
 
-    def _results(self, units: list[plan.Unit], report: Report | None) -> Iterator[Any]:
-        for unit, outcomes in self._outcomes(units):
+    def _collect(self, units: list[plan.Unit], report: Report | None) -> Iterator[Any]:
+        for unit, outcomes in self._await_outcomes(units):
             if isinstance(unit, plan.File):
                 with errors_naming_file(unit.path, report):
-                    yield from self._replayed(outcomes)
+                    yield from self._replay(outcomes)
             elif unit.replicates and outcomes[0].simulated > len(unit.replicates):
                 # With several records of each replicate, they do not come replicate by replicate.
                 points = range(unit.variants.start, len(self._pipeline.first.variants))
-                yield from self._results([plan.Simulation(range(i, i + 1)) for i in points], None)
+                yield from self._collect([plan.Simulation(range(i, i + 1)) for i in points], None)
                 return
             else:
-                yield from self._replayed(outcomes)
+                yield from self._replay(outcomes)
 
-    def _outcomes(self, units: list[plan.Unit]) -> Iterator[tuple[plan.Unit, list[Outcome]]]:
+    def _await_outcomes(self, units: list[plan.Unit]) -> Iterator[tuple[plan.Unit, list[Outcome]]]:
         """What became of each unit in turn, in all its shares.
 
         A unit that is sent ahead is told that each before it will be one new file to the random
         steps. Where that proves wrong, it is sent again.
         """
-        shares = plan.shares_of_each(self._pipeline, len(units), self._cluster.workers)
+        shares = plan.count_shares(self._pipeline, len(units), self._cluster.workers)
         most = _AHEAD_A_WORKER * self._cluster.workers
-        sent: deque[tuple[list[Census], list[Any]]] = deque()
+        sent: deque[tuple[list[RecordCounter], list[Any]]] = deque()
         passed = 0
         with progress("on the cluster", len(units) * shares) as task:
             while passed < len(units):
                 for unit in units[passed + len(sent) : passed + most]:
-                    told = [census.ahead(len(sent)) for census in self._censuses]
+                    told = [counter.predict(len(sent)) for counter in self._counters]
                     sent.append((told, self._submit(unit, told, shares)))
                 told, futures = sent.popleft()
                 outcomes = []
                 for future in futures:
-                    outcomes.append(self._cluster.outcome(future))
+                    outcomes.append(self._cluster.await_outcome(future))
                     task.done = passed * shares + len(outcomes)
-                found = min(outcomes, key=_failure).censuses
-                if not all(map(Census.bears_out, self._censuses, told, found)):
+                found = min(outcomes, key=_rank_failure).counters
+                if not all(map(RecordCounter.matches, self._counters, told, found)):
                     sent.clear()
                     continue
-                for census, later in zip(self._censuses, found, strict=True):
-                    census.update(later)
+                for counter, later in zip(self._counters, found, strict=True):
+                    counter.update(later)
                 yield units[passed], outcomes
                 passed += 1
 
-    def _submit(self, unit: plan.Unit, censuses: list[Census], shares: int) -> list[Any]:
-        common = self._pickled, self._plugins, str(Path.cwd()), unit, censuses
+    def _submit(self, unit: plan.Unit, counters: list[RecordCounter], shares: int) -> list[Any]:
+        common = self._pickled, self._plugins, str(Path.cwd()), unit, counters
         return [self._cluster.submit(Assignment(*common, share, shares)) for share in range(shares)]
 
-    def _replayed(self, outcomes: list[Outcome]) -> Iterator[Any]:
+    def _replay(self, outcomes: list[Outcome]) -> Iterator[Any]:
         for message in dict.fromkeys(message for each in outcomes for message in each.notes):
             note(message)
         for path in outcomes[0].opened:
             with suppress(OSError):
                 remember(path, path.stat())
-        first = min(outcomes, key=_failure)
+        first = min(outcomes, key=_rank_failure)
         results = {job: result for each in outcomes for job, result in each.results.items()}
         for group, jobs in groupby(sorted(results), lambda job: job[0]):
             if first.error and group >= first.reached[0]:
                 break
             parts = [part for job in jobs for part in results[job]]
-            measurement = self._pipeline.measurement
-            yield from measurement.combined(parts) if measurement else parts
+            if measurement := self._pipeline.measurement:
+                yield measurement.summarise(concatenate_rows(parts))
+            else:
+                yield from parts
         if first.error:
             raise first.error
 
 
-def _failure(outcome: Outcome) -> tuple[int, ...]:
+def _rank_failure(outcome: Outcome) -> tuple[int, ...]:
     """A key that puts first the error which a plain run would meet."""
     return (0, *outcome.reached) if outcome.error else (1,)

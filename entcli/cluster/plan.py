@@ -1,17 +1,20 @@
 """Cutting a run into tasks.
 
 - A *unit* is a file, or some of what a source generates.
-- Its records are measured in *groups*, each of which gives one part of the table.
-- A group is cut into *jobs*, by its records, surrogates and sweep.
+- Its samples are measured in *parts*, each of which gives one part of the table.
+- A part is cut into *jobs*, by its samples, their draws and the estimators' sweep.
 - A *task* goes through one unit on one worker, and does its *share* of the jobs: every n-th. There
   are several shares only where the units are too few to keep the workers busy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, product
 
-from entcli.running.measuring import ranges
+from entcli.running.measurement import Measurement, Part
 from entcli.running.pipeline import Pipeline
+from entcli.running.tabulating import Rows
 
 _UNITS_A_WORKER = 8
 _SHARES_A_WORKER = 2
@@ -34,32 +37,65 @@ class Simulation:
 
 
 Unit = File | Simulation
+Job = Callable[[], Iterator[Rows]]
 
 
-def file_units(paths: Sequence[str]) -> list[Unit]:
+def plan_files(paths: Sequence[str]) -> list[Unit]:
     return [File(path, len(paths) > 1) for path in paths]
 
 
-def simulation_units(pipeline: Pipeline, workers: int) -> list[Unit]:
+def plan_simulations(pipeline: Pipeline, workers: int) -> list[Unit]:
     variants, wanted = pipeline.first.variants, _UNITS_A_WORKER * workers
     # What chance does to a record depends on how many came before, which no worker could know.
     if pipeline.random_steps:
         return [Simulation(range(len(variants)))]
-    # Pooled counts are added in one order, so that they round alike.
-    pooled = pipeline.measurement and pipeline.measurement.pooled
-    if pooled or len(variants) >= wanted:
-        return [Simulation(part) for part in ranges(len(variants), wanted)]
+    # Pooled counts are added in one order, and a common choice needs all the replicates.
+    measurement = pipeline.measurement
+    spans_records = measurement and (measurement.is_pooled or measurement.shares_choices)
+    if spans_records or len(variants) >= wanted:
+        return [Simulation(part) for part in split_range(len(variants), wanted)]
     return [
         Simulation(range(index, index + 1), part if len(part) < count else None)
         for index, count in enumerate(each.options.get("replicates", 1) for each in variants)
-        for part in ranges(count, wanted // len(variants))
+        for part in split_range(count, wanted // len(variants))
     ]
 
 
-def shares_of_each(pipeline: Pipeline, units: int, workers: int) -> int:
+def count_shares(pipeline: Pipeline, units: int, workers: int) -> int:
     measurement = pipeline.measurement
-    if measurement is None or (measurement.pooled and not measurement.null):
+    if measurement is None:
+        return 1
+    if (measurement.is_pooled or measurement.shares_choices) and not measurement.resampling:
         return 1
     shares = max(_SHARES_A_WORKER * workers // units, 1)
-    is_repeated = measurement.null or any(step.variants[1:] for step in measurement.steps)
+    is_repeated = measurement.resampling or any(
+        step.variants[1:] for step in measurement.estimators
+    )
     return shares if is_repeated else min(shares, _MOST_PLAIN_SHARES)
+
+
+def cut_jobs(measurement: Measurement, part: Part, shares: int) -> list[Job]:
+    """About so many jobs. Their rows, in this order, are those of the whole part."""
+    estimators, resampling = measurement.estimators, measurement.resampling
+    draws = resampling.count if resampling else 0
+    if shares == 1:
+        return [partial(measurement.measure, part, estimators, range(draws))]
+    by_samples = split_range(len(part.samples), shares)
+    by_draws = split_range(draws, shares // len(by_samples))
+    # Only the first estimator that is swept is cut, so that a sample's rows keep their order.
+    swept = max(range(len(estimators)), key=lambda index: len(estimators[index].variants) > 1)
+    parts_left = shares // (len(by_samples) * len(by_draws))
+    by_variants = split_range(len(estimators[swept].variants), parts_left)
+
+    def measure(samples: range, draws: range, variants: range) -> Iterator[Rows]:
+        own = Part(part.samples.select(slice(samples.start, samples.stop)), part.choices)
+        steps = [*estimators[:swept], estimators[swept].narrow(variants), *estimators[swept + 1 :]]
+        return measurement.measure(own, steps, draws)
+
+    return [partial(measure, *job) for job in product(by_samples, by_draws, by_variants)]
+
+
+def split_range(length: int, parts: int) -> list[range]:
+    """`range(length)` in at most so many parts of nearly equal size, and at least one."""
+    parts = max(min(parts, length), 1)
+    return [range(*ends) for ends in pairwise(length * part // parts for part in range(parts + 1))]

@@ -12,15 +12,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from entcli.cluster.plan import File, Simulation, Unit
+from entcli.cluster.plan import File, Simulation, Unit, cut_jobs
 from entcli.compute.progress import log
 from entcli.compute.threads import use_threads
 from entcli.errors import EntcliError, report_os_errors
 from entcli.formats import access
 from entcli.plugin.registry import list_installed
 from entcli.records.batch import Batch
-from entcli.running.census import Census
 from entcli.running.pipeline import Pipeline
+from entcli.running.positions import RecordCounter
 
 # The working folder and the log belong to the whole process, so its tasks take turns.
 _turn = threading.Lock()
@@ -35,20 +35,20 @@ class Assignment:
     plugins: dict[str, tuple[str, str]]
     folder: str
     unit: Unit
-    censuses: list[Census]
+    counters: list[RecordCounter]
     share: int
     shares: int
 
 
 @dataclass
 class Outcome:
-    """`results` are by group and job, and `reached` is where the `error` came, if one did."""
+    """`results` are by part and job, and `reached` is where the `error` came, if one did."""
 
     results: dict[tuple[int, int], list[Any]] = field(default_factory=dict)
     reached: tuple[int, int] = (0, 0)
     error: EntcliError | None = None
     simulated: int = 0
-    censuses: list[Census] = field(default_factory=list)
+    counters: list[RecordCounter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     opened: list[Path] = field(default_factory=list)
 
@@ -58,17 +58,22 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
     _require_plugins(task.plugins, address)
     _keep_freed_memory()
     pipeline: Pipeline = pickle.loads(task.pipeline)
-    outcome = Outcome(censuses=[step.census for step in pipeline.random_steps])
-    for census, before in zip(outcome.censuses, task.censuses, strict=True):
-        census.files, census.seen = before.files, before.seen
+    outcome = Outcome(counters=[step.counter for step in pipeline.random_steps])
+    for counter, before in zip(outcome.counters, task.counters, strict=True):
+        counter.files, counter.seen = before.files, before.seen
     try:
-        with _turn, _surroundings(task.folder, outcome), use_threads(threads), report_os_errors():
+        with (
+            _turn,
+            _enter_surroundings(task.folder, outcome),
+            use_threads(threads),
+            report_os_errors(),
+        ):
             unit, source = task.unit, pipeline.first.name
             if isinstance(unit, File):
-                with pipeline.reading(unit.path, unit.among_others) as batches:
+                with pipeline.read_file(unit.path, unit.among_others) as batches:
                     _work(pipeline, batches, task, outcome)
             else:
-                batches = pipeline.mapped(_simulated(pipeline, unit, outcome), source)
+                batches = pipeline.map_records(_simulate(pipeline, unit, outcome), source)
                 _work(pipeline, batches, task, outcome)
     except EntcliError as error:
         outcome.error = error
@@ -98,11 +103,11 @@ def _require_plugins(plugins: dict[str, tuple[str, str]], address: str) -> None:
             )
 
 
-def _simulated(pipeline: Pipeline, unit: Simulation, outcome: Outcome) -> Iterator[Batch]:
+def _simulate(pipeline: Pipeline, unit: Simulation, outcome: Outcome) -> Iterator[Batch]:
     if unit.variants.start == 0 and not (unit.replicates and unit.replicates.start):
         # As in a plain run, a bad value anywhere in the sweep is refused before any result.
         pipeline.first.read(None)
-    for batch in pipeline.first.narrowed(unit.variants).read(None, unit.replicates):
+    for batch in pipeline.first.narrow(unit.variants).read(None, unit.replicates):
         outcome.simulated += len(batch)
         yield batch
 
@@ -113,7 +118,8 @@ def _work(pipeline: Pipeline, batches: Iterator[Batch], task: Assignment, outcom
             outcome.results[group, 0], outcome.reached = [batch.trim()], (group + 1, 0)
         return
     passed = 0
-    for group, jobs in enumerate(pipeline.measurement.groups(batches, task.shares)):
+    for group, part in enumerate(pipeline.measurement.gather(batches)):
+        jobs = cut_jobs(pipeline.measurement, part, task.shares)
         for number in range((task.share - passed) % task.shares, len(jobs), task.shares):
             outcome.reached = group, number
             outcome.results[group, number] = list(jobs[number]())
@@ -121,7 +127,7 @@ def _work(pipeline: Pipeline, batches: Iterator[Batch], task: Assignment, outcom
 
 
 @contextmanager
-def _surroundings(folder: str, outcome: Outcome) -> Iterator[None]:
+def _enter_surroundings(folder: str, outcome: Outcome) -> Iterator[None]:
     """Work in the user's folder, and keep the notes and the paths of what was read."""
 
     def keep(record: logging.LogRecord) -> bool:

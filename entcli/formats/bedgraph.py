@@ -9,6 +9,7 @@ from entcli.compute.threads import spans
 from entcli.errors import UsageError
 from entcli.formats.cells import format_labels, format_numbers
 from entcli.formats.texts import Texts, join_columns
+from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
 
@@ -41,12 +42,12 @@ def _extract_track(table: Table, value: str | None) -> Table:
     numeric = [title for title, column in table.items() if column.dtype != object]
     if name not in numeric:
         raise UsageError(f"--value names the column to draw; choose among {', '.join(numeric)}")
-    if "record" not in table:
-        raise UsageError("a track needs the name of each record; leave out --pool and --mean")
+    if "record" not in table or table.describe("length").scope is Scope.WINDOW:
+        raise UsageError("a track needs the place of each row; leave out --pool and --mean")
     start = table.get("start", np.zeros(table.height, np.int64))
     end = table.get("end", table["length"])
     places = {"record": table["record"], "start": start, "end": end}
-    return Table(places | {"value": table[name], "doubtful": table.doubtful(name)})
+    return Table(places | {"value": table[name], "doubtful": table.find_doubtful(name)})
 
 
 def _trim_overlaps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -1,11 +1,17 @@
 """Records as plain text, which other tools can filter and the next entcli reads back whole."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from entcli.errors import DataError
 from entcli.formats import series_stream, symbol_stream
 from entcli.formats.input import Input
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
+from entcli.records.labels import Scope, get_standard_scope
+
+# A further label, written only where some scope is not the standard one, as `group:record`.
+_SCOPES = "label-scopes"
+_SCOPE_NAMED = {scope.value: scope for scope in Scope}
 
 
 def is_stream(file: Input) -> bool:
@@ -17,7 +23,7 @@ def read_stream(file: Input) -> Iterator[Batch]:
     """The records that entcli wrote."""
     reader = symbol_stream if symbol_stream.is_header(file.lines[0]) else series_stream
     try:
-        yield from reader.read(file)
+        yield from map(_take_scopes, reader.read(file))
     except UnicodeError as error:
         raise DataError("these records are no longer UTF-8; write them again") from error
 
@@ -25,7 +31,7 @@ def read_stream(file: Input) -> Iterator[Batch]:
 def format_stream(batches: Iterable[Batch]) -> Iterator[bytes]:
     """The text of these records, piece by piece."""
     first_header = None
-    for batch in batches:
+    for batch in map(_add_scopes, batches):
         header = series_stream.format_header(batch) if isinstance(batch, SeriesBatch) else ""
         if first_header is None:
             first_header = header
@@ -39,3 +45,18 @@ def format_stream(batches: Iterable[Batch]) -> Iterator[bytes]:
             yield from series_stream.format_records(batch)
         elif isinstance(batch, SymbolBatch):
             yield from symbol_stream.format_records(batch)
+
+
+def _add_scopes(batch: Batch) -> Batch:
+    scopes = batch.get_scopes().items()
+    stated = [f"{name}:{x.value}" for name, x in scopes if x is not get_standard_scope(name)]
+    return batch.with_labels(**{_SCOPES: ",".join(stated)}) if stated else batch
+
+
+def _take_scopes(batch: Batch) -> Batch:
+    if _SCOPES not in batch.labels:
+        return batch
+    labels = dict(batch.labels)
+    stated = (each.rpartition(":") for each in str(labels.pop(_SCOPES)[0]).split(","))
+    scopes = {name: _SCOPE_NAMED[scope] for name, _, scope in stated if scope in _SCOPE_NAMED}
+    return replace(batch, labels=labels, scopes=scopes)

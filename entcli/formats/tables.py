@@ -24,7 +24,7 @@ def format_table(tables: Iterable[Table], style: str) -> Iterator[bytes]:
     separator, special = "\t" if style == "tsv" else ",", re.compile(_SPECIAL[style])
     odd = _JSON_ODD if style == "json" else ODD_NUMBERS
 
-    def cells(column: Array, whole: bool) -> Texts:
+    def format_cells(column: Array, whole: bool) -> Texts:
         if column.dtype != object:
             return format_numbers(column, whole, odd)
         return format_texts(column, special, lambda x: odd[0] if x is None else quote(str(x)))
@@ -38,7 +38,9 @@ def format_table(tables: Iterable[Table], style: str) -> Iterator[bytes]:
             if index == 0:
                 yield (separator.join(names) + "\n").encode()
         for span in spans(table.height, _ROWS_A_PIECE):
-            columns = [cells(table[name][span], name in table.whole) for name in table]
+            columns = [
+                format_cells(table[name][span], table.describe(name).is_whole) for name in table
+            ]
             yield join_columns(columns, list(map(str.encode, endings)), opening.encode())
 
 
@@ -56,7 +58,7 @@ def align_columns(tables: Iterable[Table]) -> Iterator[Table]:
             name: table[name] if name in table else make_empty_column(like, table.height)
             for name, like in first.items()
         }
-        yield Table(columns, first.units, first.whole | table.whole, first.keys_of_rows)
+        yield Table(columns, first.schema | table.schema)
 
 
 def _escape_tsv(text: str) -> str:

@@ -15,6 +15,7 @@ from entcli.compute.threads import spans
 from entcli.formats.cells import NO_VALUE, escape_controls
 from entcli.formats.tables import align_columns
 from entcli.records.record import Array
+from entcli.records.schema import Column, Role
 from entcli.records.table import Table, concatenate
 
 _PATIENCE = 1.0
@@ -31,10 +32,7 @@ def format_for_terminal(tables: Iterable[Table], styled: bool) -> Iterator[str]:
         ]
         is_text = [column.dtype == object for column in table.values()]
         for span in spans(table.height, _ROWS_A_PAGE):
-            columns = [
-                _format_cells(table[name][span], name in table.whole, name in table.keys_of_rows)
-                for name in table
-            ]
+            columns = [_format_cells(table[name][span], table.describe(name)) for name in table]
             needed = [
                 max(map(cell_len, {*cells, *header.split("\n")}))
                 for header, cells in zip(headers, columns, strict=True)
@@ -81,14 +79,14 @@ def _gather(tables: Iterable[Table], patience: float) -> Iterator[Table]:
         yield concatenate(waiting)
 
 
-def _format_cells(column: Array, whole: bool, is_label: bool) -> list[str]:
+def _format_cells(column: Array, described: Column) -> list[str]:
     if column.dtype == object:
         return [NO_VALUE if value is None else escape_controls(str(value)) for value in column]
     if column.dtype.kind != "f":
         return list(map(str, column.tolist()))
-    if is_label:
+    if described.role in (Role.LABEL, Role.AXIS):
         return [f"{value:.10g}" for value in column.tolist()]
-    return [_round(value, whole) for value in column.tolist()]
+    return [_round(value, described.is_whole) for value in column.tolist()]
 
 
 def _round(value: float, whole: bool) -> str:

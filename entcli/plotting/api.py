@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, get_args
 
+from entcli.api.arrays import convert_to_batches
 from entcli.errors import DataError, UsageError
 from entcli.plotting.layout import Log, View, lay_out
 from entcli.plotting.series import tabulate_series
 from entcli.records.record import Series
 from entcli.records.sequence import Records
 from entcli.records.table import Table
-from entcli.running.arrays import convert_to_batches
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,12 +8,12 @@ import numpy as np
 from entcli.errors import UsageError
 from entcli.formats.cells import escape_controls
 from entcli.plotting.picture import Scale
-from entcli.records.names import OF_A_WINDOW, is_replicate, is_seed
+from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.table import Table, row_groups
 
-_PATHS = ("file", "table")
-_NAMED_LAST = ("file", "record", "table")
+# Seeds and replicates may part lines, but are nothing to read a result against.
+_UNNAMED = (Scope.SEED, Scope.REPLICATE)
 _HOUR = 3600
 
 
@@ -30,7 +30,7 @@ class Axes:
 
 def choose_axes(table: Table, along: str | None) -> Axes:
     """Along the estimator's axis or the windows, else a sweep, else the records by name."""
-    keys = list(table.keys_of_rows)
+    keys = list(table.row_keys)
     if along is not None:
         if along not in table or table[along].dtype == object:
             numeric = ", ".join(name for name, column in table.items() if column.dtype != object)
@@ -43,21 +43,23 @@ def choose_axes(table: Table, along: str | None) -> Axes:
         )
         return Axes(_make_scale(table, along), table[along], left)
 
-    def points_a_line(taken: tuple[str, ...]) -> float:
+    def count_points_a_line(taken: tuple[str, ...]) -> float:
         others = [table[key] for key in keys if key not in taken]
         return table.height / len(row_groups(others, table.height)[1])
 
-    on_axis = points_a_line(table.axis[:1])
-    if {"start", "end"} <= set(keys) and points_a_line(OF_A_WINDOW) > max(on_axis, 1):
-        return _make_track(table, [key for key in keys if key not in OF_A_WINDOW])
+    of_window = tuple(key for key, scope in table.scopes.items() if scope is Scope.WINDOW)
+    named = [key for key in keys if table.describe(key).scope not in _UNNAMED]
+    on_axis = count_points_a_line(table.axis[:1])
+    if {"start", "end"} <= set(of_window) and count_points_a_line(of_window) > max(on_axis, 1):
+        return _make_track(table, [key for key in keys if key not in of_window])
     if table.axis and on_axis > 1:
         return choose_axes(table, table.axis[0])
-    swept = [key for key in keys if table[key].dtype != object and _is_named(key)]
-    swept = [key for key in swept if key not in OF_A_WINDOW and points_a_line((key,)) > 1]
+    swept = [key for key in named if table[key].dtype != object]
+    swept = [key for key in swept if key not in of_window and count_points_a_line((key,)) > 1]
     if swept:
-        return choose_axes(table, max(swept, key=lambda key: points_a_line((key,))))
+        return choose_axes(table, max(swept, key=lambda key: count_points_a_line((key,))))
     places, names = make_legend(table, keys)
-    return Axes(Scale("", names=names), places, [key for key in keys if not _is_named(key)])
+    return Axes(Scale("", names=names), places, [key for key in keys if key not in named])
 
 
 def _make_track(table: Table, keys: list[str]) -> Axes:
@@ -73,13 +75,14 @@ def make_legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
     """Number the rows by the keys worth naming, and name each number by as few as tell it."""
     numbers, firsts = np.zeros(table.height, np.intp), np.zeros(1, np.intp)
     telling: list[str] = []
-    own = [key for key in keys if _is_named(key) and key not in _NAMED_LAST]
-    for key in own + [key for key in _NAMED_LAST if key in keys]:
+    named = [key for key in keys if table.describe(key).scope not in _UNNAMED]
+    # A condition says more than the name of a file or of a record.
+    for key in sorted(named, key=lambda x: x == "record" or table.describe(x).scope is Scope.FILE):
         finer, examples = row_groups([numbers, table[key]], table.height)
         if len(examples) > len(firsts):
             numbers, firsts = finer, examples
             telling.append(key)
-    columns = (_name_values(key, table[key][firsts].tolist()) for key in telling)
+    columns = (_name_values(table, key, firsts) for key in telling)
     words = zip(*columns, strict=True) if telling else [()]
     nameless = f"no {telling[0]}" if telling else ""
     return numbers, [", ".join(filter(None, each)) or nameless for each in words]
@@ -90,17 +93,13 @@ def make_title(table: Table, name: str) -> str:
 
 
 def _make_scale(table: Table, name: str) -> Scale:
-    return Scale(make_title(table, name), name in table.log)
+    return Scale(make_title(table, name), table.describe(name).is_log)
 
 
-def _is_named(key: str) -> bool:
-    """Seeds and replicates may part lines, but are nothing to read a result against."""
-    return not (is_seed(key) or is_replicate(key))
-
-
-def _name_values(key: str, values: list[object]) -> list[str]:
+def _name_values(table: Table, key: str, rows: Array) -> list[str]:
     """Paths go without their folders, unless it is those that tell them apart."""
-    if key in _PATHS:
+    values = table[key][rows].tolist()
+    if table.describe(key).scope is Scope.FILE:
         names = [PurePath(x).name if isinstance(x, str) else x for x in values]
         values = names if len(set(names)) == len(set(values)) else values
     return [_name_value(key, value) for value in values]

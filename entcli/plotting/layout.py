@@ -30,7 +30,7 @@ class View:
     x: str | None = None
     log: Log | None = None
 
-    def columns(self, table: Table) -> list[str]:
+    def choose_columns(self, table: Table) -> list[str]:
         names = self.value.split(",") if self.value else list(table.main)
         numeric = [name for name, column in table.items() if column.dtype != object]
         if not names or not set(names) <= set(numeric):
@@ -49,7 +49,7 @@ class _Member(NamedTuple):
 
 
 def lay_out(table: Table, view: View) -> Picture:
-    columns = [name for name in view.columns(table) if np.isfinite(table[name]).any()]
+    columns = [name for name in view.choose_columns(table) if np.isfinite(table[name]).any()]
     if not columns:
         raise DataError("there is nothing to draw, since no row has a value; see their `status`")
     sizes = np.concatenate([abs(table[name][np.isfinite(table[name])]) for name in columns])
@@ -68,7 +68,9 @@ def lay_out(table: Table, view: View) -> Picture:
     panels = [_lay_out_panel(table, each, chosen, members, view.log) for each in sets]
     records = set(table["record"].tolist()) if "record" in table else set()
     title = escape_controls(str(records.pop() or "")) if len(records) == 1 else ""
-    doubts = {word for name in columns for word in table.status(name)[table.doubtful(name)]}
+    doubts = {
+        word for name in columns for word in table.get_status(name)[table.find_doubtful(name)]
+    }
     doubt = escape_controls(doubts.pop()) if len(doubts) == 1 else "status not ok"
     return Picture(title, chosen.scale, panels, doubt)
 
@@ -98,7 +100,10 @@ def _lay_out_panel(
 ) -> Panel:
     has_pairs = len(names) > 1 and len({member.group for member in members}) > 1
     values = np.concatenate([table[name] for name in names])
-    scale = Scale(_make_title(table, names), _is_log(values, set(names) <= table.log, log, "y"))
+    scale = Scale(
+        _make_title(table, names),
+        _is_log(values, all(table.describe(name).is_log for name in names), log, "y"),
+    )
     if hidden := np.count_nonzero(values <= 0) * scale.is_log:
         note(f"{hidden:,} values of {', '.join(names)} are not positive, and are off the log scale")
     lines: list[Line] = []
@@ -113,7 +118,7 @@ def _lay_out_panel(
                 name = "" if (group, index) in shades else ", ".join(words)
                 shade = shades.setdefault((group, index), len(shades))
                 pair = (group, index) if has_pairs else None
-                lines.append(replace(column.line(rows), name=name, shade=shade, pair=pair))
+                lines.append(replace(column.make_line(rows), name=name, shade=shade, pair=pair))
                 drawn.append((column, rows))
     if not lines:
         raise DataError("there is nothing to draw on a log scale; use `entcli plot --log none`")

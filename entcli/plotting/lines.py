@@ -1,11 +1,14 @@
 """One line of a picture, from some rows of a table."""
 
+from functools import partial
+
 import numpy as np
 
 from entcli.plotting.axes import Axes
 from entcli.plotting.picture import MOST_POINTS, NULL_DEVIATIONS, Band, Line
 from entcli.records.record import Array
 from entcli.records.table import Table
+from entcli.running.joining import NOT_MEASURED
 
 # In a series, a step of so many times the usual one is a break in the recording.
 _JUMP = 20
@@ -14,46 +17,47 @@ _JUMP = 20
 class PlottedColumn:
     """A column as it can be drawn: `y` is NaN where it has no value on this scale."""
 
-    def __init__(self, table: Table, name: str, roles: Axes, is_log: bool) -> None:
-        self.table, self.name, self.roles = table, name, roles
-        values, x = table[name], roles.x
+    def __init__(self, table: Table, name: str, axes: Axes, is_log: bool) -> None:
+        self.table, self.name, self.axes = table, name, axes
+        values, x = table[name], axes.x
         self.y = np.where(np.isfinite(values) & (values > 0 if is_log else True), values, np.nan)
-        self.doubtful = table.doubtful(name)
-        self._on_scale = np.isfinite(x) & (x > 0 if roles.scale.is_log else True)
+        self.doubtful = table.find_doubtful(name)
+        self._on_scale = np.isfinite(x) & (x > 0 if axes.scale.is_log else True)
         # A row that only another estimator has is no gap in this one's line.
-        self._on_scale &= table.status(name) != "not measured"
+        self._on_scale &= table.get_status(name) != NOT_MEASURED
 
     def select_drawable(self, rows: Array) -> Array:
         """Those of the rows that have a place, or none if none of them has a value."""
         rows = rows[self._on_scale[rows]]
         return rows[:0] if np.isnan(self.y[rows]).all() else rows
 
-    def line(self, rows: Array) -> Line:
-        stretches = np.r_[0, self._breaks(rows).cumsum()]
-        kept = find_outline(self.roles.x[rows], self.y[rows], self.roles.scale.is_log)
+    def make_line(self, rows: Array) -> Line:
+        stretches = np.r_[0, self._find_breaks(rows).cumsum()]
+        kept = find_outline(self.axes.x[rows], self.y[rows], self.axes.scale.is_log)
         rows, breaks = rows[kept], np.flatnonzero(np.diff(stretches[kept])) + 1
 
-        def broken(column: Array) -> Array:
+        def break_up(column: Array) -> Array:
             return np.insert(column[rows].astype(float), breaks, np.nan)
 
-        def band(middle: str, deviation: str, width: int) -> Band | None:
-            if deviation not in self.table or not np.isfinite(self.table[middle][rows]).any():
+        def make_band(middle: Array | None, deviation: Array | None, width: int) -> Band | None:
+            if middle is None or deviation is None or not np.isfinite(middle[rows]).any():
                 return None
-            centre = broken(self.table[middle])
-            reach = width * np.nan_to_num(broken(self.table[deviation]))
+            centre, reach = break_up(middle), width * np.nan_to_num(break_up(deviation))
             return Band(centre - reach, centre, centre + reach)
 
-        x, name = self.roles.x[rows], self.name
-        spread = band(name, f"{name}_sd", 1)
-        null = band(f"{name}_null_mean", f"{name}_null_sd", NULL_DEVIATIONS)
-        doubtful = broken(self.doubtful) > 0
-        return Line("", 0, np.insert(x, breaks, x[breaks]), broken(self.y), doubtful, spread, null)
+        x, find = self.axes.x[rows], partial(self.table.find_statistic, self.name)
+        spread = make_band(self.table[self.name], find("sd"), 1)
+        null = make_band(find("null_mean"), find("null_sd"), NULL_DEVIATIONS)
+        doubtful = break_up(self.doubtful) > 0
+        return Line(
+            "", 0, np.insert(x, breaks, x[breaks]), break_up(self.y), doubtful, spread, null
+        )
 
-    def _breaks(self, rows: Array) -> Array:
+    def _find_breaks(self, rows: Array) -> Array:
         """Between which neighbours lies something that was not measured."""
-        steps = np.diff(self.roles.x[rows])
-        if self.roles.windows is not None:
-            starts, ends = self.roles.windows[:, rows]
+        steps = np.diff(self.axes.x[rows])
+        if self.axes.windows is not None:
+            starts, ends = self.axes.windows[:, rows]
             return starts[1:] - ends[:-1] > 1e-6 * steps
         if self.table.axis == ("time",) and len(steps):
             return steps > _JUMP * (np.median(steps) or np.inf)

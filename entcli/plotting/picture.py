@@ -64,11 +64,11 @@ class Strips:
         low, high = np.nanpercentile(np.concatenate(self.values), [1, 99])
         return low, high
 
-    def caveat(self, doubt: str) -> str:
+    def describe_doubt(self, doubt: str) -> str:
         windows = sum(np.count_nonzero(~np.isnan(each)) for each in self.values)
         return f"{doubt}: {self.doubtful:,} of {windows:,} windows" * (self.doubtful > 0)
 
-    def cells(self, count: int) -> Array:
+    def average_cells(self, count: int) -> Array:
         """For so many cells in each row: the mean of the windows in it, or the window over it."""
         edges = np.linspace(*self.extent, count + 1)
         centres, rows = (edges[1:] + edges[:-1]) / 2, []

@@ -8,6 +8,7 @@ from entcli.plotting.lines import find_outline
 from entcli.plotting.picture import MOST_POINTS
 from entcli.records.batch import Batch, SeriesBatch
 from entcli.records.conversion import convert_batch
+from entcli.records.schema import LABELS, Column, Role
 from entcli.records.table import Table, concatenate
 
 
@@ -33,4 +34,5 @@ def _tabulate(series: Batch) -> Table:
     owners = series.stops.searchsorted(places, "right")
     keys = {name: column[owners] for name, column in series.labels.items()} | {axis: time[places]}
     columns = keys | {"value": series.values[places]}
-    return Table(columns, keys_of_rows=tuple(keys), main=("value",), axis=(axis,))
+    schema = {name: LABELS[scope] for name, scope in series.get_scopes().items()}
+    return Table(columns, schema | {axis: Column(Role.AXIS), "value": Column(is_main=True)})

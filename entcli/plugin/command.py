@@ -6,9 +6,8 @@ them (`SymbolBatch`, `SeriesBatch`). The other parameters are its options.
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, update_wrapper
 from itertools import groupby
-from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, get_args, get_type_hints
+from typing import Any, ClassVar, get_args, get_type_hints
 
 import numpy as np
 
@@ -18,13 +17,9 @@ from entcli.plugin.chance import CHANCE_OPTIONS, Chance
 from entcli.plugin.hooks import implementation
 from entcli.plugin.inherited import Inherited
 from entcli.plugin.options import Parameter
-from entcli.plugin.registry import Plugin
 from entcli.plugin.reserved import RESERVED
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.record import Series, Symbols
-
-Params = ParamSpec("Params")
-Result = TypeVar("Result")
 
 _BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
     Symbols: (SymbolBatch,),
@@ -39,26 +34,24 @@ _COST_OF_A_ROW = 16
 _COST_OF_A_CALL = 1 << 13
 
 
-class Command(Generic[Params, Result]):
-    """A plugin's function, with what its signature tells. Calling it is like `entcli.run`."""
+class Command:
+    """A plugin's function, with what its signature tells."""
 
     kind: ClassVar[str]
     # Parameters that the core fills in, and that are therefore no options of the plugin's.
     supplied: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        update_wrapper(self, function)
         self.function = function
         self.title = function.__name__.replace("_", "-")
         self.help = inspect.getdoc(function) or ""
         self.hints = get_type_hints(function, include_extras=True)
         declared = inspect.signature(function).parameters
-        self.chance = next((name for name in declared if self.hints.get(name) is Chance), None)
-        self.inherited = next(
-            (name for name in declared if self.hints.get(name) is Inherited), None
-        )
-        self._names = [name for name in declared if name not in (self.chance, self.inherited)]
-        first = self.hints.get(self._names[0]) if self._names else None
+        self.chance = self._find_parameter(Chance)
+        self.inherited = self._find_parameter(Inherited)
+        # What a caller from Python may pass by position: the data, and then the options.
+        self.arguments = [name for name in declared if name not in (self.chance, self.inherited)]
+        first = self.hints.get(self.arguments[0]) if self.arguments else None
         kinds = [kind for kind in get_args(first) or (first,) if isinstance(kind, type)]
         self.reads_files = Input in kinds
         self.takes = tuple(batch for kind in kinds for batch in _BATCH_OF.get(kind, ()))
@@ -67,7 +60,7 @@ class Command(Generic[Params, Result]):
             raise TypeError("its first parameter must be Symbols, Series or a batch of them")
         self.parameters = {
             name: Parameter.from_annotation(name, self.hints.get(name), declared[name].default)
-            for name in self._names[self.takes_data :]
+            for name in self.arguments[self.takes_data :]
             if name not in self.supplied
         }
         if taken := RESERVED & set(self.parameters):
@@ -79,20 +72,12 @@ class Command(Generic[Params, Result]):
     def takes_data(self) -> bool:
         return self.reads_files or bool(self.takes)
 
-    def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
-        from entcli.running.api import run_plugin
-
-        values = dict(zip(self._names, arguments, strict=False)) | options
-        data = values.pop(self._names[0], None) if self.takes_data else None
-        return run_plugin(self._plugin, data, values)
+    def _find_parameter(self, kind: type) -> str | None:
+        return next((name for name, hint in self.hints.items() if hint is kind), None)
 
     @implementation
-    def entcli_command(self) -> "Command[..., Any]":
+    def entcli_command(self) -> "Command":
         return self
-
-    @cached_property
-    def _plugin(self) -> Plugin:
-        return Plugin.register(self.title, self)
 
     def map_pieces(self, work: Callable[[Batch, int], Any], batch: Batch) -> Iterator[Any]:
         """`work(piece, index of its first record)` over the whole batch, in order.

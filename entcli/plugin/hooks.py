@@ -13,9 +13,8 @@ import pluggy
 
 if TYPE_CHECKING:
     from entcli.formats.input import Input
-    from entcli.plugin.command import Command
     from entcli.records.batch import Batch
-    from entcli.records.table import Columns, Tally
+    from entcli.records.results import Columns, Tally
 
 # It rises when a change to these hooks or to the public API would break a plugin.
 CONTRACT = 1
@@ -35,8 +34,8 @@ class Guess(IntEnum):
 
 class Hooks:
     @specification(firstresult=True)
-    def entcli_command(self) -> "Command[..., Any]":
-        """Describe the command: its kind, its help, its options and what it takes."""
+    def entcli_command(self) -> Any:
+        """Give its `Command`: its kind, its help, its options and what it takes."""
 
     @specification(firstresult=True)
     def entcli_recognise(self, file: "Input", wants_symbols: bool) -> Guess:

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Concatenate
+from typing import Any
 
-from entcli.plugin.command import Command, Params, iterate_results
+from entcli.plugin.command import Command, iterate_results
 from entcli.plugin.hooks import implementation
 from entcli.records.batch import Batch, gather_batches
 from entcli.records.record import Record
-from entcli.records.sequence import Records
 
 
-class Mapping(Command[Params, Records]):
+class Mapping(Command):
     kind = "mapping"
 
     def __init__(
@@ -28,26 +27,18 @@ class Mapping(Command[Params, Records]):
         if self.takes_batches:
             return gather_batches(iterate_results(self.function(batch, **options)))
 
-        def mapped(piece: Batch, first: int) -> Iterator[Record]:
+        def map_each(piece: Batch, first: int) -> Iterator[Record]:
             for number, record in enumerate(piece, position + first):
                 own = {self.chance: options[self.chance].child(number)} if self.chance else {}
                 for result in iterate_results(self.function(record, **options | own)):
                     yield replace(result, labels=record.labels | result.labels)
 
-        def piece_mapped(piece: Batch, first: int) -> Iterator[Record] | list[Record]:
+        def map_piece(piece: Batch, first: int) -> Iterator[Record] | list[Record]:
             # A lone record may have many large replicates, which are then made as they are needed.
             return (
-                mapped(piece, first) if len(piece) == 1 and self.chance else [*mapped(piece, first)]
+                map_each(piece, first)
+                if len(piece) == 1 and self.chance
+                else [*map_each(piece, first)]
             )
 
-        return gather_batches(chain.from_iterable(self.map_pieces(piece_mapped, batch)))
-
-
-def mapping(
-    *, null_status: Callable[[Any], str] | None = None
-) -> Callable[[Callable[Concatenate[Any, Params], Any]], Mapping[Concatenate[Any, Params]]]:
-    """Declare a mapping: a function that returns or yields records made from those it takes.
-
-    `null_status(record)` is `ok`, or else says why its surrogates would not make a valid test.
-    """
-    return lambda function: Mapping(function, null_status)
+        return gather_batches(chain.from_iterable(self.map_pieces(map_piece, batch)))

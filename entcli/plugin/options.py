@@ -80,6 +80,13 @@ class Parameter:
     def flag(self) -> str:
         return f"-{self.name}" if len(self.name) == 1 else f"--{self.name.replace('_', '-')}"
 
+    @property
+    def flags(self) -> list[str]:
+        """All its spellings, as typer declares them."""
+        if self.default is True:
+            return [f"{self.flag}/--no-{self.flag.lstrip('-')}"]
+        return ["-o", self.flag] if self.name == "output" else [self.flag]
+
     def convert(self, given: Any, sweeps: bool = False) -> Any:
         """The value that the plugin gets, for text from the shell or an object from Python."""
         if self.many:

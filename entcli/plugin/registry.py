@@ -16,13 +16,14 @@ import pluggy
 from entcli.errors import EntcliError, UsageError
 from entcli.plugin.discovery import Point, find_entry_points
 from entcli.plugin.hooks import CONTRACT, Hooks
+from entcli.plugin.reserved import THEN
 
 if TYPE_CHECKING:
     from entcli.plugin.command import Command
 
 OWN_PACKAGE = "entcli"
 # The commands that are no plugins, and the word that joins commands.
-TAKEN_NAMES = ("plot", "plugins", "then")
+TAKEN_NAMES = ("plot", "plugins", THEN)
 
 
 class _Manager(pluggy.PluginManager):
@@ -36,7 +37,7 @@ class Plugin:
     """A loaded plugin: its name, its description, and the hooks that run it."""
 
     name: str
-    command: "Command[..., Any]"
+    command: "Command"
     hook: pluggy.HookRelay
 
     @classmethod
@@ -60,7 +61,7 @@ class Entry(Point):
 
     @cached_property
     def plugin(self) -> Plugin:
-        if self.package != OWN_PACKAGE and (contract := self._contract()) != CONTRACT:
+        if self.package != OWN_PACKAGE and (contract := self._read_contract()) != CONTRACT:
             raise EntcliError(
                 f"the plugin {self.name} of {self.package} is written for contract {contract}"
                 f", and this entcli keeps contract {CONTRACT}; "
@@ -77,7 +78,7 @@ class Entry(Point):
             ) from error
         return plugin
 
-    def status(self) -> str:
+    def find_status(self) -> str:
         """`ok`, or why the command does not run this plugin."""
         try:
             is_hidden = self.name in TAKEN_NAMES or self.plugin is not load(self.name)
@@ -85,23 +86,23 @@ class Entry(Point):
             return str(error)
         return "hidden by a built-in command" if is_hidden else "ok"
 
-    def source(self) -> bytes:
+    def read_source(self) -> bytes:
         return _read_source(self.module)
 
     def may_recognise(self) -> bool:
         """False if its source shows that it has no recogniser, which spares importing it."""
-        return f"@source()\ndef {self.attribute}(".encode() not in self.source()
+        return f"@source()\ndef {self.attribute}(".encode() not in self.read_source()
 
-    def _contract(self) -> int:
+    def _read_contract(self) -> int:
         """As the top of its package states it. It is read as text, since it may not import."""
         top = _read_source(self.module.partition(".")[0])
         stated = re.search(rb"(?m)^ENTCLI_CONTRACT\b[^=\n]*= *(\d+)", top)
         return int(stated[1]) if stated else 1
 
-    def summary(self) -> str:
+    def read_summary(self) -> str:
         """The first line of the plugin's docstring."""
         with suppress(SyntaxError, ValueError):
-            for node in ast.parse(self.source()).body:
+            for node in ast.parse(self.read_source()).body:
                 if isinstance(node, ast.FunctionDef) and node.name == self.attribute:
                     return (ast.get_docstring(node) or "").partition("\n")[0]
         return ""

@@ -1,7 +1,13 @@
 """The options of a run, by name alone, for those who cannot wait for numpy to learn them."""
 
+THEN = "then"
 SWITCHES = ("pool", "summary", "mean", "fdr", "plot")
 VALUED = ("format", "value", "output", "plot_file", "label", "threads", "scheduler", "null",
           "null_count", "max_gaps")  # fmt: skip
-# No plugin may have an option of these names.
-RESERVED = frozenset([*SWITCHES, *VALUED, "o", "seed", "replicates", "help", "files"])
+# No plugin may have an option of these names. The list is part of the contract, and does not grow:
+# an option of the run that is not in it gives way to a command's own option of that name.
+RESERVED = frozenset(
+    ["pool", "summary", "mean", "fdr", "plot", "format", "value", "output", "o", "plot_file",
+     "label", "threads", "scheduler", "null", "null_count", "max_gaps", "seed", "replicates",
+     "help", "files"]
+)  # fmt: skip

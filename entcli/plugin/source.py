@@ -7,12 +7,11 @@ from entcli.formats.input import Input
 from entcli.plugin.command import Command, iterate_results
 from entcli.plugin.hooks import Guess, implementation
 from entcli.records.batch import Batch, gather_batches
-from entcli.records.sequence import Records
 
 Recogniser = Callable[[Input, bool], Guess]
 
 
-class Source(Command[..., Records]):
+class Source(Command):
     kind = "source"
 
     def __init__(self, function: Callable[..., Any], recognise: Recogniser | None) -> None:
@@ -27,11 +26,3 @@ class Source(Command[..., Records]):
     def entcli_read(self, file: Input | None, options: dict[str, Any]) -> Iterator[Batch]:
         given = self.function(file, **options) if file else self.function(**options)
         return gather_batches(iterate_results(given))
-
-
-def source(*, recognise: Recogniser | None = None) -> Callable[[Callable[..., Any]], Source]:
-    """Declare a source: a function that returns or yields records, or batches of them.
-
-    `recognise(file, wants_symbols)` lets it be chosen when the user names no source.
-    """
-    return lambda function: Source(function, recognise)

@@ -1,34 +1,105 @@
-"""A command and its options in one string, as `--null` takes it."""
+"""The one parser of a command's words: for the shell, for `--null` and for `plugins check`."""
 
+import inspect
 import shlex
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
+
+import typer
+from typer.core import TyperCommand
 
 from entcli.errors import UsageError
-from entcli.plugin.registry import load
+from entcli.plugin.options import Option, Parameter
+from entcli.plugin.registry import Plugin, load
+from entcli.plugin.reserved import SWITCHES, VALUED
+
+HELP_FLAGS = ["-h", "--help"]
+_RUN_OPTIONS = {
+    name: Parameter(name, bool if name in SWITCHES else str, name == "label", (), None, Option())
+    for name in SWITCHES + VALUED
+}
 
 
-def split_command(line: str, ignore_unknown: bool = False) -> tuple[str, dict[str, Any], list[str]]:
-    """The command's name, its options, and the words that belong to no option."""
+class Words(NamedTuple):
+    """The values are still text, for `Parameter` to convert."""
+
+    options: dict[str, Any]
+    run_options: dict[str, Any]
+    files: list[str]
+    wants_help: bool
+
+
+class UnknownOption(UsageError):
+    def __init__(self, message: str, flag: str) -> None:
+        super().__init__(message)
+        self.flag = flag
+
+
+def parse_command(line: str) -> tuple[Plugin, Words]:
+    """A command and its options in one string."""
     try:
         name, *words = shlex.split(line)
     except ValueError:
         raise UsageError(f"{line!r} is no command with its options; mind the quotes") from None
-    parameters = load(name).command.parameters.values()
-    by_flag = {each.flag: each for each in parameters}
-    options: dict[str, Any] = {}
-    bare = []
-    while words:
-        flag, equals, value = (word := words.pop(0)).partition("=")
-        parameter = by_flag.get(flag)
-        if not word.startswith("-"):
-            bare.append(word)
-        elif parameter and parameter.type is bool:
-            options[parameter.name] = True
-        elif parameter and (equals or words):
-            options[parameter.name] = value if equals else words.pop(0)
-        elif not ignore_unknown:
-            raise UsageError(f"in {line!r}, {flag} is no option of {name}, or lacks its value")
-    for parameter in parameters:
-        if parameter.option.positional and parameter.name not in options and bare:
-            options[parameter.name] = bare.pop(0)
-    return name, options, bare
+    plugin = load(name)
+    try:
+        parsed = parse_words(plugin, words)
+    except UsageError as error:
+        raise UsageError(f"in {line!r}: {error}") from error
+    if parsed.wants_help:
+        raise UsageError(f"for the options of {name}, type `entcli {name} --help`")
+    return plugin, parsed
+
+
+def parse_words(plugin: Plugin, words: list[str]) -> Words:
+    """What follows the name of a command."""
+    own = plugin.command.parameters
+    options = {x: annotate(each) for x, each in (_RUN_OPTIONS | own).items()}
+    command = build_typer_command(plugin.name, options)
+    context = typer.Context(command, info_name=plugin.name, help_option_names=HELP_FLAGS)
+    try:
+        # Only the words are wanted. Converting them too would have typer import pydantic.
+        parsed, _, _ = command.make_parser(context).parse_args(list(words))
+    except typer.TyperException as error:
+        message = f"{error.format_message().rstrip('.')}; see --help"
+        if hasattr(error, "possibilities"):
+            raise UnknownOption(message, getattr(error, "option_name", "")) from error
+        raise UsageError(message) from error
+    given = {name: value for name, value in parsed.items() if value not in (None, (), [])}
+    files, wants_help = list(given.pop("files", ())), bool(given.pop("help", False))
+    for name, parameter in own.items():
+        if parameter.option.positional and name not in given and files:
+            given[name] = files.pop(0)
+        elif parameter.many and name in given:
+            given[name] = ",".join(given[name])
+    run_options = {name: given.pop(name) for name in list(given) if name not in own}
+    return Words(given, run_options, files, wants_help)
+
+
+def annotate(parameter: Parameter, **settings: Any) -> Any:
+    """The annotation with which typer collects an option as text."""
+    option = typer.Option(*parameter.flags, **settings)
+    if parameter.type is bool:
+        return Annotated[bool | None, option]
+    return Annotated[list[str] | None, option] if parameter.many else Annotated[str | None, option]
+
+
+def build_typer_command(
+    name: str, options: Mapping[str, Any], kind: type[TyperCommand] = TyperCommand, help: str = ""
+) -> Any:
+    """A command that takes files and options with these annotations, and does nothing."""
+    annotations = {"files": Annotated[list[str] | None, typer.Argument()], **options}
+
+    def collect(**_: Any) -> None:
+        pass
+
+    collect.__annotations__ = annotations
+    collect.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [
+            inspect.Parameter(each, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+            for each, hint in annotations.items()
+        ]
+    )
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name, cls=kind, help=help)(collect)
+    return typer.main.get_command(app)

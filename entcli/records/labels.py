@@ -35,7 +35,9 @@ _STANDARD_SCOPES = {"file": Scope.FILE, "record": Scope.RECORD} | dict.fromkeys(
 _STANDARD_ENDINGS = {"replicate": Scope.REPLICATE, "seed": Scope.SEED}
 _ALWAYS_TEXT = ("record", "file")
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
-_FLOATS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)\n)*+")
+_FLOATS = re.compile(
+    r"(?:(?:-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)|0|-?[1-9][0-9]{0,14})\n)*+"
+)
 
 
 def get_standard_scope(name: str) -> Scope:

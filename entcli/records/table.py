@@ -1,62 +1,91 @@
-"""What estimators give."""
+"""A table, and the grouping of its rows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from entcli.errors import EntcliError
-from entcli.records.names import is_status
+from entcli.records.labels import Scope
 from entcli.records.record import Array
+from entcli.records.schema import Column, Role, Schema, Statistic
 
-# An estimator's result: for each column, one value, or one value a row.
-Columns = dict[str, Any]
-Counts = TypeVar("Counts")
+_PLAIN = Column()
 
 
 class Table(dict[str, Array]):
     """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
 
-    `units` gives the unit of a column. The columns in `whole` hold whole numbers, though they are
-    floats wherever a value may be missing. `keys_of_rows` names the labels and the `axis`,
-    `main` the columns that are drawn or tested against a null, and `log` those on a log scale.
+    `schema` says what each column is. One that it leaves out is a plain value.
     """
 
-    def __init__(
-        self,
-        columns: Mapping[str, Array],
-        units: Mapping[str, str] | None = None,
-        whole: frozenset[str] = frozenset(),
-        keys_of_rows: tuple[str, ...] = (),
-        main: tuple[str, ...] = (),
-        axis: tuple[str, ...] = (),
-        log: frozenset[str] = frozenset(),
-    ) -> None:
+    def __init__(self, columns: Mapping[str, Array], schema: Schema | None = None) -> None:
         super().__init__(columns)
-        self.units = dict(units or {})
-        self.whole, self.keys_of_rows, self.main = whole, keys_of_rows, main
-        self.axis, self.log = axis, log
+        self.schema = schema or {}
 
     @property
     def height(self) -> int:
         """The number of rows."""
         return len(next(iter(self.values()), ()))
 
+    @property
+    def scopes(self) -> dict[str, Scope]:
+        """The labels, each with its scope."""
+        return {x: self.schema[x].scope or Scope.SWEEP for x in self.list_columns(Role.LABEL)}
+
+    @property
+    def axis(self) -> tuple[str, ...]:
+        return self.list_columns(Role.AXIS)
+
+    @property
+    def row_keys(self) -> tuple[str, ...]:
+        """The columns that say which row it is."""
+        return self.list_columns(Role.LABEL) + self.axis
+
+    @property
+    def main(self) -> tuple[str, ...]:
+        return tuple(name for name in self if self.describe(name).is_main)
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: unit for name in self if (unit := self.describe(name).unit)}
+
+    def describe(self, name: str) -> Column:
+        return self.schema.get(name, _PLAIN)
+
+    def list_columns(self, role: Role) -> tuple[str, ...]:
+        return tuple(name for name in self if self.describe(name).role is role)
+
+    def add_column(self, name: str, values: Array, column: Column) -> None:
+        self[name], self.schema = values, self.schema | {name: column}
+
     def take(self, rows: Array) -> "Table":
         """These rows, in this order."""
-        return self.with_columns({name: column[rows] for name, column in self.items()})
+        return Table({name: values[rows] for name, values in self.items()}, self.schema)
 
-    def status(self, name: str) -> Array:
-        """The status that goes with a column: one named for it, or else the first to follow it."""
-        titles = list(self)
-        following = (each for each in titles[titles.index(name) :] if is_status(each))
-        own = f"{name} status" if f"{name} status" in self else next(following, None)
-        return self[own] if own else np.broadcast_to(np.array("ok", object), self.height)
+    def with_statistics(self, statistics: Mapping[str, Mapping[Statistic, Array]]) -> "Table":
+        """The table with these statistics of some columns, each after those that it has."""
+        last = {self.describe(name).of or name: name for name in self}
+        following = {last[name]: name for name in statistics}
+        table = Table({})
+        for name, values in self.items():
+            table.add_column(name, values, self.describe(name))
+            if of := following.get(name):
+                for kind, found in statistics[of].items():
+                    table.add_column(f"{of}_{kind}", found, self.describe(of).derive(of, kind))
+        return table
 
-    def doubtful(self, name: str) -> Array:
+    def find_statistic(self, name: str, statistic: Statistic) -> Array | None:
+        """That statistic of a column, if the table has it."""
+        described = ((self.describe(each), values) for each, values in self.items())
+        return next((x for it, x in described if (it.of, it.statistic) == (name, statistic)), None)
+
+    def get_status(self, name: str) -> Array:
+        """The status that goes with a column."""
+        status = self.get(self.describe(name).status or "")
+        return np.broadcast_to(np.array("ok", object), self.height) if status is None else status
+
+    def find_doubtful(self, name: str) -> Array:
         """The rows that have a value, and a status other than `ok` that is not another column's."""
-        status = self.status(name)
+        status = self.get_status(name)
         doubtful = (status != "ok") & np.isfinite(self[name])
         words, others = status[doubtful].tolist(), self.keys() - {name}
         concerns = {
@@ -64,46 +93,6 @@ class Table(dict[str, Array]):
         }
         doubtful[doubtful] = list(map(concerns.get, words))
         return doubtful
-
-    def with_columns(self, columns: Mapping[str, Array]) -> "Table":
-        """A table of these columns instead, which keeps what is known about them."""
-        keys = tuple(name for name in self.keys_of_rows if name in columns)
-        return Table(columns, self.units, self.whole, keys, self.main, self.axis, self.log)
-
-
-@dataclass(frozen=True)
-class Tally(Generic[Counts]):
-    """An estimator's result in two steps, which lets `--pool` add up counts with `+` between."""
-
-    counts: Counts
-    finish: Callable[[Counts], Columns]
-
-    def __add__(self, other: "Tally[Any]") -> "Tally[Counts]":
-        # numpy would spread a single count over all the others.
-        if isinstance(self.counts, np.ndarray) and self.counts.shape != np.shape(other.counts):
-            raise EntcliError(
-                f"the estimator's counts have the shapes {self.counts.shape} and "
-                f"{np.shape(other.counts)}, and cannot be pooled; they need one for all records"
-            )
-        return Tally(self.counts + other.counts, self.finish)
-
-
-def find_row_owners(columns: Columns, records: int) -> Array:
-    """For each row that an estimator gave, the index of its record."""
-    if "record" in columns:
-        return columns["record"]
-    if records > 1:
-        return np.arange(records)
-    return np.zeros(max(map(np.size, columns.values())), np.intp)
-
-
-def statuses(*causes: tuple[Any, str]) -> Array:
-    """A `status` column: for each row, the first of the (rows, word) that holds, or else `ok`."""
-    status = np.empty(causes[0][0].shape, object)
-    status.fill("ok")
-    for rows, word in reversed(causes):
-        status[rows] = word
-    return status
 
 
 def make_empty_column(like: Array, size: int) -> Array:
@@ -125,11 +114,11 @@ def concatenate(tables: Sequence[Table]) -> Table:
         )
         for name, like in examples.items()
     }
-    units = {name: unit for table in tables for name, unit in table.units.items()}
-    keys = tuple(dict.fromkeys(name for table in tables for name in table.keys_of_rows))
-    whole = frozenset().union(*(table.whole for table in tables))
-    log = frozenset().union(*(table.log for table in tables))
-    return Table(columns, units, whole, keys, tables[0].main, tables[0].axis, log)
+    schema: Schema = {}
+    for name, column in (item for table in tables for item in table.schema.items()):
+        known = schema.get(name, column)
+        schema[name] = known._replace(is_main=True) if column.is_main else known
+    return Table(columns, schema)
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
@@ -149,3 +138,14 @@ def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
             groups * height + ranks, return_index=True, return_inverse=True
         )
     return groups, firsts
+
+
+def group_in_order(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
+    """Like `row_groups`, with the groups numbered in the order of their first rows."""
+    groups, firsts = row_groups(columns, height)
+    return firsts.argsort().argsort()[groups], np.sort(firsts)
+
+
+def split_groups(groups: Array) -> list[Array]:
+    """The rows of each group, from each row's number."""
+    return np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])

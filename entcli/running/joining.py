@@ -1,54 +1,45 @@
-"""Lining up the rows of several estimators, by record and axis."""
-
-from dataclasses import dataclass
+"""Lining up the rows of several estimators, by sample and axis."""
 
 import numpy as np
 
 from entcli.errors import UsageError
 from entcli.records.record import Array
-from entcli.records.table import make_empty_column, row_groups
+from entcli.records.schema import Role
+from entcli.records.table import Table, make_empty_column, row_groups
+from entcli.running.estimating import Result
+
+NOT_MEASURED = "not measured"
 
 
-@dataclass(frozen=True)
-class Rows:
-    """One estimator's rows. `owners` holds the index of each row's record."""
-
-    command: str
-    owners: Array
-    axes: dict[str, Array]
-    columns: dict[str, Array]
-    whole: set[str]
-    main: list[str]
-
-
-def join_rows(parts: list[Rows]) -> tuple[Array, dict[str, Array], list[dict[str, Array]]]:
-    """The owners and axes of every row that any part has, and each part's columns on those rows."""
-    first = parts[0]
-    if len(parts) == 1:
-        return first.owners, first.axes, [first.columns]
-    for part in parts:
-        if list(part.axes) != list(first.axes):
+def align_results(results: list[Result], commands: list[str]) -> list[Result]:
+    """The results on the same rows: every row that any of them has."""
+    if len(results) == 1:
+        return results
+    axis = results[0].table.axis
+    for (table, _), command in zip(results, commands, strict=True):
+        if table.axis != axis:
             raise UsageError(
-                f"{first.command} has rows by {', '.join(first.axes)} and {part.command} by "
-                f"{', '.join(part.axes)}; run them apart"
+                f"{commands[0]} has rows by {', '.join(axis)} and {command} by "
+                f"{', '.join(table.axis)}; run them apart"
             )
-    owners = np.concatenate([part.owners for part in parts])
-    axes = {name: np.concatenate([part.axes[name] for part in parts]) for name in first.axes}
+    owners = np.concatenate([result.owners for result in results])
+    axes = {name: np.concatenate([result.table[name] for result in results]) for name in axis}
     places, examples = row_groups([owners, *axes.values()], len(owners))
-    places_by_part = np.split(places, np.cumsum([len(part.owners) for part in parts[:-1]]))
-    spread = [
-        {name: _spread(name, column, at, len(examples)) for name, column in part.columns.items()}
-        for part, at in zip(parts, places_by_part, strict=True)
-    ]
-    return owners[examples], {name: axis[examples] for name, axis in axes.items()}, spread
+    edges = np.cumsum([len(result.owners) for result in results[:-1]])
+    aligned = []
+    for (table, _), own in zip(results, np.split(places, edges), strict=True):
+        columns = {name: _spread(table, name, own, len(examples)) for name in table}
+        columns |= {name: values[examples] for name, values in axes.items()}
+        aligned.append(Result(Table(columns, table.schema), owners[examples]))
+    return aligned
 
 
-def _spread(name: str, column: Array, places: Array, height: int) -> Array:
+def _spread(table: Table, name: str, places: Array, height: int) -> Array:
     if len(places) == height:
-        spread = np.empty_like(column)
-    elif name == "status":
-        spread = np.full(height, "not measured", object)
+        spread = np.empty_like(table[name])
+    elif table.describe(name).role is Role.STATUS:
+        spread = np.full(height, NOT_MEASURED, object)
     else:
-        spread = make_empty_column(column, height)
-    spread[places] = column
+        spread = make_empty_column(table[name], height)
+    spread[places] = table[name]
     return spread

@@ -1,32 +1,35 @@
 """The labels that a run gives to the records of its source."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import get_args
 
 from entcli.errors import UsageError
-from entcli.formats.cells import percent_encode, read_label
 from entcli.records.batch import Batch, make_column
-from entcli.records.labels import Label
-from entcli.records.names import NOT_LABELS, OF_A_WINDOW, is_replicate
+from entcli.records.labels import Label, Scope, get_standard_scope, parse_label
+from entcli.records.schema import Statistic
+from entcli.running.steps import NOT_LABELS
 
-_TAKEN = (*NOT_LABELS, *OF_A_WINDOW, "file", "strand", "status", "replicates")
-# The columns that --null and --mean add.
-_DERIVED = re.compile(r".+_(sd|se|null_mean|z|p|q)")
+_TAKEN = (*NOT_LABELS, "strand", "status", "replicates")
+_TAKEN_SCOPES = (Scope.FILE, Scope.WINDOW, Scope.REPLICATE)
+_STATISTICS = tuple(f"_{name}" for name in get_args(Statistic))
 
 
-def parse_labels(pairs: Iterable[str], axes: Iterable[str], derives: bool) -> dict[str, Label]:
+def parse_labels(
+    pairs: Iterable[str], axes: Iterable[str], has_statistics: bool
+) -> dict[str, Label]:
     """Those of --label. A value that is written as a number is one."""
     labels = {}
     for pair in pairs:
         key, _, value = pair.partition("=")
         if not key.isidentifier() or not value:
             raise UsageError(f"--label takes a word and its value, as group=control, not {pair!r}")
-        if key in (*_TAKEN, *axes) or is_replicate(key) or (derives and _DERIVED.fullmatch(key)):
+        is_taken = key in (*_TAKEN, *axes) or get_standard_scope(key) in _TAKEN_SCOPES
+        if is_taken or (has_statistics and key.endswith(_STATISTICS)):
             raise UsageError(
                 f"--label cannot set {key}, which has a meaning here; use another word"
             )
-        labels[key] = read_label(key, [percent_encode(value)]).item()
+        labels[key] = parse_label(key, [value]).item()
     return labels
 
 

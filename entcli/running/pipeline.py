@@ -14,10 +14,12 @@ from entcli.formats.streams import is_stream, read_stream
 from entcli.plugin.discovery import KINDS
 from entcli.records.batch import Batch
 from entcli.records.labels import Label
+from entcli.running.assembly import build_measurement, build_stages
 from entcli.running.labelling import add_run_labels, parse_labels
-from entcli.running.measuring import Measurement
+from entcli.running.measurement import Measurement
 from entcli.running.recognition import recognise
 from entcli.running.settings import Settings
+from entcli.running.stages import TableStage
 from entcli.running.steps import Step, check_sweep_size
 
 Report = Callable[[DataError], None]
@@ -31,11 +33,12 @@ class Pipeline:
     source: Step | None
     mappings: list[Step]
     measurement: Measurement | None
+    stages: list[TableStage]
     first: Step
     labels: dict[str, Label]
 
     @classmethod
-    def of(cls, steps: Sequence[Step], settings: Settings) -> "Pipeline":
+    def from_steps(cls, steps: Sequence[Step], settings: Settings) -> "Pipeline":
         for before, after in pairwise(steps):
             if after.kind == "source" or KINDS.index(after.kind) < KINDS.index(before.kind):
                 raise UsageError(
@@ -47,10 +50,11 @@ class Pipeline:
             if getattr(settings, name) and not estimators:
                 raise UsageError(f"--{name} belongs with an estimator")
         check_sweep_size(len(step.variants) for step in steps)
-        measurement = Measurement(estimators, settings) if estimators else None
+        measurement = build_measurement(estimators, settings) if estimators else None
+        stages = build_stages(settings, measurement) if measurement else []
         axes = [name for step in estimators for name in step.axis]
         labels = parse_labels(settings.label or [], axes, settings.mean or bool(settings.null))
-        return cls(sources[0] if sources else None, mappings, measurement, steps[0], labels)
+        return cls(sources[0] if sources else None, mappings, measurement, stages, steps[0], labels)
 
     @property
     def reads_files(self) -> bool:
@@ -61,42 +65,40 @@ class Pipeline:
         """All of them, a null's included."""
         steps = [self.first, *self.mappings] if self.source else list(self.mappings)
         if self.measurement:
-            null = self.measurement.null
-            steps += [*self.measurement.steps, *([null.step] if null else [])]
+            resampling = self.measurement.resampling
+            steps += [*self.measurement.estimators, *(resampling.steps if resampling else [])]
         return steps
 
     @property
     def random_steps(self) -> list[Step]:
         """The mappings whose results depend on the records that came before."""
-        return [
-            step for step in self.steps if step.kind == "mapping" and step.plugin.command.chance
-        ]
+        return [step for step in self.steps if step.kind == "mapping" and step.is_random]
 
-    def on_files(
+    def run_on_files(
         self, paths: Sequence[str], report: Report | None = None, opener: Opener = open_input
     ) -> Iterator[Any]:
         """The results for each file in turn. A bad file is passed to `report`, or else raised."""
 
-        def results() -> Iterator[Any]:
+        def measure_files() -> Iterator[Any]:
             for path in tracked(paths, "files"):
                 with (
                     errors_naming_file(path, report),
-                    self.reading(path, len(paths) > 1, opener) as batches,
+                    self.read_file(path, len(paths) > 1, opener) as batches,
                 ):
-                    yield from self._results(batches)
+                    yield from self._measure(batches)
 
-        return self.finished(results())
+        return self.finish(measure_files())
 
-    def on_records(self, batches: Iterable[Batch]) -> Iterator[Any]:
+    def run_on_records(self, batches: Iterable[Batch]) -> Iterator[Any]:
         """The results for records that are at hand."""
-        return self.finished(self._results(self.mapped(batches, "data")))
+        return self.finish(self._measure(self.map_records(batches, "data")))
 
-    def generated(self) -> Iterator[Any]:
+    def simulate(self) -> Iterator[Any]:
         """The results for the records that the source makes from its options alone."""
-        return self.finished(self._results(self.mapped(self.first.read(None), self.first.name)))
+        return self.finish(self._measure(self.map_records(self.first.read(None), self.first.name)))
 
     @contextmanager
-    def reading(
+    def read_file(
         self, path: str, among_others: bool, opener: Opener = open_input
     ) -> Iterator[Iterator[Batch]]:
         """The records of a file, as the last mapping gives them."""
@@ -105,23 +107,25 @@ class Pipeline:
                 batches = read_stream(file)
             else:
                 batches = (self.source or recognise(file, path, self.first)).read(file)
-            yield self.mapped(batches, file.name, path if among_others else None)
+            yield self.map_records(batches, file.name, path if among_others else None)
 
-    def finished(self, results: Iterator[Any]) -> Iterator[Any]:
-        """The last steps, which need the results of all inputs."""
-        return self.measurement.finished(results) if self.measurement else results
+    def finish(self, results: Iterator[Any]) -> Iterator[Any]:
+        """Apply the table stages, which see the results of all inputs."""
+        for stage in self.stages:
+            results = stage(results)
+        return results
 
-    def mapped(
+    def map_records(
         self, batches: Iterable[Batch], name: str, path: str | None = None
     ) -> Iterator[Batch]:
         """Records from the source, labelled and passed through the mappings."""
         batches = (add_run_labels(batch, name, path, self.labels) for batch in batches)
         for step in self.mappings:
-            batches = step.mapped(batches)
+            batches = step.map(batches)
         return iter(batches)
 
-    def _results(self, batches: Iterator[Batch]) -> Iterator[Any]:
-        return self.measurement.tables(batches) if self.measurement else batches
+    def _measure(self, batches: Iterator[Batch]) -> Iterator[Any]:
+        return self.measurement.run(batches) if self.measurement else batches
 
 
 @contextmanager

@@ -23,7 +23,7 @@ def recognise(file: Input, path: str, following: Step) -> Step:
     best = max(guesses.values(), default=Guess.NO)
     surest = [source for source, guess in guesses.items() if guess == best]
     if best > Guess.POSSIBLE and len(surest) == 1:
-        return Step.of(surest[0], {})
+        return Step.from_options(surest[0], {})
     argument = "" if path == STANDARD_INPUT else f" {shlex.quote(path)}"
     commands = [f"`entcli {source.name}{argument} then {following.name}`" for source in surest]
     raise DataError(f"cannot tell what it holds; type {' or '.join(commands)}")

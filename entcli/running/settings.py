@@ -9,7 +9,7 @@ from entcli.plugin.options import Option, read_parameters, resolve
 @dataclass(frozen=True)
 class Settings:
     pool: Annotated[bool, Option("Add up the counts of each file's records.")] = False
-    summary: Annotated[bool, Option("One row a record, with the numbers people quote.")] = False
+    summary: Annotated[bool, Option("One row a record, instead of a curve.")] = False
     null: Annotated[
         str | None, Option("Test against surrogates from this mapping, as 'shuffle --block 3000'.")
     ] = None
@@ -20,7 +20,7 @@ class Settings:
         Option("Give NA past this share of gaps; by default 0.5, in windows only.", min=0, max=1),
     ] = None
     mean: Annotated[
-        bool, Option("One row for all replicates: their mean, deviation and standard error.")
+        bool, Option("Average the replicates, else the windows, else the records of each file.")
     ] = False
     label: Annotated[
         list[str] | None, Option("Give every record this label. It may be repeated.")
@@ -33,7 +33,7 @@ class Settings:
     ] = None
 
     @classmethod
-    def of(cls, given: dict[str, Any]) -> Self:
+    def from_options(cls, given: dict[str, Any]) -> Self:
         if isinstance(labels := given.get("label"), dict):
             given = given | {"label": [f"{key}={value}" for key, value in labels.items()] or None}
         return cls(**resolve("a run", RUN_OPTIONS, given)) if given else cls()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise, product
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -15,19 +15,20 @@ from entcli.compute.progress import tracked
 from entcli.errors import UsageError
 from entcli.formats.input import Input
 from entcli.plugin.chance import Chance
+from entcli.plugin.estimator import Estimator
 from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import convert_batch
-from entcli.records.labels import Label
-from entcli.records.names import NOT_LABELS
+from entcli.records.labels import Label, Scope
 from entcli.records.record import Array
-from entcli.running.census import Census
-
-if TYPE_CHECKING:
-    from entcli.plugin.estimator import Estimator
+from entcli.records.schema import SIZES
+from entcli.running.positions import RecordCounter
 
 MAX_SWEEP = 100_000
+# The columns that tables and record streams have besides their labels.
+NOT_LABELS = (*SIZES, "index", "time", "beats", "value")
+_SCOPES_OF_CHANCE = {"seed": Scope.SEED, "replicate": Scope.REPLICATE}
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,19 @@ class Step:
     plugin: Plugin
     variants: list[Variant]
     # The seed of a command that was given none.
-    drawn: int
-    census: Census = field(default_factory=Census)
+    drawn_seed: int
+    counter: RecordCounter = field(default_factory=RecordCounter)
 
     @classmethod
-    def of(cls, plugin: Plugin, given: dict[str, Any]) -> Self:
+    def from_options(cls, plugin: Plugin, given: dict[str, Any]) -> Self:
         options = resolve(plugin.name, plugin.command.parameters, given, sweeps=True)
         swept = {name: values for name, values in options.items() if isinstance(values, Sweep)}
         check_sweep_size(map(len, swept.values()))
         if swept and plugin.command.reads_files:
             raise UsageError(f"{plugin.name} reads its input once, so its options take one value")
         points = (dict(zip(swept, point, strict=True)) for point in product(*swept.values()))
-        drawn = int.from_bytes(os.urandom(4)) >> 1 if plugin.command.chance else 0
-        return cls(plugin, [Variant(options | point, point) for point in points], drawn)
+        drawn_seed = int.from_bytes(os.urandom(4)) >> 1 if plugin.command.chance else 0
+        return cls(plugin, [Variant(options | point, point) for point in points], drawn_seed)
 
     @property
     def name(self) -> str:
@@ -66,8 +67,12 @@ class Step:
         return self.plugin.command.kind
 
     @property
-    def estimator(self) -> "Estimator[...]":
-        return cast("Estimator[...]", self.plugin.command)
+    def is_random(self) -> bool:
+        return bool(self.plugin.command.chance)
+
+    @property
+    def estimator(self) -> Estimator:
+        return cast("Estimator", self.plugin.command)
 
     @property
     def axis(self) -> tuple[str, ...]:
@@ -82,54 +87,58 @@ class Step:
         """The batch as the kind of record that this step takes."""
         return convert_batch(batch, self.plugin.command.takes, self.name)
 
-    def free_name(self, name: str, *taken: Iterable[str]) -> str:
+    def find_free_name(self, name: str, *taken: Iterable[str]) -> str:
         """The name of a column of this step's, with the command as a prefix if it is taken."""
         while any(name in names for names in taken):
             name = f"{self.name.replace('-', '_')}_{name}"
         return name
 
-    def label_name(self, name: str, labels: Iterable[str]) -> str:
-        return self.free_name(name, labels, NOT_LABELS)
+    def name_label(self, name: str, labels: Iterable[str]) -> str:
+        return self.find_free_name(name, labels, NOT_LABELS)
 
     def read(self, file: Input | None, replicates: range | None = None) -> Iterator[Batch]:
         """A source's records. It is called at once, so that a bad value is refused early."""
         # All sources share their noise, so that one seed drives different processes alike.
-        calls = [(variant, self._options(variant, (), replicates)) for variant in self.variants]
+        calls = [
+            (variant, self._make_arguments(variant, (), replicates)) for variant in self.variants
+        ]
         runs = [
-            self._labelled(
+            self._add_labels(
                 self.plugin.hook.entcli_read(file=file, options=options), variant, options
             )
             for variant, options in calls
         ]
         return chain.from_iterable(tracked(runs, self.name))
 
-    def mapped(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+    def map(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """A mapping's records: those of each record in turn, at each value of the sweep."""
         for batch in batches:
-            yield from self.mapped_at(batch, self.places(batch))
+            yield from self.map_at(batch, self.locate(batch))
 
-    def places(self, batch: Batch) -> Array:
-        """Where the records stand in their files, if the step has any use for that."""
-        if self.plugin.command.chance:
-            return self.census.places(batch)
-        return np.zeros((len(batch), 2), np.int64)
+    def locate(self, batch: Batch) -> Array:
+        """The positions of the records in their files, if the step has any use for them."""
+        if self.is_random:
+            return self.counter.count(batch)
+        return np.column_stack([np.zeros(len(batch), np.int64), np.arange(len(batch))])
 
-    def mapped_at(
-        self, batch: Batch, places: Array, replicates: range | None = None
+    def map_at(
+        self, batch: Batch, positions: Array, replicates: range | None = None
     ) -> Iterator[Batch]:
         batch = self.coerce_input(batch)
         # The results must come out the same however the batch was cut before.
-        cuts = np.flatnonzero((np.diff(places[:, 0]) != 0) | (len(self.variants) > 1)) + 1
-        for start, stop in pairwise([0, *cuts.tolist(), len(batch)]):
-            part, (file, position) = batch.select(slice(start, stop)), places[start].tolist()
+        follows = (np.diff(positions, axis=0) == (0, 1)).all(axis=1) & (len(self.variants) == 1)
+        for start, stop in pairwise([0, *(np.flatnonzero(~follows) + 1).tolist(), len(batch)]):
+            part, (file, position) = batch.select(slice(start, stop)), positions[start].tolist()
             for variant in self.variants:
-                options = self._options(variant, (zlib.crc32(self.name.encode()), file), replicates)
+                key = zlib.crc32(self.name.encode()), file
+                options = self._make_arguments(variant, key, replicates)
                 results = self.plugin.hook.entcli_map(
                     batch=part, options=options, position=position
                 )
-                yield from self._labelled(results, variant, options)
+                results = (replace(x, scopes={**part.scopes, **x.scopes}) for x in results)
+                yield from self._add_labels(results, variant, options)
 
-    def _options(
+    def _make_arguments(
         self, variant: Variant, key: tuple[int, ...], replicates: range | None
     ) -> dict[str, Any]:
         """What the plugin's function is called with."""
@@ -138,9 +147,11 @@ class Step:
         options = dict(variant.options)
         every = range(options.pop("replicates", 1))
         own = replicates or every
-        return options | {name: Chance(options.pop("seed", self.drawn), len(own), key, own.start)}
+        return options | {
+            name: Chance(options.pop("seed", self.drawn_seed), len(own), key, own.start)
+        }
 
-    def _labelled(
+    def _add_labels(
         self, batches: Iterable[Batch], variant: Variant, options: dict[str, Any]
     ) -> Iterator[Batch]:
         chance = options.get(self.plugin.command.chance or "")
@@ -148,20 +159,21 @@ class Step:
         for batch in batches:
             labels: dict[str, Any] = dict(variant.labels)
             if chance and chance.used and "seed" not in variant.options:
-                labels["seed"] = self.drawn
+                labels["seed"] = self.drawn_seed
             if chance and "replicates" in variant.options:
-                labels["replicate"] = (
-                    (passed + np.arange(len(batch))) % len(chance) + chance.first + 1
-                )
+                numbers = (passed + np.arange(len(batch))) % len(chance)
+                labels["replicate"] = numbers + chance.first + 1
             passed += len(batch)
-            named = {self.label_name(name, batch.labels): value for name, value in labels.items()}
-            yield batch.with_labels(**named) if named else batch
+            for name, value in labels.items():
+                scope = _SCOPES_OF_CHANCE.get(name, Scope.SWEEP) if chance else Scope.SWEEP
+                batch = batch.with_labels(scope, **{self.name_label(name, batch.labels): value})
+            yield batch
 
-    def narrowed(self, variants: range) -> Self:
+    def narrow(self, variants: range) -> Self:
         """The step at some points of its sweep."""
         return replace(self, variants=self.variants[variants.start : variants.stop])
 
-    def supplied(self, **options: Any) -> Self:
+    def supply(self, **options: Any) -> Self:
         """The step with further arguments for its function, which are the core's to give."""
         variants = [replace(each, options=each.options | options) for each in self.variants]
         return replace(self, variants=variants)

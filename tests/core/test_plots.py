@@ -12,7 +12,7 @@ import pytest
 
 import entcli
 from entcli.plotting.layout import View, lay_out
-from entcli.plotting.saved import overlay_tables
+from entcli.plotting.overlay import overlay_tables
 from entcli.plotting.screen.canvas import Ruler, Stroke, draw_frame
 from entcli.plugin.registry import list_installed
 from entcli.records.table import concatenate
@@ -82,8 +82,11 @@ def test_nothing_is_drawn_where_nothing_was_measured(rng):
     table = table.take(np.flatnonzero(np.isin(table["start"], [20, 80])))
     panel = lay_out(table, View()).panels[0]
     assert np.isnan(panel.lines[0].y).tolist() == [False, True, False]
-    assert np.isnan(panel.strips.cells(8)[0]).tolist() == [False] * 2 + [True] * 4 + [False] * 2
-    assert panel.strips.caveat("undersampled") == "undersampled: 16 of 16 windows"
+    assert (
+        np.isnan(panel.strips.average_cells(8)[0]).tolist()
+        == [False] * 2 + [True] * 4 + [False] * 2
+    )
+    assert panel.strips.describe_doubt("undersampled") == "undersampled: 16 of 16 windows"
 
 
 def test_a_table_as_people_save_it(cli, saved):

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import entcli
-from entcli.running import api
+from entcli.api import running as api
 from entcli_plugins.estimators.apen import apen
 from tests.data import LAMBDA
 

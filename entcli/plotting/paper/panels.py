@@ -77,10 +77,10 @@ def draw_strips(axes: Any, y: Scale, strips: Strips, doubt: str) -> None:
         reach = max(-low, high)
         colours |= {"cmap": "coolwarm", "vmin": -reach, "vmax": reach}
     frame = (*strips.extent, len(strips.names) - 0.5, -0.5)
-    cells = strips.cells(_CELLS_A_STRIP)
+    cells = strips.average_cells(_CELLS_A_STRIP)
     image = axes.imshow(cells, extent=frame, aspect="auto", interpolation="nearest", **colours)
     _name_rows(axes, strips.names)
-    axes.set_title(strips.caveat(doubt), loc="right", parse_math=False)
+    axes.set_title(strips.describe_doubt(doubt), loc="right", parse_math=False)
     bar = axes.figure.colorbar(image, ax=axes, extend="both", aspect=30)
     bar.set_label(y.title, parse_math=False)
 

@@ -18,7 +18,7 @@ _ROOM_FOR_VALUE = 14
 def draw_bars(picture: Picture, strips: Strips, width: int) -> Iterator[Text]:
     """A row for each track, with its values as the heights of bars."""
     names = _align(strips.names)
-    cells = strips.cells(max(width - cell_len(names[0]) - 2, 1))
+    cells = strips.average_cells(max(width - cell_len(names[0]) - 2, 1))
     (first, last), (low, high) = strips.extent, strips.limits
     levels = np.nan_to_num(np.clip((cells - low) / (high - low or 1) * 8, 0, 7), nan=8).astype(int)
     for name, row in zip(names, levels, strict=True):
@@ -27,7 +27,7 @@ def draw_bars(picture: Picture, strips: Strips, width: int) -> Iterator[Text]:
         f"{picture.x.title} {first:,.10g} to {last:,.10g}; ▁ is {low:.4g} and █ is {high:.4g}"
     )
     if strips.doubtful:
-        yield Text(strips.caveat(picture.doubt), "dim")
+        yield Text(strips.describe_doubt(picture.doubt), "dim")
 
 
 def draw_dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:

@@ -21,7 +21,7 @@ from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs
 from entcli_plugins.readers.definitions.rules import parse_rule
 
 
-@estimator(main=["C"], axis=("lag", "a", "b"))
+@estimator(main=["C"], axis=("lag", "a", "b"), text=["a", "b", "alphabet"])
 def correlation(
     records: SymbolBatch | SeriesBatch,
     max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,

@@ -34,7 +34,9 @@ class Counts:
         return Counts(self.pairs + other.pairs, windows)
 
 
-@estimator(main=["F", "exponent"], axis=("lag", "a", "b"), log=["lag", "F"])
+@estimator(
+    main=["F", "exponent"], axis=("lag", "a", "b"), log=["lag", "F"], text=["a", "b", "alphabet"]
+)
 def memory(
     records: SymbolBatch,
     order: Annotated[int, Option("The longest lag in the memory.", min=1, max=MAX_LAG)] = 1000,

@@ -11,6 +11,7 @@ from entcli import (
     Chance,
     DataError,
     Option,
+    Scope,
     Symbols,
     UsageError,
     code_type,
@@ -40,6 +41,7 @@ class _Model:
     alphabet: tuple[str, ...] = ("0", "1")
     symbols: Array = field(default_factory=lambda: np.arange(2))
     labels: dict[str, Any] = field(default_factory=dict)
+    scopes: dict[str, Scope] = field(default_factory=dict)
 
 
 @source()
@@ -133,7 +135,9 @@ def _build_from_table(path: str, of_correlations: bool, order: int | None) -> li
         else:
             lag = np.argwhere(~each.given)[0, 0] + 1
             raise DataError(f"the correlations lack rows at lag {lag}; measure with --max-lag")
-        models.append(_Model(made, made.warm_up(), each.alphabet, each.symbols, each.labels))
+        models.append(
+            _Model(made, made.warm_up(), each.alphabet, each.symbols, each.labels, each.scopes)
+        )
     return models
 
 
@@ -158,7 +162,7 @@ def _generate(models: list[_Model], length: int, chance: Chance) -> Iterator[Sym
                 codes = (
                     codes[order:] if size == len(model.alphabet) else model.symbols[codes[order:]]
                 )
-                yield Symbols(codes, model.alphabet, model.labels)
+                yield Symbols(codes, model.alphabet, model.labels, model.scopes)
         if clipped:
             note(
                 f"{model.labels.get('record', 'chain')}: {clipped:,} of {length * len(chance):,} "

@@ -10,13 +10,13 @@ from entcli.running.settings import Settings
 
 
 class Runner(Protocol):
-    def on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]: ...
+    def run_on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]: ...
 
-    def generated(self) -> Iterator[Any]: ...
+    def simulate(self) -> Iterator[Any]: ...
 
 
 @contextmanager
-def runner(pipeline: Pipeline, settings: Settings, paths: Sequence[str]) -> Iterator[Runner]:
+def open_runner(pipeline: Pipeline, settings: Settings, paths: Sequence[str]) -> Iterator[Runner]:
     if settings.scheduler is None:
         yield pipeline
         return

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from entcli.api.arrays import convert_to_batches
+from entcli.cluster.runner import open_runner
 from entcli.compute.threads import use_threads
 from entcli.errors import UsageError
 from entcli.formats.input import open_literal
@@ -12,9 +14,7 @@ from entcli.plugin.registry import Plugin, load
 from entcli.records.batch import SeriesBatch
 from entcli.records.sequence import Records
 from entcli.records.table import Table, concatenate
-from entcli.running.arrays import convert_to_batches
 from entcli.running.pipeline import Pipeline
-from entcli.running.runner import runner
 from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
@@ -34,15 +34,16 @@ def run(command: str, data: Any = None, /, **options: Any) -> Any:
 
 
 def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
-    own = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
-    settings = Settings.of({name: options[name] for name in options.keys() - own.keys()})
-    pipeline = Pipeline.of([Step.of(plugin, own)], settings)
+    shared = (options.keys() & RUN_OPTIONS.keys()) - plugin.command.parameters.keys()
+    own = {name: value for name, value in options.items() if name not in shared}
+    settings = Settings.from_options({name: options[name] for name in shared})
+    pipeline = Pipeline.from_steps([Step.from_options(plugin, own)], settings)
     if (data is None) == plugin.command.takes_data:
         raise UsageError(f"{plugin.name} {'needs' if data is None else 'takes no'} data")
     with use_threads(settings.threads):
         if (paths := _find_paths(data)) or data is None:
-            with runner(pipeline, settings, paths) as where:
-                results = list(where.on_files(paths) if paths else where.generated())
+            with open_runner(pipeline, settings, paths) as where:
+                results = list(where.run_on_files(paths) if paths else where.simulate())
         elif settings.scheduler:
             raise UsageError(
                 "with a scheduler the workers read the data; save it and give the path"
@@ -67,12 +68,12 @@ def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
         elif len(set(data)) == len(data):
             # Words would repeat, so these are sequences.
             texts = {f"string {number}": text for number, text in enumerate(data, 1)}
-            return pipeline.on_files(list(texts), opener=lambda name: open_literal(texts[name]))
+            return pipeline.run_on_files(list(texts), opener=lambda name: open_literal(texts[name]))
     if isinstance(data, str):
-        return pipeline.on_files(["the string"], opener=lambda _: open_literal(data))
+        return pipeline.run_on_files(["the string"], opener=lambda _: open_literal(data))
     if pipeline.source:
         raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
-    return pipeline.on_records(convert_to_batches(data, SeriesBatch not in command.takes))
+    return pipeline.run_on_records(convert_to_batches(data, SeriesBatch not in command.takes))
 
 
 def _is_path(data: Any) -> bool:

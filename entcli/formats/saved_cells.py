@@ -1,4 +1,4 @@
-"""Reading back a table that was written as TSV, CSV or JSON Lines."""
+"""The cells of a table that was written as TSV, CSV or JSON Lines."""
 
 import io
 from typing import TYPE_CHECKING

@@ -1,0 +1,1 @@
+"""The way in from Python: `entcli.run`, and the decorators that make plugins."""

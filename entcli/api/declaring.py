@@ -1,0 +1,105 @@
+"""The decorators that make a plugin of a function. Calling the result is like `entcli.run`."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, update_wrapper
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from entcli.api.running import run_plugin
+from entcli.plugin.command import Command
+from entcli.plugin.estimator import Chooses, Estimator, Units
+from entcli.plugin.mapping import Mapping
+from entcli.plugin.registry import Plugin
+from entcli.plugin.source import Recogniser, Source
+from entcli.records.sequence import Records
+from entcli.records.table import Table
+
+Params = ParamSpec("Params")
+Result = TypeVar("Result")
+
+
+class CommandFunction(Command, Generic[Params, Result]):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        super().__init__(function)
+
+    def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
+        values = dict(zip(self.arguments, arguments, strict=False)) | options
+        data = values.pop(self.arguments[0], None) if self.takes_data else None
+        return run_plugin(self._plugin, data, values)
+
+    @cached_property
+    def _plugin(self) -> Plugin:
+        return Plugin.register(self.title, self)
+
+
+class SourceFunction(Source, CommandFunction[..., Records]):
+    pass
+
+
+class MappingFunction(Mapping, CommandFunction[Params, Records]):
+    pass
+
+
+class EstimatorFunction(Estimator, CommandFunction[Params, Table]):
+    pass
+
+
+def source(
+    *, recognise: Recogniser | None = None
+) -> Callable[[Callable[..., Any]], SourceFunction]:
+    """Declare a source: a function that returns or yields records, or batches of them.
+
+    `recognise(file, wants_symbols)` lets it be chosen when the user names no source.
+    """
+    return lambda function: SourceFunction(function, recognise)
+
+
+def mapping(
+    *, null_status: Callable[[Any], str] | None = None
+) -> Callable[[Callable[Concatenate[Any, Params], Any]], MappingFunction[Concatenate[Any, Params]]]:
+    """Declare a mapping: a function that returns or yields records made from those it takes.
+
+    `null_status(record)` is `ok`, or else says why its surrogates would not make a valid test.
+    """
+    return lambda function: MappingFunction(function, null_status)
+
+
+def estimator(
+    *,
+    axis: str | tuple[str, ...] = (),
+    units: Units | None = None,
+    whole: Iterable[str] = (),
+    text: Iterable[str] = (),
+    ensemble: bool = False,
+    main: Iterable[str] = (),
+    log: Iterable[str] = (),
+    chooses: Chooses | None = None,
+) -> Callable[
+    [Callable[Concatenate[Any, Params], Any]], EstimatorFunction[Concatenate[Any, Params]]
+]:
+    """Declare an estimator: a function that returns `Columns`, or a `Tally` if it can pool.
+
+    A function of a batch gives one row a record, or else a `record` column with each row's index
+    in the batch. A curve has a summary if the function takes `summary: bool`.
+
+    - `axis`: the columns that tell the rows of a curve apart
+    - `units`: by column, or a function from a dict of the options to that
+    - `whole`: columns of whole numbers, held as floats so that they can be NaN
+    - `text`: columns of text that may look like numbers in a saved table
+    - `ensemble`: it always pools, over what `--mean` would average
+    - `main`: the columns that are drawn and that `--null` tests, if not the first one of floats
+    - `log`: the columns that suit a log scale
+    - `chooses`: the columns that hold a parameter taken from the data, each with a function such
+      as `min` that settles on one value for the rows of a mean; see `Inherited`
+    """
+    return lambda function: EstimatorFunction(
+        function,
+        axis=(axis,) if isinstance(axis, str) else axis,
+        units=units or {},
+        whole=whole,
+        text=text,
+        ensemble=ensemble,
+        main=main,
+        log=log,
+        chooses=chooses or {},
+    )

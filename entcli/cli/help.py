@@ -1,0 +1,71 @@
+"""The help of a plugin's command."""
+
+import re
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+from entcli.cli.output import OUTPUT_OPTIONS
+from entcli.plugin.options import REQUIRED, Parameter
+from entcli.plugin.registry import Plugin
+from entcli.plugin.words import annotate, build_typer_command
+from entcli.running.settings import RUN_OPTIONS
+
+_SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
+_FOR_EVERY_KIND = ("label", "threads", "scheduler", "output", "plot", "plot_file")
+_METAVARS = {int: "N", float: "X", str: "TEXT"}
+
+
+def format_help(plugin: Plugin, parent: typer.Context) -> str:
+    own = plugin.command.parameters
+
+    class Help(TyperCommand):
+        def collect_usage_pieces(self, ctx: Any) -> list[str]:
+            bare = [name.upper() for name, each in own.items() if each.option.positional]
+            return ["[OPTIONS]", *bare, *["[FILES]..."] * plugin.command.takes_data]
+
+        def format_options(self, ctx: Any, formatter: Any) -> None:
+            sections: dict[str, list[tuple[str, str]]] = {}
+            for parameter in self.get_params(ctx):
+                if parameter.name != "files" and (record := parameter.get_help_record(ctx)):
+                    heading = "Options" if parameter.name in own else "Options of the run"
+                    sections.setdefault(heading, []).append(record)
+            for heading, records in sections.items():
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+    options = {name: _describe(each) for name, each in list_shown_parameters(plugin).items()}
+    command = build_typer_command(plugin.name, options, Help, _keep_layout(plugin.command.help))
+    return typer.Context(command, parent, plugin.name).get_help()
+
+
+def list_shown_parameters(plugin: Plugin) -> dict[str, Parameter]:
+    """Its own options, and those of the run that concern its kind."""
+    own = plugin.command.parameters
+    concern = _SHARED if plugin.command.kind == "estimator" else _FOR_EVERY_KIND
+    return own | {name: _SHARED[name] for name in concern if name not in own}
+
+
+def format_metavar(parameter: Parameter) -> str:
+    if parameter.name == "label":
+        return "KEY=VALUE"
+    one = "|".join(parameter.choices) or _METAVARS.get(parameter.type, "")
+    return one + ",..." * parameter.many
+
+
+def _describe(parameter: Parameter) -> Any:
+    text, default = parameter.option.help, parameter.default
+    if parameter.type is bool:
+        return annotate(parameter, help=text)
+    if default is not None:
+        text += "  [required]" if default is REQUIRED else f"  [default: {default}]"
+    return annotate(parameter, help=text, metavar=format_metavar(parameter))
+
+
+def _keep_layout(docstring: str) -> str:
+    """Mark the paragraphs that hold an example or indented lines, which typer must not fill."""
+    paragraphs = docstring.split("\n\n")
+    return "\n\n".join(
+        f"\b\n{each}" if re.search(r"(?m)^( |Example)", each) else each for each in paragraphs
+    )

@@ -1,0 +1,66 @@
+"""What an estimator returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from entcli.errors import EntcliError
+from entcli.records.batch import make_column
+from entcli.records.record import Array
+
+# For each column, one value, or one value a row.
+Columns = dict[str, Any]
+Counts = TypeVar("Counts")
+
+
+@dataclass(frozen=True)
+class Tally(Generic[Counts]):
+    """An estimator's result in two steps, which lets `--pool` add up counts with `+` between."""
+
+    counts: Counts
+    finish: Callable[[Counts], Columns]
+
+    def __add__(self, other: "Tally[Any]") -> "Tally[Counts]":
+        # numpy would spread a single count over all the others.
+        if isinstance(self.counts, np.ndarray) and self.counts.shape != np.shape(other.counts):
+            raise EntcliError(
+                f"the estimator's counts have the shapes {self.counts.shape} and "
+                f"{np.shape(other.counts)}, and cannot be pooled; they need one for all records"
+            )
+        return Tally(self.counts + other.counts, self.finish)
+
+
+def find_row_owners(columns: Columns, records: int) -> Array:
+    """For each row that an estimator gave, the index of its record."""
+    if "record" in columns:
+        return columns["record"]
+    if records > 1:
+        return np.arange(records)
+    return np.zeros(max(map(np.size, columns.values())), np.intp)
+
+
+def statuses(*causes: tuple[Any, str]) -> Array:
+    """A `status` column: for each row, the first of the (rows, word) that holds, or else `ok`."""
+    status = np.empty(causes[0][0].shape, object)
+    status.fill("ok")
+    for rows, word in reversed(causes):
+        status[rows] = word
+    return status
+
+
+def stack_columns(parts: list[tuple[int, Columns]]) -> Columns:
+    """The columns of several runs of records, each given with its size, as those of one batch."""
+    if len(parts) == 1:
+        return parts[0][1]
+    owners, first = [], 0
+    for size, columns in parts:
+        owners.append(first + find_row_owners(columns, size))
+        first += size
+    stacked: Columns = {"record": np.concatenate(owners)}
+    for name in dict.fromkeys(name for _, columns in parts for name in columns if name != "record"):
+        absent = "ok" if name == "status" else np.nan
+        values = [columns.get(name, absent) for _, columns in parts]
+        stacked[name] = np.concatenate(list(map(make_column, values, map(len, owners))))
+    return stacked

@@ -1,0 +1,52 @@
+"""What a table knows of each of its columns."""
+
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from entcli.records.labels import Scope
+
+
+class Role(Enum):
+    """Labels and axes say which row it is, and sizes how much data it stands on."""
+
+    LABEL = "label"
+    AXIS = "axis"
+    SIZE = "size"
+    VALUE = "value"
+    STATISTIC = "statistic"
+    STATUS = "status"
+
+
+Statistic = Literal["null_mean", "null_sd", "z", "p", "q", "sd", "se"]
+_WITHOUT_UNIT = ("z", "p", "q")
+# The sizes of a sample, in the order in which they follow its labels.
+SIZES = ("records", "length", "gaps")
+
+
+class Column(NamedTuple):
+    role: Role = Role.VALUE
+    unit: str | None = None
+    is_log: bool = False
+    # Whole numbers are held as floats wherever one may be missing.
+    is_whole: bool = False
+    # A main value is drawn, and tested against a null.
+    is_main: bool = False
+    # A chosen value is a parameter that the estimator took from the data.
+    is_chosen: bool = False
+    # The name of the column that holds this one's status.
+    status: str | None = None
+    # What a label tells apart, or what a size is the mean over.
+    scope: Scope | None = None
+    # Which statistic this is, and the name of the column that it is of.
+    statistic: Statistic | None = None
+    of: str | None = None
+
+    def derive(self, name: str, statistic: Statistic) -> "Column":
+        """The column for a statistic of this one, which has that name."""
+        unit = None if statistic in _WITHOUT_UNIT else self.unit
+        return Column(Role.STATISTIC, unit, status=self.status, statistic=statistic, of=name)
+
+
+Schema = dict[str, Column]
+SIZE = Column(Role.SIZE, is_whole=True)
+LABELS = {scope: Column(Role.LABEL, scope=scope) for scope in Scope}

@@ -1,0 +1,97 @@
+"""The middle of a run: samples, their resamples, and the estimators that make rows of both."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from entcli.records.batch import Batch
+from entcli.records.table import Table
+from entcli.running.resampling.base import Resampling
+from entcli.running.samples.base import Choices, Estimates, Members, Samples
+from entcli.running.steps import Step
+from entcli.running.tabulating import Rows, concatenate_rows, tabulate
+
+Sampling = Callable[[Iterable[Members]], Iterator[Samples]]
+# Curves and resamples can have far more rows than there are records, so the records go in runs
+# of about this many rows. Runs start short, since it is not known beforehand what a record gives.
+_ROWS_A_RUN = 1 << 17
+_GROWTH_OF_RUNS = 32
+
+
+class Part(NamedTuple):
+    """Samples, the choices that they inherit, and their estimates if those are already known."""
+
+    samples: Samples
+    choices: Choices
+    known: Sequence[Estimates] = ()
+
+
+@dataclass
+class Measurement:
+    """`is_pooled` says that a sample spans records, and `shares_choices` that a choice does."""
+
+    estimators: list[Step]
+    sampling: Sampling
+    resampling: Resampling | None
+    is_pooled: bool
+    shares_choices: bool
+    _samples_a_run: int = 1
+
+    def run(self, batches: Iterable[Batch]) -> Iterator[Table]:
+        """The table, in parts, as samples finish."""
+        draws = range(self.resampling.count if self.resampling else 0)
+        for part in self.gather(batches):
+            yield from map(self.summarise, self.measure(part, self.estimators, draws))
+
+    def gather(self, batches: Iterable[Batch]) -> Iterator[Part]:
+        """The samples, in parts that can be measured each on its own."""
+        records = map(self.resampling.prepare if self.resampling else Members.from_batch, batches)
+        if self.shares_choices:
+            return self._gather_with_choices(records)
+        return (Part(samples, {}) for samples in self.sampling(records))
+
+    def measure(self, part: Part, estimators: list[Step], draws: range) -> Iterator[Rows]:
+        """The rows of these draws of each sample and, with the first of them, its own rows."""
+        if not self.resampling and not estimators[0].axis:
+            yield self._measure(part, estimators, draws)
+            return
+        first = 0
+        while first < len(part.samples):
+            run = part.samples.select(slice(first, first + self._samples_a_run))
+            rows = self._measure(Part(run, part.choices), estimators, draws)
+            fitting = len(run) * _ROWS_A_RUN // max(rows.table.height, 1)
+            self._samples_a_run = max(min(fitting, _GROWTH_OF_RUNS * self._samples_a_run), 1)
+            first += len(run)
+            yield rows
+
+    def summarise(self, rows: Rows) -> Table:
+        """The table of some samples, from all the rows that they gave."""
+        return self.resampling.summarise(rows) if self.resampling else rows.table
+
+    def _measure(self, part: Part, estimators: list[Step], draws: range) -> Rows:
+        samples, resampling = part.samples, self.resampling
+        own = part.known
+        if not own and (draws.start == 0 or any(step.estimator.chooses for step in estimators)):
+            own = list(samples.estimate(samples.members, estimators, part.choices))
+        rows = [tabulate(estimators, each) for each in own if draws.start == 0]
+        if resampling:
+            from entcli.running.choices import read_choices
+
+            drawn = (x for members in samples.members for x in resampling.draw(members, draws))
+            choices = read_choices(own, estimators) if own else {}
+            rows += [tabulate(estimators, x) for x in samples.estimate(drawn, estimators, choices)]
+            if draws.start == 0:
+                checks = map(resampling.check, samples.members)
+                rows[0] = rows[0]._replace(objections=dict(x for y in checks for x in y.items()))
+        return concatenate_rows(rows)
+
+    def _gather_with_choices(self, records: Iterable[Members]) -> Iterator[Part]:
+        """All samples are measured once to learn their choices, and again where those differ."""
+        from entcli.running.choices import agree_on_choices, are_kept, read_choices
+        from entcli.running.samples.spool import Spool
+
+        kept, estimators = Spool(records), self.estimators
+        free = [list(each.estimate(each.members, estimators, {})) for each in self.sampling(kept)]
+        agreed = agree_on_choices(free, estimators) if free else []
+        for samples, choices, own in zip(self.sampling(kept), agreed, free, strict=True):
+            yield Part(samples, choices, own * are_kept(choices, read_choices(own, estimators)))

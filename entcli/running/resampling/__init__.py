@@ -1,0 +1,1 @@
+"""Measuring altered copies of each sample, to judge its own value by."""

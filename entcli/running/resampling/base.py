@@ -1,0 +1,29 @@
+"""What a measurement asks of a way of resampling."""
+
+from collections.abc import Iterator, Mapping
+from typing import Protocol
+
+from entcli.records.batch import Batch
+from entcli.records.table import Table
+from entcli.running.samples.base import Members
+from entcli.running.steps import Step
+from entcli.running.tabulating import Rows
+
+
+class Resampling(Protocol):
+    # The number of draws from each sample.
+    count: int
+    # The mappings that it runs.
+    steps: list[Step]
+
+    def prepare(self, batch: Batch) -> Members:
+        """Take in the records, each of them once and in their order."""
+
+    def check(self, members: Members) -> Mapping[int, str]:
+        """A status for each sample whose draws would mislead."""
+
+    def draw(self, members: Members, draws: range) -> Iterator[Members]:
+        """Some of the `count` altered copies of each record."""
+
+    def summarise(self, rows: Rows) -> Table:
+        """The samples' own rows, with statistics from those of their draws."""

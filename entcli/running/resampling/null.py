@@ -1,0 +1,79 @@
+"""`--null`: each record beside surrogates of it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from entcli.errors import DataError, UsageError
+from entcli.plugin.mapping import Mapping as MappingCommand
+from entcli.plugin.words import parse_command
+from entcli.records.batch import Batch
+from entcli.records.labels import Scope
+from entcli.records.schema import Role
+from entcli.records.table import Table, row_groups
+from entcli.running.resampling.rank_test import run_rank_test
+from entcli.running.samples.base import Members
+from entcli.running.steps import Step
+from entcli.running.tabulating import Rows
+
+
+class NullModel:
+    """The `Resampling` of a surrogate test."""
+
+    def __init__(self, line: str, count: int) -> None:
+        plugin, words = parse_command(line)
+        if not isinstance(plugin.command, MappingCommand):
+            raise UsageError(f"--null takes a mapping, such as shuffle, and {plugin.name} is none")
+        if extra := [*words.files, *(f"--{x.replace('_', '-')}" for x in words.run_options)]:
+            raise UsageError(f"--null: {extra[0]} is no option of {plugin.name}")
+        is_random = bool(plugin.command.chance)
+        self.count = count if is_random else 1
+        step = Step.from_options(
+            plugin, words.options | ({"replicates": count} if is_random else {})
+        )
+        if step.variants[1:]:
+            raise UsageError("--null takes one value for each option; run the others apart")
+        self.steps, self._step, self._judge = [step], step, plugin.command.null_status
+        shows_seed = is_random and "seed" not in words.options
+        self._labels = {"null_seed": step.drawn_seed} if shows_seed else {}
+
+    def prepare(self, batch: Batch) -> Members:
+        labelled = batch.with_labels(Scope.SEED, **self._labels)
+        return Members.from_batch(labelled, self._step.locate(batch))
+
+    def check(self, members: Members) -> Mapping[int, str]:
+        if self._judge is None:
+            return {}
+        statuses = map(self._judge, self._step.coerce_input(members.batch))
+        judged = zip(members.samples.tolist(), statuses, strict=True)
+        return {sample: status for sample, status in judged if status != "ok"}
+
+    def draw(self, members: Members, draws: range) -> Iterator[Members]:
+        made, expected = 0, len(members.batch) * len(draws)
+        for batch in self._step.map_at(members.batch, members.positions, draws):
+            owners, numbers = np.divmod(made + np.arange(len(batch)), len(draws))
+            if (made := made + len(batch)) > expected:
+                break
+            originals = members.select(owners)
+            batch = replace(batch, labels=originals.batch.labels, scopes=originals.batch.scopes)
+            yield originals._replace(batch=batch, draws=draws.start + numbers + 1)
+        if made != expected:
+            raise DataError(f"{self._step.name} does not give one record for each; it is no null")
+
+    def summarise(self, rows: Rows) -> Table:
+        table, is_own = rows.table, rows.draws == 0
+        swept = [name for name, scope in table.scopes.items() if scope is Scope.SWEEP]
+        keys = [rows.samples, *(table[name] for name in (*swept, *table.axis))]
+        groups, firsts = row_groups(keys, table.height)
+        own, samples, *_ = rows.take(np.flatnonzero(is_own))
+        objections = np.array([rows.objections.get(x, "ok") for x in samples.tolist()], object)
+        statistics = {}
+        for name in table.main:
+            values = np.full((len(firsts), self.count + 1), np.nan)
+            values[groups, rows.draws] = table[name]
+            tested = np.where(objections == "ok", own[name], np.nan)
+            statistics[name] = run_rank_test(tested, values[groups[is_own], 1:])
+        for name in own.list_columns(Role.STATUS):
+            own[name] = np.where(own[name] == "ok", objections, own[name])
+        return own.with_statistics(statistics)

@@ -1,0 +1,31 @@
+"""The two-sided test of a value by its rank among those of its surrogates."""
+
+import numpy as np
+
+from entcli.records.record import Array
+from entcli.records.schema import Statistic
+
+# A measure that the null keeps may still differ in its last digits, and that is a tie.
+_TIE = 1e-11
+
+
+def run_rank_test(values: Array, nulls: Array) -> dict[Statistic, Array]:
+    """`nulls` has a row of surrogates for each value."""
+    finite = np.isfinite(nulls)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        margin = _TIE * np.nan_to_num(abs(values), posinf=0)
+        mean = np.where(finite, nulls, 0).sum(axis=1) / finite.sum(axis=1)
+        squares = np.where(finite, (nulls - mean[:, np.newaxis]) ** 2, 0).sum(axis=1)
+        deviation = np.sqrt(squares / np.maximum(finite.sum(axis=1) - 1, 0))
+        score = np.where(deviation > margin, (values - mean) / deviation, np.nan)
+    # A tie, or a surrogate with no value, counts on both sides and so against rejection.
+    above = (nulls > (values + margin)[:, np.newaxis]).sum(axis=1)
+    below = (nulls < (values - margin)[:, np.newaxis]).sum(axis=1)
+    everything = nulls.shape[1] + 1
+    p = np.minimum(2 * (everything - np.maximum(above, below)) / everything, 1)
+    return {
+        "null_mean": mean,
+        "null_sd": np.where(np.isnan(mean), np.nan, deviation),
+        "z": score,
+        "p": np.where(np.isnan(values), np.nan, p),
+    }

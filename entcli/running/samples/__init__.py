@@ -1,0 +1,1 @@
+"""What is measured as one: a record, or a pool of records."""

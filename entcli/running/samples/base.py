@@ -1,0 +1,78 @@
+"""What all kinds of sample have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli.records.batch import Batch
+from entcli.records.labels import Scope
+from entcli.records.record import Array
+from entcli.running.estimating import Chosen, Result
+from entcli.running.steps import Step, Variant
+
+# An estimator's place in the run, and the values of its sweep.
+Key = tuple[int, tuple[object, ...]]
+Choices = Mapping[Key, Chosen]
+
+
+class Members(NamedTuple):
+    """Records, and for each the number of its sample and of its draw.
+
+    Draw 0 is the data, and the others are its resamples, which need the records' `positions`.
+    """
+
+    batch: Batch
+    samples: Array
+    draws: Array
+    positions: Array
+
+    @classmethod
+    def from_batch(cls, batch: Batch, positions: Array | None = None) -> "Members":
+        numbers = np.arange(len(batch))
+        draws = np.zeros(len(batch), np.int64)
+        return cls(batch, numbers, draws, numbers if positions is None else positions)
+
+    def select(self, which: slice | Array) -> "Members":
+        return Members(self.batch.select(which), *(column[which] for column in self[1:]))
+
+
+class Estimates(NamedTuple):
+    """Some samples with their labels and sizes, and their results by estimator and variant."""
+
+    samples: Array
+    draws: Array
+    labels: dict[str, Array]
+    scopes: dict[str, Scope]
+    sizes: dict[str, Array]
+    results: list[list[Result]]
+
+
+class Samples(ABC):
+    """The samples that give one part of the table. They are numbered from 0."""
+
+    members: Iterable[Members]
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of pieces that they can be cut into."""
+
+    @abstractmethod
+    def select(self, pieces: slice) -> "Samples":
+        """Some of the samples, under the numbers that they have here."""
+
+    @abstractmethod
+    def estimate(
+        self, members: Iterable[Members], estimators: list[Step], choices: Choices
+    ) -> Iterator[Estimates]:
+        """Run the estimators on their own members, or on resamples of those."""
+
+
+def make_key(place: int, variant: Variant) -> Key:
+    return place, tuple(variant.labels.values())
+
+
+def select_choices(choices: Choices, place: int, variant: Variant, samples: Array) -> Chosen:
+    chosen = choices.get(make_key(place, variant), {})
+    return {name: values[samples] for name, values in chosen.items()}

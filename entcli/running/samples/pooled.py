@@ -1,0 +1,145 @@
+"""`--pool` and ensembles: records whose counts are added up into one sample."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+
+from entcli.errors import DataError
+from entcli.records.labels import Scope, Scopes
+from entcli.records.namesakes import NamesakeCounter
+from entcli.records.results import Tally
+from entcli.records.table import group_in_order, split_groups
+from entcli.running.estimating import make_arguments, make_result
+from entcli.running.samples.base import Choices, Estimates, Members, Samples, select_choices
+from entcli.running.samples.coverage import Coverage
+from entcli.running.samples.gaps import TOO_MANY_GAPS, find_gap_limit
+from entcli.running.samples.spool import Spool
+from entcli.running.steps import Step
+
+# From the scopes of some records' labels, those that pooling collapses.
+Collapsed = Callable[[Scopes], Collection[Scope]]
+
+
+class PooledRecords(Samples):
+    """The pools of one file."""
+
+    def __init__(
+        self, members: Iterable[Members], collapsed: Collapsed, max_gaps: float | None
+    ) -> None:
+        self.members, self._collapsed, self._max_gaps = members, collapsed, max_gaps
+
+    def __len__(self) -> int:
+        return 1
+
+    def select(self, pieces: slice) -> Samples:
+        return self
+
+    def estimate(
+        self, members: Iterable[Members], estimators: list[Step], choices: Choices
+    ) -> Iterator[Estimates]:
+        pools: dict[tuple[int, int], _Pool] = {}
+        for records in members:
+            groups, _ = group_in_order([records.samples, records.draws], len(records.batch))
+            for own in map(records.select, split_groups(groups)):
+                if (key := (own.samples[0], own.draws[0])) not in pools:
+                    pools[key] = _Pool(own, self._collapsed, estimators, choices)
+                pools[key].add(own)
+        return (pools.pop(key).finish(self._max_gaps) for key in list(pools))
+
+
+def pool_records(
+    records: Iterable[Members], collapsed: Collapsed, max_gaps: float | None, is_resampled: bool
+) -> Iterator[Samples]:
+    """File by file, a pool for each set of records that differ only in the collapsed scopes."""
+    for _, of_file in groupby(_cut_at_files(records), _get_file):
+        members = _assign_pools(of_file, collapsed)
+        yield PooledRecords(Spool(members) if is_resampled else members, collapsed, max_gaps)
+
+
+class _Pool:
+    """The labels that some records share, their sizes, and their tallies so far."""
+
+    def __init__(
+        self, first: Members, collapsed: Collapsed, estimators: list[Step], choices: Choices
+    ) -> None:
+        self._samples, self._draws = first.samples[:1], first.draws[:1]
+        self._scopes = _find_kept(first.batch.get_scopes(), collapsed)
+        self._labels = {name: first.batch.labels[name][:1] for name in self._scopes}
+        self._estimators = estimators
+        self._chosen = [
+            [select_choices(choices, place, variant, self._samples) for variant in step.variants]
+            for place, step in enumerate(estimators)
+        ]
+        self._sizes = dict.fromkeys(["records", "length", "gaps"], 0)
+        self._alphabets: dict[int, object] = {}
+        self._tallies: dict[tuple[int, int], Tally[Any]] = {}
+
+    def add(self, records: Members) -> None:
+        batch = replace(records.batch, pooled=True)
+        self._sizes["records"] += len(batch)
+        self._sizes["length"] += batch.lengths.sum()
+        self._sizes["gaps"] += batch.count_gaps().sum()
+        for place, step in enumerate(self._estimators):
+            alphabet = getattr(own := step.coerce_input(batch), "alphabet", None)
+            if self._alphabets.setdefault(place, alphabet) != alphabet:
+                raise DataError(
+                    "its records have different alphabets; recode them alike to pool them"
+                )
+            for index, variant in enumerate(step.variants):
+                chosen = self._chosen[place][index]
+                options = make_arguments(step, variant, chosen, 0, bool(self._draws[0]))
+                # Strictly one after another, so that floats round alike however work is cut.
+                for tally in step.plugin.hook.entcli_count(batch=own, options=options):
+                    before = self._tallies.get((place, index))
+                    self._tallies[place, index] = before + tally if before else tally
+
+    def finish(self, max_gaps: float | None) -> Estimates:
+        sizes = {name: np.array([size]) for name, size in self._sizes.items()}
+        is_void = sizes["gaps"] > find_gap_limit(max_gaps, self._scopes) * sizes["length"]
+        results: list[list[Any]] = [[] for _ in self._estimators]
+        for (place, index), tally in self._tallies.items():
+            step, chosen = self._estimators[place], self._chosen[place][index]
+            result = make_result(step, tally.finish(tally.counts), 1, chosen)
+            results[place].append(result.blank(is_void[result.owners], TOO_MANY_GAPS))
+        return Estimates(self._samples, self._draws, self._labels, self._scopes, sizes, results)
+
+
+def _assign_pools(records: Iterable[Members], collapsed: Collapsed) -> Iterator[Members]:
+    """The records with the numbers of their pools, less the windows that have come before."""
+    numbers: dict[object, int] = {}
+    namesakes, coverage = NamesakeCounter(), Coverage()
+    for members in records:
+        batch, scopes = members.batch, members.batch.get_scopes()
+        kept = _find_kept(scopes, collapsed)
+        keys = [batch.labels[name] for name in kept]
+        pools_windows = {"start", "end"} <= scopes.keys() - kept.keys()
+        if "record" in kept or pools_windows:
+            copies = namesakes.count(batch.labels, scopes, len(batch))
+            keys += [copies] * ("record" in kept)
+        groups, firsts = group_in_order(keys, len(batch))
+        found = ((*kept, *(key.item(first) for key in keys)) for first in firsts)
+        pools = np.array([numbers.setdefault(each, len(numbers)) for each in found])
+        members = members._replace(samples=pools[groups])
+        if pools_windows:
+            members = members.select(coverage.find_new(members, copies))
+        if len(members.batch):
+            yield members
+
+
+def _find_kept(scopes: Scopes, collapsed: Collapsed) -> dict[str, Scope]:
+    return {name: scope for name, scope in scopes.items() if scope not in collapsed(scopes)}
+
+
+def _cut_at_files(records: Iterable[Members]) -> Iterator[Members]:
+    """A stream may hold the records of several files."""
+    for members in records:
+        files = members.batch.labels.get("file", np.empty(0))
+        edges = [0, *(np.flatnonzero(files[1:] != files[:-1]) + 1), len(members.batch)]
+        yield from (members.select(slice(*ends)) for ends in pairwise(edges))
+
+
+def _get_file(members: Members) -> object:
+    return members.batch.get_labels(0).get("file")

@@ -1,0 +1,48 @@
+"""Each record as a sample of its own."""
+
+from collections.abc import Iterable, Iterator
+
+from entcli.compute.progress import tracked
+from entcli.running.estimating import Result, make_result, measure_records
+from entcli.running.samples.base import Choices, Estimates, Members, Samples, select_choices
+from entcli.running.samples.gaps import TOO_MANY_GAPS, find_broken_windows, find_gap_limit
+from entcli.running.steps import Step
+
+
+class SeparateRecords(Samples):
+    def __init__(self, records: Members, max_gaps: float | None) -> None:
+        self.members, self._records, self._max_gaps = [records], records, max_gaps
+
+    def __len__(self) -> int:
+        return len(self._records.batch)
+
+    def select(self, pieces: slice) -> Samples:
+        return SeparateRecords(self._records.select(pieces), self._max_gaps)
+
+    def estimate(
+        self, members: Iterable[Members], estimators: list[Step], choices: Choices
+    ) -> Iterator[Estimates]:
+        return (self._estimate(records, estimators, choices) for records in members)
+
+    def _estimate(self, records: Members, estimators: list[Step], choices: Choices) -> Estimates:
+        batch, are_surrogates = records.batch, bool(records.draws[0])
+        scopes, sizes = batch.get_scopes(), {"length": batch.lengths, "gaps": batch.count_gaps()}
+        is_void = None
+        if (limit := find_gap_limit(self._max_gaps, scopes)) < 1:
+            is_void = sizes["gaps"] > limit * sizes["length"]
+            is_void |= not are_surrogates and find_broken_windows(batch, limit)
+        results: list[list[Result]] = [[] for _ in estimators]
+        for place, step in enumerate(estimators):
+            own = step.coerce_input(batch)
+            for variant in tracked(step.variants, step.name):
+                chosen = select_choices(choices, place, variant, records.samples)
+                returned = measure_records(step, variant, own, chosen, are_surrogates)
+                result = make_result(step, returned, len(batch), chosen)
+                if is_void is not None:
+                    result = result.blank(is_void[result.owners], TOO_MANY_GAPS)
+                results[place].append(result)
+        return Estimates(records.samples, records.draws, batch.labels, scopes, sizes, results)
+
+
+def separate_records(records: Iterable[Members], max_gaps: float | None) -> Iterator[Samples]:
+    return (SeparateRecords(each, max_gaps) for each in records)

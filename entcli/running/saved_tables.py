@@ -1,0 +1,156 @@
+"""Reading back a table that was saved as text.
+
+The text holds no schema. What it was follows from the format: the labels stand before the sizes,
+statistics and statuses have set names, and the installed estimators declare the rest.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+
+from entcli.errors import DataError, EntcliError
+from entcli.formats.cells import NO_VALUE
+from entcli.formats.input import Input
+from entcli.formats.saved_cells import read_cells
+from entcli.plugin.estimator import Estimator
+from entcli.plugin.registry import list_installed
+from entcli.records.labels import get_standard_scope, parse_label
+from entcli.records.record import Array
+from entcli.records.schema import LABELS, SIZE, SIZES, Column, Role, Schema, Statistic
+from entcli.records.table import Table, row_groups
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NO_VALUES = [NO_VALUE, "", "#N/A", "n/a"]
+_DECIMAL = r"^(-?\d+){}(\d+(?:[eE][-+]?\d+)?)$"
+
+
+def read_table(file: Input) -> Table:
+    """A table that was written as TSV, CSV or JSON Lines, as the run that wrote it had it."""
+    import polars as pl
+
+    # pandas and R write the number of each row, with no name.
+    frame = read_cells(file).drop("", strict=False)
+    names = frame.columns
+    authors = _find_authors(names)
+    labels = _find_labels(names, authors)
+    measured = [name for name in names if name not in (*labels, *SIZES)]
+    # A summary has the columns of its estimator, but not the axis, or not as its first.
+    authors = [each for each in authors if each.axis[:1] == tuple(measured[:1])] or authors
+    texts = {name for each in authors for name in each.text} | set(filter(_is_status, measured))
+    if not any(cells.str.contains(_DECIMAL.format(r"\.")).any() for cells in frame):
+        numeric = pl.exclude("record", "file", *texts)
+        frame = frame.with_columns(numeric.str.replace(_DECIMAL.format(","), "$1.$2"))
+    columns = {
+        name: _parse_labels(cells) if name in labels else _parse_values(cells, name in texts)
+        for name, cells in frame.to_dict().items()
+    }
+    schema = {name: LABELS[get_standard_scope(name)] for name in labels}
+    schema |= dict.fromkeys(columns.keys() & SIZES, SIZE)
+    table = Table(columns, schema)
+    return Table(columns, schema | _describe_measured(table, measured, authors))
+
+
+def _find_authors(names: list[str]) -> list[Estimator]:
+    """The estimators that may have written columns of these names."""
+    return [each for each in _load_estimators() if _list_main_columns(each) & set(names)]
+
+
+def _load_estimators() -> Iterator[Estimator]:
+    for entry in list_installed():
+        with suppress(EntcliError):
+            if entry.kind == "estimator" and isinstance(command := entry.plugin.command, Estimator):
+                yield command
+
+
+def _list_main_columns(estimator: Estimator) -> set[str]:
+    usual = {*estimator.units, estimator.title.replace("-", "_")} - set(estimator.axis)
+    return set(estimator.main) or usual
+
+
+def _find_labels(names: list[str], authors: list[Estimator]) -> list[str]:
+    """The columns before the sizes or, if those have been cut out, before all that was measured."""
+    measured = {x for each in authors for x in (*each.axis, *each.text, *_list_main_columns(each))}
+    ends = [name for name in names if name in SIZES] or [name for name in names if name in measured]
+    return names[: names.index(ends[0])] if ends else []
+
+
+def _parse_labels(cells: "pl.Series") -> Array:
+    texts = _restore_text(cells).fill_null("")
+    is_known = ~texts.is_in(_NO_VALUES).to_numpy()
+    values = parse_label(cells.name, texts.filter(is_known).to_list())
+    if values.dtype == object or not is_known.any():
+        return np.array(texts.to_list(), object)
+    if is_known.all():
+        return values
+    numbers = np.full(len(texts), np.nan)
+    numbers[is_known] = values
+    return numbers
+
+
+def _parse_values(cells: "pl.Series", is_text: bool) -> Array:
+    known = cells.replace(_NO_VALUES, None)
+    numbers = known.cast(float, strict=False)
+    odd = known.filter(numbers.is_null()).drop_nulls()
+    if not is_text and 0 < len(odd) < numbers.count():
+        raise DataError(f"its column {cells.name} has {odd[0]!r}; mend it, or write NA")
+    if is_text or len(odd):
+        return _restore_text(cells).to_numpy()
+    integers = known.cast(int, strict=False)
+    return (numbers if integers.has_nulls() else integers).to_numpy()
+
+
+def _restore_text(cells: "pl.Series") -> "pl.Series":
+    """In CSV, what a spreadsheet would run stands behind an apostrophe."""
+    return cells.str.replace(r"^'(\s*[-+=@])", "$1")
+
+
+def _describe_measured(table: Table, names: list[str], authors: list[Estimator]) -> Schema:
+    axis = _find_axis(table, names, authors)
+    numeric = [name for name in names if name not in axis and table[name].dtype != object]
+    declared = {name for each in authors for name in _list_main_columns(each)}
+    main = [name for name in numeric if name in declared] or numeric[:1]
+    units = {name: unit for each in authors for name, unit in each.units.items()}
+    schema: Schema = {}
+    for place, name in enumerate(names):
+        if _is_status(name):
+            schema[name] = Column(Role.STATUS)
+        elif derived := _find_origin(name, names[:place]):
+            schema[name] = schema[derived[0]].derive(*derived)
+        else:
+            schema[name] = Column(
+                Role.AXIS if name in axis else Role.VALUE,
+                units.get(name),
+                is_log=any(name in each.log for each in authors),
+                is_whole=table[name].dtype.kind == "i" or any(name in x.whole for x in authors),
+                is_main=name in main,
+                is_chosen=any(name in each.chooses for each in authors),
+                status=None if name in axis else next(filter(_is_status, names[place:]), None),
+            )
+    return schema
+
+
+def _find_axis(table: Table, names: list[str], authors: list[Estimator]) -> tuple[str, ...]:
+    samples = row_groups([table[name] for name in table.scopes], table.height)[1]
+    if len(samples) == table.height or not names[1:]:
+        return ()
+    if authors:
+        axis = authors[0].axis if authors[0].axis[:1] == tuple(names[:1]) else ()
+        return tuple(name for name in axis if name in names)
+    # Its estimator is not installed, but several rows a sample must have an axis.
+    return (names[0],) if table[names[0]].dtype != object else ()
+
+
+def _find_origin(name: str, earlier: list[str]) -> tuple[str, Statistic] | None:
+    """The column of which this one is a statistic, and which statistic."""
+    for statistic in get_args(Statistic):
+        if (origin := name.removesuffix(f"_{statistic}")) != name and origin in earlier:
+            return origin, statistic
+    return None
+
+
+def _is_status(name: str) -> bool:
+    return name.rpartition("_")[2] == "status"
