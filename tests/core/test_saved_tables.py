@@ -1,0 +1,59 @@
+"""A saved table reads back as the run had it, and what a release saved still opens."""
+
+import numpy as np
+import pytest
+
+import entcli
+from entcli.formats.tables import format_table
+from tests.data import LAMBDA, ROOT
+
+SAVED = ROOT / "tests" / "cases" / "saved_by_0.2.0"
+
+
+def read(path):
+    with entcli.open_input(str(path)) as file:
+        return entcli.read_table(file)
+
+
+@pytest.mark.parametrize("style", ["tsv", "csv", "json"])
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("memory", {"order": 2}),
+        ("correlator", {"max_lag": 3, "null": "shuffle", "null_count": 3, "fdr": True}),
+        ("block", {"summary": True, "renyi": [0.5, 2]}),
+    ],
+)
+def test_a_table_reads_back_the_same(saved, style, command, options):
+    windows = entcli.run("window", LAMBDA, size=20_000, label={"id": "007", "side": "-a", "n": 7})
+    table = entcli.run(command, windows, **options)
+    again = read(saved(b"".join(format_table([table], style))))
+    np.testing.assert_equal(dict(again), dict(table))
+    assert [x.dtype for x in again.values()] == [x.dtype for x in table.values()]
+    assert list(map(again.describe, again)) == list(map(table.describe, table))
+
+
+def test_a_label_keeps_its_type_through_memory_and_chain(cli, saved):
+    table = saved(cli("memory --order 2 --label id=007 --label n=7 --label x=0.5", LAMBDA).out)
+    (record,) = entcli.run("chain", memory=table, n=9, seed=1)
+    assert [record.labels[name] for name in ("id", "n", "x")] == ["007", 7, 0.5]
+
+
+@pytest.mark.parametrize("name", ["correlation.csv", "memory.tsv", "table.json"])
+def test_tables_of_0_2_0_open_whole(cli, name):
+    text = b"".join(format_table([read(SAVED / name)], name.partition(".")[2]))
+    assert text == (SAVED / name).read_bytes()
+    assert "│" in cli("plot", SAVED / name).out
+
+
+@pytest.mark.parametrize("name", ["correlation.csv", "memory.tsv"])
+def test_tables_of_0_2_0_make_chains(name):
+    (record,) = entcli.run("chain", n=50, **{name.partition(".")[0]: SAVED / name})
+    assert len(record) == 50
+
+
+@pytest.mark.parametrize(
+    ("source", "name"), [("numbers", "series.tsv"), ("fasta", "windows.fa"), ("fasta", "words.fa")]
+)
+def test_streams_of_0_2_0_open_whole(cli, source, name):
+    assert cli(source, SAVED / name).out == (SAVED / name).read_text()
