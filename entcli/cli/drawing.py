@@ -1,5 +1,6 @@
 """`--plot`, `--plot-file` and `entcli plot`."""
 
+import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -35,7 +36,7 @@ class Drawing:
             return
         if self._kind not in _KINDS:
             raise UsageError(f"--plot-file ends in .png, .svg or .pdf, and {self.file!r} does not")
-        if not Path(self.file).parent.is_dir():
+        if not os.path.isdir(Path(self.file).parent):  # noqa: PTH112
             raise EntcliError(f"cannot write {self.file}: there is no such folder")
         require_matplotlib()
 

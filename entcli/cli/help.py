@@ -13,7 +13,7 @@ from entcli.plugin.words import annotate, build_typer_command
 from entcli.running.settings import RUN_OPTIONS
 
 _SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
-_FOR_EVERY_KIND = ("label", "threads", "scheduler", "output", "plot", "plot_file")
+_FOR_EVERY_KIND = ("label", "threads", "scheduler", "output", "keep_going", "plot", "plot_file")
 _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 

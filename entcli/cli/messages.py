@@ -1,6 +1,7 @@
 """Notes and errors, on standard error."""
 
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -19,10 +20,12 @@ def get_console() -> "Console":
 def report(message: str, style: str = "red") -> None:
     """Write one line."""
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in f"entcli: {message}")
-    if sys.stderr.isatty():
-        get_console().print(line, style=style)
-    else:
-        print(line, file=sys.stderr)
+    # If this cannot be written there is nowhere to say so, and the run need not suffer.
+    with suppress(OSError):
+        if sys.stderr.isatty():
+            get_console().print(line, style=style)
+        else:
+            print(line, file=sys.stderr)
 
 
 def show_notes() -> None:

@@ -1,5 +1,6 @@
 """The options that say in what form results are given, and where."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -7,21 +8,16 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from entcli.cli.destination import write
+from entcli.cli.extensions import check_record_format, choose_table_format
 from entcli.errors import UsageError
 from entcli.formats.streams import format_stream
 from entcli.formats.tables import format_table
 from entcli.plugin.options import Option, read_parameters
-from entcli.records.batch import Batch
+from entcli.records.batch import Batch, SymbolBatch
 from entcli.records.table import Table
 
 Result = TypeVar("Result", Table, Batch)
 Format = Literal["table", "tsv", "csv", "json", "bedgraph"]
-_FORMAT_OF_SUFFIX: dict[str, Format] = {
-    ".csv": "csv",
-    ".json": "json",
-    ".jsonl": "json",
-    ".bedgraph": "bedgraph",
-}
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,9 @@ class Output:
     output: Annotated[
         str | None, Option("Write to this file, which is replaced once the result is complete.")
     ] = None
+    keep_going: Annotated[
+        bool, Option("Write the file even if some inputs are bad, with the rows of the others.")
+    ] = False
     plot: Annotated[bool, Option("Draw the result on the terminal.")] = False
     plot_file: Annotated[str | None, Option("Draw it in this .png, .svg or .pdf file.")] = None
     value: Annotated[
@@ -50,17 +49,25 @@ class Output:
     def write_records(self, batches: Iterable[Batch]) -> None:
         if self.format:
             raise UsageError("--format is for tables; records are always written as FASTA or TSV")
+
+        def check(batch: Batch) -> Batch:
+            if self.path:
+                check_record_format(self.path, isinstance(batch, SymbolBatch))
+            return batch
+
         # Nobody reads a series that scrolls past, and least of all one that they asked to see.
-        self._give(batches, format_stream, shown=not (self._on_terminal and self._is_drawn))
+        self._give(
+            map(check, batches), format_stream, shown=not (self._on_terminal and self._is_drawn)
+        )
 
     def write_tables(self, tables: Iterable[Table]) -> None:
-        suffixes = self.path.suffixes[-2:] if self.path else []
-        usual = next(filter(None, (_FORMAT_OF_SUFFIX.get(x.lower()) for x in suffixes)), None)
-        style = self.format or usual or ("table" if self._on_terminal else "tsv")
+        style: str = self.format or ("table" if self._on_terminal else "tsv")
+        if self.path:
+            style = choose_table_format(self.path, self.format)
         if self.value and style != "bedgraph" and not self._is_drawn:
             raise UsageError("--value chooses the column of --plot or --format bedgraph; add one")
 
-        def text(parts: Iterable[Table]) -> Iterable[bytes]:
+        def format_parts(parts: Iterable[Table]) -> Iterable[bytes]:
             if style == "bedgraph":
                 from entcli.formats.bedgraph import format_bedgraph
 
@@ -71,7 +78,9 @@ class Output:
 
             return map(str.encode, format_for_terminal(parts, styled=self._on_terminal))
 
-        self._give(tables, text, shown=bool(self.format) or not (self._on_terminal and self.plot))
+        self._give(
+            tables, format_parts, shown=bool(self.format) or not (self._on_terminal and self.plot)
+        )
 
     @property
     def _on_terminal(self) -> bool:
@@ -92,7 +101,7 @@ class Output:
         from entcli.cli.drawing import Drawing
         from entcli.plotting.layout import View
 
-        if self.path and self.path.resolve() == Path(self.plot_file or "").resolve():
+        if self.path and os.path.realpath(self.path) == os.path.realpath(self.plot_file or ""):
             raise UsageError("-o and --plot-file name the same file; give each its own")
         # Data keep standard output, unless that is the terminal.
         terminal = (sys.stdout if sys.stdout.isatty() else sys.stderr) if self.plot else None

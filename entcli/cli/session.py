@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -31,24 +32,34 @@ def run_line(line: CommandLine) -> int:
     write = line.output.write_tables if pipeline.measurement else line.output.write_records
     show_notes()
 
-    def work(where: Runner) -> None:
-        with use_threads(line.settings.threads):
-            write(_run_on_files(where, files) if pipeline.reads_files else where.simulate())
+    bad_files: list[DataError] = []
 
-    try:
-        with (
-            guard_outputs(line.output.paths, files),
-            open_runner(pipeline, line.settings, files * pipeline.reads_files) as where,
-            show_progress(),
-        ):
-            _run_interruptibly(partial(work, where))
-    except _FailedFiles:
-        return DataError.exit_status
-    return 0
+    def report_bad_file(error: DataError) -> None:
+        bad_files.append(error)
+        report(str(error))
+
+    def read_files(runner: Runner) -> Iterator[Any]:
+        """A bad file is reported at once, and the others are still measured."""
+        yield from runner.run_on_files(files, report_bad_file)
+        if bad_files and (not line.output.keep_going or len(bad_files) == len(files)):
+            raise _FailedFiles
+
+    def work(runner: Runner) -> None:
+        with use_threads(line.settings.threads):
+            write(read_files(runner) if pipeline.reads_files else runner.simulate())
+
+    with (
+        suppress(_FailedFiles),
+        guard_outputs(line.output.paths, files),
+        open_runner(pipeline, line.settings, files * pipeline.reads_files) as runner,
+        show_progress(),
+    ):
+        _run_interruptibly(partial(work, runner))
+    return DataError.exit_status if bad_files else 0
 
 
 def _run_interruptibly(work: Callable[[], None]) -> None:
-    """Work on another thread, so that this one answers Ctrl-C during any kernel or read."""
+    """Work on another thread, so that this one answers a signal during any kernel or read."""
     outcome: Future[None] = Future()
 
     def attempt() -> None:
@@ -60,17 +71,3 @@ def _run_interruptibly(work: Callable[[], None]) -> None:
 
     threading.Thread(target=attempt, daemon=True).start()
     awaited(outcome)
-
-
-def _run_on_files(where: Runner, files: list[str]) -> Iterator[Any]:
-    """A bad file is reported at once, and the others are still measured."""
-    failed = False
-
-    def carry_on(error: DataError) -> None:
-        nonlocal failed
-        failed = True
-        report(str(error))
-
-    yield from where.run_on_files(files, carry_on)
-    if failed:
-        raise _FailedFiles

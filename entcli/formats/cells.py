@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote
 
 import numpy as np
 import orjson
 
-from entcli.formats.texts import Texts
+from entcli.formats.texts import Texts, join_columns
 from entcli.records.labels import parse_label
 from entcli.records.record import Array
 
@@ -31,6 +32,20 @@ def format_numbers(column: Array, whole: bool = False, odd: Sequence[str] = ODD_
         for place, rows in enumerate([np.isnan(numbers), numbers == np.inf, numbers == -np.inf]):
             places[rows] = place - len(odd)
     return cells.select(places)
+
+
+def parse_numbers(cells: Texts) -> Array:
+    """The inverse of `format_numbers`. Raises ValueError for a cell that is no number."""
+    listed = join_columns([cells], [b","])[:-1]
+    # What we wrote is JSON, which is read several times faster than numbers in general.
+    if not listed.translate(None, b"0123456789.,+-eNA"):
+        with suppress(ValueError):
+            listed = listed.replace(NO_VALUE.encode(), b"null") if b"N" in listed else listed
+            numbers = orjson.loads(b"[%b]" % listed)
+            if len(numbers) == len(cells):
+                return np.fromiter(numbers, float, len(cells))
+    words = cells.lines().split("\n")[:-1]
+    return np.array([np.nan if word in (NO_VALUE, "") else float(word) for word in words])
 
 
 def format_texts(column: Array, special: re.Pattern[str], escape: Callable[[Any], str]) -> Texts:

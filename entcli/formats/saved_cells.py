@@ -1,7 +1,11 @@
 """The cells of a table that was written as TSV, CSV or JSON Lines."""
 
+import csv
 import io
+from itertools import zip_longest
 from typing import TYPE_CHECKING
+
+import orjson
 
 from entcli.errors import DataError
 from entcli.formats.input import Input
@@ -10,22 +14,39 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+def split_cells(file: Input) -> dict[str, list[str]]:
+    """The text of each column, without the rows that are empty or repeat the header."""
+    try:
+        text = b"".join(file.blocks()).decode().lstrip("\n")
+        return _split_json(text) if text.startswith("{") else _split_delimited(text)
+    except (ValueError, csv.Error) as error:
+        raise DataError(f"it is no table ({error}); save one with -o") from error
+
+
 def read_cells(file: Input) -> "pl.DataFrame":
-    """Its cells as text, without the rows that are empty or repeat the header."""
+    """Its cells as a data frame of text."""
     import polars as pl
 
-    content = b"".join(file.blocks()).lstrip(b"\n")
-    header = content[: content.find(b"\n")]
-    try:
-        if header.startswith(b"{"):
-            frame = pl.read_ndjson(io.BytesIO(content), infer_schema_length=None).cast(pl.String)
-        else:
-            separator = next((mark for mark in "\t;" if mark.encode() in header), ",")
-            frame = pl.read_csv(io.BytesIO(content), separator=separator, infer_schema=False)
-        frame = frame.select(pl.all().str.strip_chars())
-        is_header = pl.all_horizontal(pl.nth(i).eq_missing(x) for i, x in enumerate(frame.columns))
-        frame = frame.filter(~is_header & ~pl.all_horizontal(pl.all().fill_null("") == ""))
-        return frame.rename(str.strip)
-    except pl.exceptions.PolarsError as error:
-        cause = str(error).partition("\n")[0]
-        raise DataError(f"it is no table ({cause}); save one with -o") from error
+    columns = {name: [cell or None for cell in cells] for name, cells in split_cells(file).items()}
+    return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+
+
+def _split_delimited(text: str) -> dict[str, list[str]]:
+    separator = next((mark for mark in "\t;" if mark in text[: text.find("\n")]), ",")
+    rows = csv.reader(io.StringIO(text), delimiter=separator)
+    header = next(rows, [])
+    kept = [row for row in rows if row != header and "".join(row).strip()]
+    columns = [list(map(str.strip, cells)) for cells in zip_longest(header, *kept, fillvalue="")]
+    if any(map(any, columns[len(header) :])):
+        raise ValueError("a row has more cells than the header")
+    return {cells[0]: cells[1:] for cells in columns[: len(header)]}
+
+
+def _split_json(text: str) -> dict[str, list[str]]:
+    rows = [orjson.loads(line) for line in text.split("\n") if line.strip()]
+    if not all(isinstance(row, dict) for row in rows):
+        raise ValueError("a line is no JSON object")
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {
+        name: ["" if (x := row.get(name)) is None else str(x) for row in rows] for name in names
+    }

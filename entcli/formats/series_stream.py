@@ -6,23 +6,20 @@
 removed comes back as a gap. A record with no values is one row whose index is `NA`.
 """
 
-import io
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from entcli.compute.threads import parallel, spans
 from entcli.errors import DataError, require_memory
-from entcli.formats.cells import NO_VALUE, format_labels, percent_decode, read_label
+from entcli.formats.cells import NO_VALUE, format_labels, parse_numbers, percent_decode, read_label
 from entcli.formats.input import Input
 from entcli.formats.texts import Texts, join_columns
 from entcli.records.batch import SeriesBatch
 from entcli.records.record import ALIGNED, Array, Series, get_aligned_arrays
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _ENDING = re.compile(r"\tindex(\ttime)?(\tbeats)?\tvalue$")
 _ROWS_A_PIECE = 1 << 16
@@ -45,7 +42,7 @@ def format_records(batch: SeriesBatch) -> Iterator[bytes]:
     last_rows = heights.cumsum()
     first_rows = last_rows - heights
 
-    def lines(span: slice) -> bytes:
+    def format_rows(span: slice) -> bytes:
         rows = np.arange(span.start, span.stop)
         owners = last_rows.searchsorted(rows, "right")
         indices = rows - first_rows[owners]
@@ -58,7 +55,7 @@ def format_records(batch: SeriesBatch) -> Iterator[bytes]:
         return join_columns(columns, endings)
 
     # The pool works ahead while the next command in a pipe is busy.
-    return parallel(lines, spans(int(last_rows[-1]), _ROWS_A_PIECE), "writing")
+    return parallel(format_rows, spans(int(last_rows[-1]), _ROWS_A_PIECE), "writing")
 
 
 def _format_cells(column: Array, filled: Array) -> Texts:
@@ -69,80 +66,123 @@ def _format_cells(column: Array, filled: Array) -> Texts:
     return format_labels(cells)
 
 
-def read(file: Input) -> Iterator[SeriesBatch]:
-    import polars as pl
+class _Rows(NamedTuple):
+    """`cells` has the columns from `index` on, and `labels` an entry for each record that opens."""
 
+    opens: Array
+    cells: dict[str, Array]
+    labels: list[bytes]
+
+    def split(self, row: int) -> tuple["_Rows", "_Rows"]:
+        records = np.count_nonzero(self.opens[:row])
+        before, after = (
+            _Rows(self.opens[rows], {name: x[rows] for name, x in self.cells.items()}, labels)
+            for rows, labels in [
+                (slice(row), self.labels[:records]),
+                (slice(row, None), self.labels[records:]),
+            ]
+        )
+        return before, after
+
+
+def read(file: Input) -> Iterator[SeriesBatch]:
     names = file.lines[0].split("\t")
-    repeated = f"{file.lines[0]}\n".encode()
-    labels = names[: names.index("index")]
-    index = pl.col("index")
-    opens_record = pl.any_horizontal(
-        (index <= index.shift()).fill_null(True),
-        *(pl.col(name).ne_missing(pl.col(name).shift()) for name in labels),
-    )
+    header, labels = file.lines[0].encode(), names[: names.index("index")]
     # The last record of a block may go on in the next, so it is held back.
-    held: list[pl.DataFrame] = []
+    held: list[_Rows] = []
+    last_row = b"", np.inf
     for block in file.blocks():
-        rows = _parse_rows(block.replace(repeated, b""), names, labels)
-        if rows.is_empty():
+        if not len(lines := _split_rows(block, header)):
             continue
-        context = [held[-1].tail(1).drop("opens")] if held else []
-        rows = pl.concat([*context, rows]).with_columns(opens=opens_record)[len(context) :]
-        openings = rows["opens"].arg_true()
-        if len(openings) and (held or openings[-1]):
-            yield _make_batch(pl.concat([*held, rows[: openings[-1]]]), labels)
-            held, rows = [], rows[openings[-1] :]
+        rows, last_row = _parse_rows(lines, names, last_row)
+        if rows.labels:
+            complete, rows = rows.split(int(np.flatnonzero(rows.opens)[-1]))
+            if held or complete.labels:
+                yield _make_batch([*held, complete], labels)
+            held = []
         held.append(rows)
     if not held:
         raise DataError("it has a header but no values; check the command that made it")
-    yield _make_batch(pl.concat(held), labels)
+    yield _make_batch(held, labels)
 
 
-def _parse_rows(block: bytes, names: list[str], labels: list[str]) -> "pl.DataFrame":
-    import polars as pl
+def _split_rows(block: bytes, header: bytes) -> Texts:
+    """Its lines, less the empty ones and the header, which joined streams have more than once."""
+    lines = Texts.split(block, b"\n")
+    is_row = lines.lengths > 0
+    ends_alike = lines.content[lines.stops - 1] == header[-1]
+    for line in np.flatnonzero(ends_alike & is_row).tolist():
+        is_row[line] = lines[line] != header
+    return lines.select(is_row)
 
-    numeric = [name for name in names[len(labels) :] if name != "beats"]
-    schema = dict.fromkeys(names, pl.String) | dict.fromkeys(numeric, pl.Float64)
+
+def _parse_rows(
+    lines: Texts, names: list[str], last_row: tuple[bytes, float]
+) -> tuple[_Rows, tuple[bytes, float]]:
+    """`last_row` is the labels and the index of the row before; those of its own last come back."""
+    rest, cells = lines, {}
+    for name in names[:-1]:
+        cells[name], rest = rest.partition(b"\t")
+    if (is_short := cells[names[-2]].stops == lines.stops).any():
+        raise _make_row_error(f"{lines[int(is_short.argmax())][:60].decode()!r} is too short")
+    cells["value"] = rest
+    labels = replace(lines, stops=cells["index"].starts - 1)
     try:
-        rows = pl.read_csv(
-            io.BytesIO(block),
-            has_header=False,
-            separator="\t",
-            quote_char=None,
-            schema=schema | {"index": pl.Int64},
-            null_values=dict.fromkeys(numeric, NO_VALUE),
-            raise_if_empty=False,
-        )
-    except pl.exceptions.PolarsError as error:
-        cause = str(error).partition("\n")[0]
-        raise DataError(f"a row no longer fits its header ({cause}); undo the edit") from error
-    return rows.filter(~pl.all_horizontal(pl.all().is_null()))
+        columns = {name: _PARSERS[name](cells[name]) for name in names[names.index("index") :]}
+    except ValueError as error:
+        raise _make_row_error(str(error)) from error
+    index = columns["index"]
+    opens = labels.find_changes() | ~(np.diff(index, prepend=last_row[1]) > 0)
+    opens[0] |= labels[0] != last_row[0]
+    opening = join_columns([labels.select(opens)], [b"\n"]).split(b"\n")[:-1]
+    return _Rows(opens, columns, opening), (labels[-1], index[-1])
 
 
-def _make_batch(rows: "pl.DataFrame", labels: list[str]) -> SeriesBatch:
-    opens = rows["opens"].to_numpy()
-    firsts = np.flatnonzero(opens)
-    filled = rows["index"].is_not_null().to_numpy()
-    indices = rows["index"].fill_null(0).to_numpy()
-    extents = indices[np.r_[firsts[1:], len(opens)] - 1].astype(float) - indices[firsts] + 1
-    if extents.min() < 1:
-        raise DataError("its indices do not count upwards from 0; undo the edit")
+def _parse_index(cells: Texts) -> Array:
+    index = cells.parse_digits()
+    if len(odd := np.flatnonzero(np.isnan(index))):
+        index[odd] = numbers = parse_numbers(cells.select(odd))
+        if (np.isinf(numbers) | (np.floor(numbers) < numbers)).any():
+            raise ValueError("an index is no whole number")
+    return index
+
+
+def _parse_beats(cells: Texts) -> Array:
+    return np.array(list(map(percent_decode, cells.lines().split("\n")[:-1])), object)
+
+
+_PARSERS = {
+    "index": _parse_index,
+    "time": parse_numbers,
+    "beats": _parse_beats,
+    "value": parse_numbers,
+}
+
+
+def _make_row_error(cause: str) -> DataError:
+    return DataError(f"a row no longer fits its header ({cause}); undo the edit")
+
+
+def _make_batch(parts: list[_Rows], labels: list[str]) -> SeriesBatch:
+    opens = np.concatenate([part.opens for part in parts])
+    cells = {name: np.concatenate([part.cells[name] for part in parts]) for name in parts[0].cells}
+    firsts, filled = np.flatnonzero(opens), ~np.isnan(cells["index"])
+    indices = cells["index"] if filled.all() else np.where(filled, cells["index"], 0)
+    extents = indices[np.r_[firsts[1:], len(opens)] - 1] - indices[firsts] + 1
     require_memory(16 * extents.sum(), extents.sum(), "values and gaps", "undo the edit")
     lengths = (extents * filled[firsts]).astype(np.int64)
 
-    def placed(name: str) -> Array:
-        column = rows[name].to_numpy()
-        if name == "beats":
-            column = np.array([percent_decode(cell or "") for cell in column], object)
-        if filled.all() and lengths.sum() == len(column):
-            return column
-        shifts = lengths.cumsum() - lengths - indices[firsts]
-        values = np.full(lengths.sum(), "" if name == "beats" else np.nan, column.dtype)
-        values[(indices + shifts[opens.cumsum() - 1])[filled]] = column[filled]
+    def place(name: str) -> Array:
+        if filled.all() and lengths.sum() == len(filled):
+            return cells[name]
+        owners = opens.cumsum() - 1
+        offsets = (indices - indices[firsts][owners]).astype(np.int64)
+        values = np.full(lengths.sum(), "" if name == "beats" else np.nan, cells[name].dtype)
+        values[((lengths.cumsum() - lengths)[owners] + offsets)[filled]] = cells[name][filled]
         return values
 
-    aligned: dict[str, Any] = {name: placed(name) for name in ALIGNED if name in rows.columns}
-    series = Series(placed("value"), **aligned)
-    cells = {name: rows[name].gather(firsts).fill_null("").to_list() for name in labels}
-    columns = {name: read_label(name, cells[name]) for name in labels}
+    aligned: dict[str, Any] = {name: place(name) for name in ALIGNED if name in cells}
+    series = Series(place("value"), **aligned)
+    words = b"\t".join(line for part in parts for line in part.labels).decode().split("\t")
+    columns = {name: read_label(name, words[i :: len(labels)]) for i, name in enumerate(labels)}
     return SeriesBatch.from_lengths(series.values, lengths, labels=columns, **aligned)

@@ -72,6 +72,18 @@ class Texts:
         out = np.empty(lengths.sum() + 1, np.int8)
         return out[: _translate(self.content, self.starts, lengths, codes, out)], lengths
 
+    def find_changes(self) -> Array:
+        """Which texts differ from the one before. The first does not."""
+        changes = np.zeros(len(self), bool)
+        _compare_neighbours(self.content, self.starts, self.stops, changes)
+        return changes
+
+    def parse_digits(self) -> Array:
+        """The whole numbers that they spell, as floats; NaN for any text that is not digits."""
+        numbers = np.empty(len(self))
+        _parse_digits(self.content, self.starts, self.stops, numbers)
+        return numbers
+
     def lines(self) -> str:
         """The texts, each with a line end, and with U+FFFD for what is not UTF-8."""
         return join_columns([self], [b"\n"]).decode(errors="replace")
@@ -97,6 +109,26 @@ def _find(content: Array, starts: Array, stops: Array, is_mark: Array, places: A
         while place < stops[index] and not is_mark[content[U(place)]]:
             place += 1
         places[index] = place
+
+
+@kernel
+def _compare_neighbours(content: Array, starts: Array, stops: Array, changes: Array) -> None:
+    for index in range(1, len(starts)):
+        start, before, length = starts[index], starts[index - 1], stops[index] - starts[index]
+        differs = length != stops[index - 1] - before
+        for offset in range(0 if differs else length):
+            differs |= content[U(start + offset)] != content[U(before + offset)]
+        changes[index] = differs
+
+
+@kernel
+def _parse_digits(content: Array, starts: Array, stops: Array, numbers: Array) -> None:
+    for index in range(len(starts)):
+        number, are_digits = 0, 0 < stops[index] - starts[index] < 16
+        for place in range(starts[index], stops[index]):
+            digit = content[U(place)] - 48
+            number, are_digits = 10 * number + digit, are_digits & (0 <= digit <= 9)
+        numbers[index] = number if are_digits else np.nan
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The options of a run, by name alone, for those who cannot wait for numpy to learn them."""
 
 THEN = "then"
-SWITCHES = ("pool", "summary", "mean", "fdr", "plot")
+SWITCHES = ("pool", "summary", "mean", "fdr", "plot", "keep_going")
 VALUED = ("format", "value", "output", "plot_file", "label", "threads", "scheduler", "null",
           "null_count", "max_gaps")  # fmt: skip
 # No plugin may have an option of these names. The list is part of the contract, and does not grow:

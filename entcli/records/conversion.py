@@ -1,4 +1,4 @@
-"""The two conversions that need no asking: whole numbers are symbols, and numerals are numbers."""
+"""The two conversions that need no asking: codes are symbols, and numerals are numbers."""
 
 import re
 from functools import reduce
@@ -14,6 +14,11 @@ from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.record import GAP, Array, Series, code_type
 
 _NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
+# As in `Cz (µV)`, `pressure [mmHg]` or `rr_ms`.
+_ENDS_IN_UNIT = re.compile(
+    r"[(\[_ ](?:[nµμumk]?(?:V|Pa|Hz)|[µμum][sSAmg]|[fpn]T|sec|bpm|mmHg|dB|°[CF]|%|kg|cm)[)\]]?$"
+    r"|[(\[](?:[sSAmgKW]|m/s.{0,2})[)\]]$"
+)
 
 
 def convert_batch(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -> Batch:
@@ -31,15 +36,25 @@ def convert_batch(batch: Batch, wanted: tuple[type[Batch], ...], command: str) -
         return SeriesBatch(values=values, pooled=batch.pooled, **layout)
     present = ~np.isnan(batch.values)
     numbers = batch.values[present]
-    if (numbers != np.rint(numbers)).any() or (abs(numbers) > 2**53).any():
+    is_whole = (numbers == np.rint(numbers)).all() and (abs(numbers) <= 2**53).all()
+    if not is_whole or _is_measured(batch, numbers):
+        kind = "this is a measured signal" if is_whole else "these are real numbers"
         raise DataError(
-            f"{command} takes symbols, and these are real numbers; "
+            f"{command} takes symbols, and {kind}; "
             f"turn them into symbols first, as in `quantize then {command}`"
         )
     coded, alphabet = code_integers(numbers.astype(np.int64))
     codes = np.full(len(present), GAP, coded.dtype)
     codes[present] = coded
     return SymbolBatch(values=codes, alphabet=alphabet, pooled=batch.pooled, **layout)
+
+
+def _is_measured(batch: Batch, numbers: Array) -> bool:
+    """Whether they have a unit, or a time axis and are no digits, as sleep stages would be."""
+    names = set(batch.labels.get("record", ()))
+    if any(batch.labels.get("unit", ())) or any(_ENDS_IN_UNIT.search(str(x)) for x in names):
+        return True
+    return getattr(batch, "time", None) is not None and bool(((numbers < 0) | (numbers > 9)).any())
 
 
 def code_integers(integers: Array) -> tuple[Array, tuple[str, ...]]:

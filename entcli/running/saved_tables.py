@@ -4,16 +4,18 @@ The text holds no schema. What it was follows from the format: the labels stand 
 statistics and statuses have set names, and the installed estimators declare the rest.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import numpy as np
 
+from entcli.counts import parse_number
 from entcli.errors import DataError, EntcliError
 from entcli.formats.cells import NO_VALUE
 from entcli.formats.input import Input
-from entcli.formats.saved_cells import read_cells
+from entcli.formats.saved_cells import split_cells
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import list_installed
 from entcli.records.labels import get_standard_scope, parse_label
@@ -21,33 +23,31 @@ from entcli.records.record import Array
 from entcli.records.schema import LABELS, SIZE, SIZES, Column, Role, Schema, Statistic
 from entcli.records.table import Table, row_groups
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_NO_VALUES = [NO_VALUE, "", "#N/A", "n/a"]
-_DECIMAL = r"^(-?\d+){}(\d+(?:[eE][-+]?\d+)?)$"
+_NO_VALUES = frozenset([NO_VALUE, "", "#N/A", "n/a"])
+_DECIMAL_POINT = re.compile(r"-?\d+\.\d+(?:[eE][-+]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+(?:[eE][-+]?\d+)?)$")
+# In CSV, what a spreadsheet would run stands behind an apostrophe.
+_TEXT_MARK = re.compile(r"^'(?=\s*[-+=@])")
 
 
 def read_table(file: Input) -> Table:
     """A table that was written as TSV, CSV or JSON Lines, as the run that wrote it had it."""
-    import polars as pl
-
     # pandas and R write the number of each row, with no name.
-    frame = read_cells(file).drop("", strict=False)
-    names = frame.columns
+    cells = {name: column for name, column in split_cells(file).items() if name}
+    names = list(cells)
     authors = _find_authors(names)
     labels = _find_labels(names, authors)
     measured = [name for name in names if name not in (*labels, *SIZES)]
     # A summary has the columns of its estimator, but not the axis, or not as its first.
     authors = [each for each in authors if each.axis[:1] == tuple(measured[:1])] or authors
     texts = {name for each in authors for name in each.text} | set(filter(_is_status, measured))
-    if not any(cells.str.contains(_DECIMAL.format(r"\.")).any() for cells in frame):
-        numeric = pl.exclude("record", "file", *texts)
-        frame = frame.with_columns(numeric.str.replace(_DECIMAL.format(","), "$1.$2"))
-    columns = {
-        name: _parse_labels(cells) if name in labels else _parse_values(cells, name in texts)
-        for name, cells in frame.to_dict().items()
-    }
+    numeric = [name for name in names if name not in ("record", "file", *texts)]
+    if not any(any(map(_DECIMAL_POINT.fullmatch, cells[name])) for name in reversed(numeric)):
+        cells |= {name: [_DECIMAL_COMMA.sub(r"\1.\2", x) for x in cells[name]] for name in numeric}
+    columns = {}
+    for name, column in cells.items():
+        parse = _parse_labels if name in labels else _parse_values
+        columns[name] = _parse_texts(column) if name in texts else parse(name, column)
     schema = {name: LABELS[get_standard_scope(name)] for name in labels}
     schema |= dict.fromkeys(columns.keys() & SIZES, SIZE)
     table = Table(columns, schema)
@@ -78,34 +78,28 @@ def _find_labels(names: list[str], authors: list[Estimator]) -> list[str]:
     return names[: names.index(ends[0])] if ends else []
 
 
-def _parse_labels(cells: "pl.Series") -> Array:
-    texts = _restore_text(cells).fill_null("")
-    is_known = ~texts.is_in(_NO_VALUES).to_numpy()
-    values = parse_label(cells.name, texts.filter(is_known).to_list())
-    if values.dtype == object or not is_known.any():
-        return np.array(texts.to_list(), object)
-    if is_known.all():
-        return values
-    numbers = np.full(len(texts), np.nan)
-    numbers[is_known] = values
-    return numbers
+def _parse_labels(name: str, cells: list[str]) -> Array:
+    known = [cell for cell in cells if cell not in _NO_VALUES]
+    if not known or (values := parse_label(name, known)).dtype == object:
+        return _parse_texts(cells)
+    return values if len(known) == len(cells) else _parse_values(name, cells)
 
 
-def _parse_values(cells: "pl.Series", is_text: bool) -> Array:
-    known = cells.replace(_NO_VALUES, None)
-    numbers = known.cast(float, strict=False)
-    odd = known.filter(numbers.is_null()).drop_nulls()
-    if not is_text and 0 < len(odd) < numbers.count():
-        raise DataError(f"its column {cells.name} has {odd[0]!r}; mend it, or write NA")
-    if is_text or len(odd):
-        return _restore_text(cells).to_numpy()
-    integers = known.cast(int, strict=False)
-    return (numbers if integers.has_nulls() else integers).to_numpy()
+def _parse_values(name: str, cells: list[str]) -> Array:
+    with suppress(ValueError, OverflowError):
+        return np.array(cells, np.int64)
+    with suppress(ValueError):
+        return np.array([np.nan if cell in _NO_VALUES else float(cell) for cell in cells])
+    known = [cell for cell in cells if cell not in _NO_VALUES]
+    odd = [cell for cell in known if parse_number(cell) is None]
+    if odd and 2 * len(odd) < len(known):
+        raise DataError(f"its column {name} has {odd[0]!r}; mend it, or write NA")
+    return _parse_texts(cells)
 
 
-def _restore_text(cells: "pl.Series") -> "pl.Series":
-    """In CSV, what a spreadsheet would run stands behind an apostrophe."""
-    return cells.str.replace(r"^'(\s*[-+=@])", "$1")
+def _parse_texts(cells: list[str]) -> Array:
+    restored = {cell: _TEXT_MARK.sub("", cell) for cell in set(cells)}
+    return np.array(list(map(restored.__getitem__, cells)), object)
 
 
 def _describe_measured(table: Table, names: list[str], authors: list[Estimator]) -> Schema:

@@ -1,0 +1,55 @@
+"""What the name of an output file says of its format. It is honoured or refused, never ignored."""
+
+from pathlib import Path
+
+from entcli.errors import UsageError
+
+_COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+_EXTENSIONS = {
+    "tsv": "tsv tab",
+    "csv": "csv",
+    "json": "json jsonl ndjson",
+    "bedgraph": "bedgraph bdg bg",
+    "fasta": "fa fasta fna faa ffn fas fsa mfa",
+    # Formats that entcli does not write, though a bedGraph is a valid BED file.
+    "bed": "bed",
+    "other": "fq fastq bw bigwig bb bigbed wig gff gff3 gtf vcf bcf sam bam cram 2bit gb gbk embl "
+    "aln sto phy nex edf bdf fif vhdr wav mat npy npz h5 hdf5 nc parquet feather arrow xlsx xls "
+    "ods pkl pickle rds rdata sav dta sqlite db xml yaml yml html md tex docx png svg pdf jpg "
+    "jpeg eps tif tiff zip tar tgz 7z rar bgz lz4 lzma zstd",
+}
+_FORMATS = {x: name for name, extensions in _EXTENSIONS.items() for x in extensions.split()}
+_TABLE_FORMATS = ("tsv", "csv", "json", "bedgraph")
+
+
+def find_compression(path: Path) -> str | None:
+    extension = path.suffix[1:].lower()
+    return extension if extension in _COMPRESSIONS else None
+
+
+def choose_table_format(path: Path, asked: str | None) -> str:
+    """`--format` decides among the formats of tables, and otherwise the extension does."""
+    named = _find_format(path)
+    if named is None or named in _TABLE_FORMATS or (named, asked) == ("bed", "bedgraph"):
+        return asked or named or "tsv"
+    raise _make_refusal(path, "a table", ".tsv, .csv, .json or .bedgraph")
+
+
+def check_record_format(path: Path, are_symbols: bool) -> None:
+    if _find_format(path) not in (None, "fasta" if are_symbols else "tsv"):
+        raise _make_refusal(path, *[("series", ".tsv"), ("symbols", ".fa")][are_symbols])
+
+
+def _find_format(path: Path) -> str | None:
+    extensions = [suffix[1:].lower() for suffix in path.suffixes[-2:]]
+    # What stands before an ending of no meaning, as in x.csv.tmp, is a format only if it is ours.
+    if extensions[1:] and not find_compression(path) and extensions[-1] not in _FORMATS:
+        return inner if (inner := _FORMATS.get(extensions[0])) in _TABLE_FORMATS else None
+    return next(filter(None, map(_FORMATS.get, reversed(extensions))), None)
+
+
+def _make_refusal(path: Path, content: str, endings: str) -> UsageError:
+    return UsageError(
+        f"entcli cannot write {content} in the format that {path.name} names; "
+        f"end the name in {endings}, and perhaps .gz"
+    )

@@ -1,0 +1,45 @@
+"""Setting the process up, in whatever surroundings it was started."""
+
+import gc
+import os
+import signal
+import sys
+from types import FrameType
+
+
+class Terminated(BaseException):
+    """A signal to stop. Like Ctrl-C it unwinds the run, which removes any unfinished file."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+def prepare_process() -> None:
+    # Our own threads do the parallel work; those of BLAS would only slow the start and ignore
+    # --threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for garbage among freshly imported modules would take a tenth of a short run.
+    gc.set_threshold(300_000)
+    _fill_closed_streams()
+    for name in ("SIGTERM", "SIGHUP"):
+        # Under nohup, a hang-up stays ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
+
+
+def _fill_closed_streams() -> None:
+    """Otherwise the next file to be opened would take the place of one, and get its text.
+
+    Standard input and output are opened the wrong way round, so that using them is an error.
+    """
+    for name, access, mode in [
+        ("stdin", os.O_WRONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_WRONLY, "w"),
+    ]:
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
+def _terminate(number: int, _frame: FrameType | None) -> None:
+    raise Terminated(number)
