@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from entcli.errors import DataError as DataError
     from entcli.errors import EntcliError as EntcliError
     from entcli.errors import UsageError as UsageError
-    from entcli.errors import require_memory as require_memory
     from entcli.formats.input import Input as Input
     from entcli.formats.input import open_input as open_input
     from entcli.formats.saved_cells import read_cells as read_cells
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
     from entcli.formats.texts import Texts as Texts
+    from entcli.limits import require_memory as require_memory
     from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators
@@ -72,7 +72,8 @@ _PUBLIC = {
     "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
     "counts": ("parse_count",),
-    "errors": ("DataError", "EntcliError", "UsageError", "require_memory"),
+    "errors": ("DataError", "EntcliError", "UsageError"),
+    "limits": ("require_memory",),
     "formats.input": ("Input", "open_input"),
     "formats.saved_cells": ("read_cells",),
     "formats.spelling": ("symbol_of", "word_of"),

@@ -1,10 +1,16 @@
 """Setting the process up, in whatever surroundings it was started."""
 
 import gc
+import math
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
+
+from entcli.limits import find_address_cap
+
+_M_ARENA_MAX = -8
 
 
 class Terminated(BaseException):
@@ -21,6 +27,8 @@ def prepare_process() -> None:
     # Looking for garbage among freshly imported modules would take a tenth of a short run.
     gc.set_threshold(300_000)
     _fill_closed_streams()
+    if find_address_cap() < math.inf:
+        _share_one_heap()
     for name in ("SIGTERM", "SIGHUP"):
         # Under nohup, a hang-up stays ignored.
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
@@ -39,6 +47,14 @@ def _fill_closed_streams() -> None:
     ]:
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
+def _share_one_heap() -> None:
+    """glibc reserves 64 MB of addresses for each thread, which would soon use up a small cap."""
+    import ctypes
+
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _terminate(number: int, _frame: FrameType | None) -> None:

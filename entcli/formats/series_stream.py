@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from entcli.compute.threads import parallel, spans
-from entcli.errors import DataError, require_memory
+from entcli.errors import DataError
 from entcli.formats.cells import NO_VALUE, format_labels, parse_numbers, percent_decode, read_label
 from entcli.formats.input import Input
 from entcli.formats.texts import Texts, join_columns
+from entcli.limits import require_memory
 from entcli.records.batch import SeriesBatch
 from entcli.records.record import ALIGNED, Array, Series, get_aligned_arrays
 

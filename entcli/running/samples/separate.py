@@ -3,21 +3,42 @@
 from collections.abc import Iterable, Iterator
 
 from entcli.compute.progress import tracked
+from entcli.records.batch import Batch
+from entcli.records.record import Array
 from entcli.running.estimating import Result, make_result, measure_records
 from entcli.running.samples.base import Choices, Estimates, Members, Samples, select_choices
 from entcli.running.samples.gaps import TOO_MANY_GAPS, find_broken_windows, find_gap_limit
 from entcli.running.steps import Step
 
 
+class _Whole:
+    """A batch that is converted once for each estimator, and so alike for all its parts."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._converted: dict[str, Batch] = {}
+
+    def coerce(self, step: Step, records: Array) -> Batch:
+        if step.name not in self._converted:
+            self._converted[step.name] = step.coerce_input(self._batch)
+        batch = self._converted[step.name]
+        return batch if len(records) == len(batch) else batch.select(records)
+
+
 class SeparateRecords(Samples):
-    def __init__(self, records: Members, max_gaps: float | None) -> None:
+    """`whole` is the batch that these were selected from, if they are not all of it."""
+
+    def __init__(
+        self, records: Members, max_gaps: float | None, whole: _Whole | None = None
+    ) -> None:
         self.members, self._records, self._max_gaps = [records], records, max_gaps
+        self._whole = whole or _Whole(records.batch)
 
     def __len__(self) -> int:
         return len(self._records.batch)
 
     def select(self, pieces: slice) -> Samples:
-        return SeparateRecords(self._records.select(pieces), self._max_gaps)
+        return SeparateRecords(self._records.select(pieces), self._max_gaps, self._whole)
 
     def estimate(
         self, members: Iterable[Members], estimators: list[Step], choices: Choices
@@ -33,7 +54,11 @@ class SeparateRecords(Samples):
             is_void |= not are_surrogates and find_broken_windows(batch, limit)
         results: list[list[Result]] = [[] for _ in estimators]
         for place, step in enumerate(estimators):
-            own = step.coerce_input(batch)
+            own = (
+                step.coerce_input(batch)
+                if are_surrogates
+                else self._whole.coerce(step, records.samples)
+            )
             for variant in tracked(step.variants, step.name):
                 chosen = select_choices(choices, place, variant, records.samples)
                 returned = measure_records(step, variant, own, chosen, are_surrogates)

@@ -1,0 +1,46 @@
+"""The memory that this process may have."""
+
+import math
+import os
+from functools import cache
+
+from entcli.errors import UsageError
+
+# A cap on the address space also counts the libraries, and the stacks of the threads.
+_TAKEN_BY_PROGRAM = 600e6
+# An offer stays this far below the limit, since not all of a job shrinks with its size.
+_MARGIN = 0.8
+
+
+def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
+    """Refuse work on `asked` of some `things`, if this process cannot have its `size` in bytes."""
+    if size > (limit := _find_limit()):
+        fitting = _round_down(_MARGIN * asked * limit / size)
+        offer = f"about {fitting:,} would fit; {remedy}" if fitting else "not even one would fit"
+        raise UsageError(
+            f"{asked:,.0f} {things} would need {size / 1e9:,.1f} GB of memory, and {offer}"
+        )
+
+
+@cache
+def find_address_cap() -> float:
+    """In bytes, as `ulimit -v` and some batch systems set it; infinite if there is none."""
+    if os.name != "posix":
+        return math.inf
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return math.inf if cap == resource.RLIM_INFINITY else cap
+
+
+@cache
+def _find_limit() -> float:
+    if os.name != "posix":
+        return math.inf
+    installed, cap = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), find_address_cap()
+    return min(installed, max(cap - _TAKEN_BY_PROGRAM, cap / 10))
+
+
+def _round_down(number: float) -> int:
+    """To a whole number with two significant digits."""
+    return int(number) - int(number) % 10 ** max(len(str(int(number))) - 2, 0)
