@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from entcli.records.batch import SymbolBatch as SymbolBatch
     from entcli.records.labels import Scope as Scope
     from entcli.records.labels import parse_label as parse_label
+    from entcli.records.pairs import Pairs as Pairs
     from entcli.records.record import GAP as GAP
     from entcli.records.record import Array as Array
     from entcli.records.record import Series as Series
@@ -86,6 +87,7 @@ _PUBLIC = {
     "plugin.options": ("Duration", "Option"),
     "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
     "records.labels": ("Scope", "parse_label"),
+    "records.pairs": ("Pairs",),
     "records.record": ("Array", "GAP", "Series", "Symbols", "code_type", "dictionary_order"),
     "records.results": ("Columns", "Tally", "statuses"),
     "records.sequence": ("Records",),

@@ -1,15 +1,18 @@
 """The decorators that make a plugin of a function. Calling the result is like `entcli.run`."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cached_property, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from entcli.api.running import run_plugin
+from entcli.api.running import run_on_pair, run_plugin
 from entcli.plugin.command import Command
 from entcli.plugin.estimator import Chooses, Estimator, Units
 from entcli.plugin.mapping import Mapping
+from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, takes_pairs
 from entcli.plugin.registry import Plugin
 from entcli.plugin.source import Recogniser, Source
+from entcli.records.schema import Comparison
 from entcli.records.sequence import Records
 from entcli.records.table import Table
 
@@ -24,8 +27,10 @@ class CommandFunction(Command, Generic[Params, Result]):
 
     def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
         values = dict(zip(self.arguments, arguments, strict=False)) | options
-        data = values.pop(self.arguments[0], None) if self.takes_data else None
-        return run_plugin(self._plugin, data, values)
+        data = [values.pop(name) for name in self.data_arguments if name in values]
+        if len(data) > 1:
+            return run_on_pair(self._plugin, data, values)
+        return run_plugin(self._plugin, data[0] if data else None, values)
 
     @cached_property
     def _plugin(self) -> Plugin:
@@ -41,6 +46,10 @@ class MappingFunction(Mapping, CommandFunction[Params, Records]):
 
 
 class EstimatorFunction(Estimator, CommandFunction[Params, Table]):
+    pass
+
+
+class PairFunction(PairEstimator, EstimatorFunction[Params]):
     pass
 
 
@@ -74,6 +83,12 @@ def estimator(
     main: Iterable[str] = (),
     log: Iterable[str] = (),
     chooses: Chooses | None = None,
+    symmetric: bool = False,
+    aligned: bool = False,
+    distance: bool = False,
+    to_itself: float = math.nan,
+    prepare: Prepare | None = None,
+    prepare_other: Prepare | None = None,
 ) -> Callable[
     [Callable[Concatenate[Any, Params], Any]], EstimatorFunction[Concatenate[Any, Params]]
 ]:
@@ -91,15 +106,30 @@ def estimator(
     - `log`: the columns that suit a log scale
     - `chooses`: the columns that hold a parameter taken from the data, each with a function such
       as `min` that settles on one value for the rows of a mean; see `Inherited`
+
+    A function of two records, or of many `Pairs`, may also declare:
+
+    - `symmetric`: the order of the two does not matter
+    - `aligned`: the two must have the same length and the same times
+    - `distance`: a small value means that they are close
+    - `to_itself`: the main value of any record paired with itself, if it is known
+    - `prepare`: a function of a record or a batch, and of any options that it names, which is run
+      once on each record. The estimator then gets what that made of them
+    - `prepare_other`: the same for the second of a pair, if it is to be prepared in another way
     """
-    return lambda function: EstimatorFunction(
-        function,
-        axis=(axis,) if isinstance(axis, str) else axis,
-        units=units or {},
-        whole=whole,
-        text=text,
-        ensemble=ensemble,
-        main=main,
-        log=log,
-        chooses=chooses or {},
+    pairing = Pairing(Comparison(symmetric, distance, to_itself), aligned, prepare, prepare_other)
+    declared: dict[str, Any] = {
+        "axis": (axis,) if isinstance(axis, str) else axis,
+        "units": units or {},
+        "whole": whole,
+        "text": text,
+        "ensemble": ensemble,
+        "main": main,
+        "log": log,
+        "chooses": chooses or {},
+    }
+    return lambda function: (
+        PairFunction(function, pairing, **declared)
+        if takes_pairs(function, pairing)
+        else EstimatorFunction(function, **declared)
     )

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from entcli.api.arrays import convert_to_batches
@@ -53,6 +54,20 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
     if pipeline.measurement:
         return concatenate(results) if results else Table({})
     return Records(results)
+
+
+def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
+    """An estimator of two records, from the first of these to the second."""
+    if all(map(_is_path, two)):
+        return run_plugin(plugin, two[0], options | {"against": two[1:]})
+    takes_symbols = SeriesBatch not in plugin.command.takes
+    records = [
+        x for each in two for batch in convert_to_batches(each, takes_symbols) for x in batch
+    ]
+    if len(records) != 2:
+        raise UsageError(f"{plugin.name} takes two records, or else all the records as one list")
+    named = [replace(x, labels={"record": name}) for x, name in zip(records, "xy", strict=True)]
+    return run_plugin(plugin, named, options | {"pairs": "x:y"})
 
 
 def _find_paths(data: Any) -> list[str]:

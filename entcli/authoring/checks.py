@@ -10,7 +10,7 @@ from contextlib import redirect_stdout, suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -30,6 +30,7 @@ from entcli.plugin.estimator import Estimator
 from entcli.plugin.hooks import Guess
 from entcli.plugin.registry import OWN_PACKAGE, Entry, find_entry, list_installed
 from entcli.records.batch import gather_batches
+from entcli.records.table import row_groups
 from entcli.running.estimating import make_arguments
 from entcli.running.steps import Step
 
@@ -176,7 +177,7 @@ def _check_damaged_files(trial: Trial) -> Iterator[str]:
 
 def _check_awkward_records(trial: Trial) -> Iterator[str]:
     for name, record in make_awkward_records(trial.data[0]).items():
-        yield from _find_crash(name, partial(trial.run_to_text, record))
+        yield from _find_crash(name, partial(trial.run_to_text, [record] * trial.sample_size))
 
 
 def _find_crash(what: str, attempt: Callable[[], object]) -> Iterator[str]:
@@ -190,27 +191,34 @@ def _find_crash(what: str, attempt: Callable[[], object]) -> Iterator[str]:
 
 
 def _check_input_unchanged(trial: Trial) -> Iterator[str]:
-    own = deepcopy(trial.data[0])
+    own = deepcopy(list(trial.data[: trial.sample_size]))
     run_plugin(trial.plugin, own, trial.options)
-    if not np.array_equal(own.values, trial.data[0].values, equal_nan=True):
+    compared = zip(own, trial.data, strict=False)
+    if not all(np.array_equal(x.values, y.values, equal_nan=True) for x, y in compared):
         yield "it changes the values that it is given, which other commands and windows share"
 
 
 def _check_independence(trial: Trial) -> Iterator[str]:
-    def rows(data: Any) -> list[bytes]:
+    def list_rows(data: Any) -> list[bytes]:
         return [
             row for row in trial.run_to_text(data).splitlines() if not row.startswith(b"record\t")
         ]
 
     named = [replace(each, labels={"record": "x"} | each.labels) for each in trial.data]
-    if rows(named) != [row for record in named for row in rows(record)]:
+    alone = [
+        row for sample in combinations(named, trial.sample_size) for row in list_rows(list(sample))
+    ]
+    if sorted(list_rows(named)) != sorted(alone):
         yield "a record's result depends on the others that come with it"
 
 
 def _check_columns(trial: Trial) -> Iterator[str]:
     estimator = cast(Estimator, trial.plugin.command)
     table = trial.run(trial.data)
-    if estimator.has_summary and trial.run(trial.data, summary=True).height != len(trial.data):
+    samples = len(trial.data)
+    if estimator.comparison:
+        samples = len(row_groups([table[name] for name in table.scopes], table.height)[1])
+    if estimator.has_summary and trial.run(trial.data, summary=True).height != samples:
         yield "its summary has not one row a record"
     # Options may leave columns out, so the defaults are tried too.
     names: set[str] = set()
@@ -221,7 +229,7 @@ def _check_columns(trial: Trial) -> Iterator[str]:
             names |= set(own.run(trial.data, summary=summary))
     if estimator.axis and estimator.axis[0] not in table:
         yield f"it does not return its axis {estimator.axis[0]}"
-    elif not estimator.axis and not estimator.ensemble and table.height != len(trial.data):
+    elif not estimator.axis and not estimator.ensemble and table.height != samples:
         yield "it gives several rows a record, but declares no axis"
     if absent := sorted(
         {*estimator.main, *estimator.units, *estimator.log, *estimator.chooses} - names

@@ -14,13 +14,13 @@ DAMAGED_FILES = {
 }
 
 
-def make_usual_records(kind: type[Batch]) -> list[list[Record]]:
+def make_usual_records(kind: type[Batch], are_aligned: bool) -> list[list[Record]]:
     """Sets of records, of which a plugin has to take one. One record of each has gaps."""
     rng = np.random.default_rng(1)
     sets: list[list[Record]] = []
     for alphabet in [()] if kind is SeriesBatch else [tuple("ACGT"), tuple("01")]:
         sets.append([])
-        for number, length in enumerate(_LENGTHS):
+        for number, length in enumerate(_LENGTHS[:1] * len(_LENGTHS) if are_aligned else _LENGTHS):
             labels = {"record": f"sample{number}"}
             gaps = rng.random(length) < (0.01 if number == 1 else 0)
             if alphabet:

@@ -13,6 +13,7 @@ from entcli.authoring.samples import make_usual_records
 from entcli.errors import DataError, UsageError
 from entcli.formats.streams import format_stream
 from entcli.formats.tables import format_table
+from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.registry import Plugin
 from entcli.plugin.words import parse_command
 from entcli.records.table import Table
@@ -47,6 +48,11 @@ class Trial:
         seed = {"seed": 1, "replicates": 2} if plugin.command.chance else {}
         return cls(plugin, options | seed, Path(files[0]) if files else data)
 
+    @property
+    def sample_size(self) -> int:
+        """The number of records that give one result."""
+        return 2 if isinstance(self.plugin.command, PairEstimator) else 1
+
     @cached_property
     def data(self) -> Any:
         command = self.plugin.command
@@ -54,8 +60,10 @@ class Trial:
             return self.given
         if command.reads_files:
             raise NothingToTry(f"name a sample file, as in '{self.plugin.name} FILE'")
-        refusal = None
-        for records in (each for kind in command.takes for each in make_usual_records(kind)):
+        refusal, aligned = None, isinstance(command, PairEstimator) and command.pairing.is_aligned
+        for records in (
+            each for kind in command.takes for each in make_usual_records(kind, aligned)
+        ):
             try:
                 self.run(records)
                 return records

@@ -10,16 +10,17 @@ _EXTENSIONS = {
     "csv": "csv",
     "json": "json jsonl ndjson",
     "bedgraph": "bedgraph bdg bg",
+    "phylip": "phy phylip",
     "fasta": "fa fasta fna faa ffn fas fsa mfa",
     # Formats that entcli does not write, though a bedGraph is a valid BED file.
     "bed": "bed",
     "other": "fq fastq bw bigwig bb bigbed wig gff gff3 gtf vcf bcf sam bam cram 2bit gb gbk embl "
-    "aln sto phy nex edf bdf fif vhdr wav mat npy npz h5 hdf5 nc parquet feather arrow xlsx xls "
+    "aln sto nex edf bdf fif vhdr wav mat npy npz h5 hdf5 nc parquet feather arrow xlsx xls "
     "ods pkl pickle rds rdata sav dta sqlite db xml yaml yml html md tex docx png svg pdf jpg "
     "jpeg eps tif tiff zip tar tgz 7z rar bgz lz4 lzma zstd",
 }
 _FORMATS = {x: name for name, extensions in _EXTENSIONS.items() for x in extensions.split()}
-_TABLE_FORMATS = ("tsv", "csv", "json", "bedgraph")
+_TABLE_FORMATS = ("tsv", "csv", "json", "bedgraph", "phylip")
 
 
 def find_compression(path: Path) -> str | None:

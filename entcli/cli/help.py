@@ -8,12 +8,14 @@ from typer.core import TyperCommand
 
 from entcli.cli.output import OUTPUT_OPTIONS
 from entcli.plugin.options import REQUIRED, Parameter
+from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.registry import Plugin
 from entcli.plugin.words import annotate, build_typer_command
-from entcli.running.settings import RUN_OPTIONS
+from entcli.running.settings import PAIR_OPTIONS, RUN_OPTIONS
 
 _SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
 _FOR_EVERY_KIND = ("label", "threads", "scheduler", "output", "keep_going", "plot", "plot_file")
+_RUN_METAVARS = {"label": "KEY=VALUE", "pairs": "A:B,...", "against": "FILE..."}
 _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 
@@ -43,13 +45,15 @@ def format_help(plugin: Plugin, parent: typer.Context) -> str:
 def list_shown_parameters(plugin: Plugin) -> dict[str, Parameter]:
     """Its own options, and those of the run that concern its kind."""
     own = plugin.command.parameters
-    concern = _SHARED if plugin.command.kind == "estimator" else _FOR_EVERY_KIND
+    concern = list(_SHARED if plugin.command.kind == "estimator" else _FOR_EVERY_KIND)
+    if not isinstance(plugin.command, PairEstimator):
+        concern = [name for name in concern if name not in PAIR_OPTIONS]
     return own | {name: _SHARED[name] for name in concern if name not in own}
 
 
 def format_metavar(parameter: Parameter) -> str:
-    if parameter.name == "label":
-        return "KEY=VALUE"
+    if parameter.name in _RUN_METAVARS and parameter is _SHARED[parameter.name]:
+        return _RUN_METAVARS[parameter.name]
     one = "|".join(parameter.choices) or _METAVARS.get(parameter.type, "")
     return one + ",..." * parameter.many
 

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -17,7 +18,8 @@ from entcli.records.batch import Batch, SymbolBatch
 from entcli.records.table import Table
 
 Result = TypeVar("Result", Table, Batch)
-Format = Literal["table", "tsv", "csv", "json", "bedgraph"]
+Format = Literal["table", "tsv", "csv", "json", "bedgraph", "matrix", "phylip"]
+_OF_ONE_VALUE = ("bedgraph", "matrix", "phylip")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Output:
     plot: Annotated[bool, Option("Draw the result on the terminal.")] = False
     plot_file: Annotated[str | None, Option("Draw it in this .png, .svg or .pdf file.")] = None
     value: Annotated[
-        str | None, Option("The column for a plot or for bedgraph; by default the main one.")
+        str | None,
+        Option("The column for a plot, a track or a square table; by default the main one."),
     ] = None
 
     @property
@@ -61,26 +64,35 @@ class Output:
         )
 
     def write_tables(self, tables: Iterable[Table]) -> None:
-        style: str = self.format or ("table" if self._on_terminal else "tsv")
+        style = self._choose_style(self.format)
+        if self.value and style not in _OF_ONE_VALUE and not self._is_drawn:
+            raise UsageError(
+                "--value chooses the column of --plot, or of --format bedgraph or matrix; add one"
+            )
+        is_shown = bool(self.format) or not (self._on_terminal and self.plot)
+        self._give(tables, partial(self._format_tables, style), is_shown)
+
+    def _choose_style(self, asked: str | None) -> str:
         if self.path:
-            style = choose_table_format(self.path, self.format)
-        if self.value and style != "bedgraph" and not self._is_drawn:
-            raise UsageError("--value chooses the column of --plot or --format bedgraph; add one")
+            return choose_table_format(self.path, asked)
+        return asked or ("table" if self._on_terminal else "tsv")
 
-        def format_parts(parts: Iterable[Table]) -> Iterable[bytes]:
-            if style == "bedgraph":
-                from entcli.formats.bedgraph import format_bedgraph
+    def _format_tables(self, style: str, parts: Iterable[Table]) -> Iterable[bytes]:
+        if style == "bedgraph":
+            from entcli.formats.bedgraph import format_bedgraph
 
-                return format_bedgraph(parts, self.value)
-            if style != "table":
-                return format_table(parts, style)
-            from entcli.formats.terminal import format_for_terminal
+            return format_bedgraph(parts, self.value)
+        if style in ("matrix", "phylip"):
+            from entcli.formats.square import format_phylip, make_matrix_table
 
-            return map(str.encode, format_for_terminal(parts, styled=self._on_terminal))
+            if style == "phylip":
+                return format_phylip(parts, self.value)
+            style, parts = self._choose_style(None), make_matrix_table(parts, self.value)
+        if style != "table":
+            return format_table(parts, style)
+        from entcli.formats.terminal import format_for_terminal
 
-        self._give(
-            tables, format_parts, shown=bool(self.format) or not (self._on_terminal and self.plot)
-        )
+        return map(str.encode, format_for_terminal(parts, styled=self._on_terminal))
 
     @property
     def _on_terminal(self) -> bool:

@@ -15,8 +15,9 @@ from entcli.compute.progress import note, progress
 from entcli.errors import UsageError
 from entcli.formats.access import remember
 from entcli.plugin.registry import find_entry, load
-from entcli.running.pipeline import Pipeline, Report, errors_naming_file
+from entcli.running.pipeline import Pipeline
 from entcli.running.positions import RecordCounter
+from entcli.running.reading import Report, errors_naming_file
 from entcli.running.recognition import list_file_sources
 from entcli.running.tabulating import concatenate_rows
 
@@ -40,7 +41,7 @@ class Dispatch:
         self._counters = [RecordCounter() for _ in pipeline.random_steps]
 
     def run_on_files(self, paths: Sequence[str], report: Report | None = None) -> Iterator[Any]:
-        return self._pipeline.finish(self._collect(plan.plan_files(paths), report))
+        return self._pipeline.finish(self._collect(plan.plan_files(self._pipeline, paths), report))
 
     def simulate(self) -> Iterator[Any]:
         units = plan.plan_simulations(self._pipeline, self._cluster.workers)
@@ -51,6 +52,12 @@ class Dispatch:
             if isinstance(unit, plan.File):
                 with errors_naming_file(unit.path, report):
                     yield from self._replay(outcomes)
+            elif isinstance(unit, plan.AllFiles):
+                for error in outcomes[0].bad_files:
+                    if report is None:
+                        raise error
+                    report(error)
+                yield from self._replay(outcomes)
             elif unit.replicates and outcomes[0].simulated > len(unit.replicates):
                 # With several records of each replicate, they do not come replicate by replicate.
                 points = range(unit.variants.start, len(self._pipeline.first.variants))

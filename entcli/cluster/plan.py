@@ -1,6 +1,6 @@
 """Cutting a run into tasks.
 
-- A *unit* is a file, or some of what a source generates.
+- A *unit* is a file, all the files if they are paired, or some of what a source generates.
 - Its samples are measured in *parts*, each of which gives one part of the table.
 - A part is cut into *jobs*, by its samples, their draws and the estimators' sweep.
 - A *task* goes through one unit on one worker, and does its *share* of the jobs: every n-th. There
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, product
 
-from entcli.running.measurement import Measurement, Part
+from entcli.running.measurement import Measurement, Part, Span
 from entcli.running.pipeline import Pipeline
 from entcli.running.tabulating import Rows
 
@@ -29,6 +29,11 @@ class File:
 
 
 @dataclass(frozen=True)
+class AllFiles:
+    paths: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Simulation:
     """Some points of the source's sweep, and perhaps only some replicates of one point."""
 
@@ -36,11 +41,13 @@ class Simulation:
     replicates: range | None = None
 
 
-Unit = File | Simulation
+Unit = File | AllFiles | Simulation
 Job = Callable[[], Iterator[Rows]]
 
 
-def plan_files(paths: Sequence[str]) -> list[Unit]:
+def plan_files(pipeline: Pipeline, paths: Sequence[str]) -> list[Unit]:
+    if pipeline.spans_files:
+        return [AllFiles(paths)]
     return [File(path, len(paths) > 1) for path in paths]
 
 
@@ -51,7 +58,9 @@ def plan_simulations(pipeline: Pipeline, workers: int) -> list[Unit]:
         return [Simulation(range(len(variants)))]
     # Pooled counts are added in one order, and a common choice needs all the replicates.
     measurement = pipeline.measurement
-    spans_records = measurement and (measurement.is_pooled or measurement.shares_choices)
+    spans_records = measurement and (
+        measurement.span is not Span.RECORD or measurement.shares_choices
+    )
     if spans_records or len(variants) >= wanted:
         return [Simulation(part) for part in split_range(len(variants), wanted)]
     return [
@@ -65,7 +74,7 @@ def count_shares(pipeline: Pipeline, units: int, workers: int) -> int:
     measurement = pipeline.measurement
     if measurement is None:
         return 1
-    if (measurement.is_pooled or measurement.shares_choices) and not measurement.resampling:
+    if (measurement.span is Span.POOL or measurement.shares_choices) and not measurement.resampling:
         return 1
     shares = max(_SHARES_A_WORKER * workers // units, 1)
     is_repeated = measurement.resampling or any(

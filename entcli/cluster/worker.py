@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from entcli.cluster.plan import File, Simulation, Unit, cut_jobs
+from entcli.cluster.plan import AllFiles, File, Simulation, Unit, cut_jobs
 from entcli.compute.progress import log
 from entcli.compute.threads import use_threads
-from entcli.errors import EntcliError, report_os_errors
+from entcli.errors import DataError, EntcliError, report_os_errors
 from entcli.formats import access
 from entcli.plugin.registry import list_installed
 from entcli.records.batch import Batch
@@ -47,6 +47,7 @@ class Outcome:
     results: dict[tuple[int, int], list[Any]] = field(default_factory=dict)
     reached: tuple[int, int] = (0, 0)
     error: EntcliError | None = None
+    bad_files: list[DataError] = field(default_factory=list)
     simulated: int = 0
     counters: list[RecordCounter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -72,6 +73,9 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
             if isinstance(unit, File):
                 with pipeline.read_file(unit.path, unit.among_others) as batches:
                     _work(pipeline, batches, task, outcome)
+            elif isinstance(unit, AllFiles):
+                batches = pipeline.read_files(unit.paths, outcome.bad_files.append)
+                _work(pipeline, batches, task, outcome)
             else:
                 batches = pipeline.map_records(_simulate(pipeline, unit, outcome), source)
                 _work(pipeline, batches, task, outcome)

@@ -10,10 +10,16 @@ from pathlib import Path
 from entcli.errors import UsageError
 
 STANDARD_INPUT = "-"
+_EXTENSIONS = re.compile(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bgz|bz2|xz|zst))?$")
 
 # Every file that has been read, by device and number, so that none is overwritten.
 opened: dict[tuple[int, int], Path] = {}
 _shared_only = ContextVar("shared_only", default=False)
+
+
+def name_after_file(path: str) -> str:
+    """The name of a record that has none of its own: its file's, less the extensions."""
+    return "stdin" if path == STANDARD_INPUT else _EXTENSIONS.sub("", Path(path).name, count=1)
 
 
 def remember(path: Path, status: os.stat_result) -> None:

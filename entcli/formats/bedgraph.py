@@ -38,10 +38,7 @@ def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[byte
 
 
 def _extract_track(table: Table, value: str | None) -> Table:
-    name = value or next(iter(table.main), "")
-    numeric = [title for title, column in table.items() if column.dtype != object]
-    if name not in numeric:
-        raise UsageError(f"--value names the column to draw; choose among {', '.join(numeric)}")
+    name = table.choose_value(value)
     if "record" not in table or table.describe("length").scope is Scope.WINDOW:
         raise UsageError("a track needs the place of each row; leave out --pool and --mean")
     start = table.get("start", np.zeros(table.height, np.int64))

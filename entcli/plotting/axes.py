@@ -77,7 +77,9 @@ def make_legend(table: Table, keys: list[str]) -> tuple[Array, list[str]]:
     telling: list[str] = []
     named = [key for key in keys if table.describe(key).scope not in _UNNAMED]
     # A condition says more than the name of a file or of a record.
-    for key in sorted(named, key=lambda x: x == "record" or table.describe(x).scope is Scope.FILE):
+    for key in sorted(
+        named, key=lambda x: x in ("record", "other") or table.describe(x).scope is Scope.FILE
+    ):
         finer, examples = row_groups([numbers, table[key]], table.height)
         if len(examples) > len(firsts):
             numbers, firsts = finer, examples

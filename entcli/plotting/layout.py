@@ -11,7 +11,8 @@ from entcli.errors import DataError, UsageError
 from entcli.formats.cells import escape_controls
 from entcli.plotting.axes import Axes, choose_axes, make_legend, make_title
 from entcli.plotting.lines import PlottedColumn
-from entcli.plotting.picture import Line, Panel, Picture, Scale, Strips
+from entcli.plotting.picture import HeatMap, Line, Panel, Picture, Scale, Strips
+from entcli.records.matrix import Matrix, arrange_pairs, has_one_row_a_pair
 from entcli.records.record import Array
 from entcli.records.table import Table, row_groups
 
@@ -55,6 +56,12 @@ def lay_out(table: Table, view: View) -> Picture:
     sizes = np.concatenate([abs(table[name][np.isfinite(table[name])]) for name in columns])
     if sizes.max() > _LARGEST or 0 < sizes.max() < 1 / _LARGEST:
         raise DataError(f"values such as {sizes.max():.0e} are beyond any axis; rescale them")
+    doubts = {
+        word for name in columns for word in table.get_status(name)[table.find_doubtful(name)]
+    }
+    doubt = escape_controls(doubts.pop()) if len(doubts) == 1 else "status not ok"
+    if view.x is None and table.height > 1 and has_one_row_a_pair(table):
+        return Picture("", Scale(""), [], doubt, [_make_heat_map(table, x) for x in columns])
     chosen = choose_axes(table, view.x)
     is_log = _is_log(chosen.x, chosen.scale.is_log, view.log, "x")
     chosen = replace(chosen, scale=replace(chosen.scale, is_log=is_log))
@@ -68,11 +75,13 @@ def lay_out(table: Table, view: View) -> Picture:
     panels = [_lay_out_panel(table, each, chosen, members, view.log) for each in sets]
     records = set(table["record"].tolist()) if "record" in table else set()
     title = escape_controls(str(records.pop() or "")) if len(records) == 1 else ""
-    doubts = {
-        word for name in columns for word in table.get_status(name)[table.find_doubtful(name)]
-    }
-    doubt = escape_controls(doubts.pop()) if len(doubts) == 1 else "status not ok"
     return Picture(title, chosen.scale, panels, doubt)
+
+
+def _make_heat_map(table: Table, name: str) -> HeatMap:
+    rows, columns, values = arrange_pairs(table, name)
+    matrix = Matrix(list(map(escape_controls, rows)), list(map(escape_controls, columns)), values)
+    return HeatMap(make_title(table, name), matrix, int(table.find_doubtful(name).sum()))
 
 
 def _split_into_lines(table: Table, chosen: Axes) -> list[Array]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from entcli.records.matrix import Matrix
 from entcli.records.record import Array
 
 # More points than this cannot be told apart, on a screen or on paper.
@@ -98,10 +99,31 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class HeatMap:
+    """One value of each pair of records. `doubtful` is the number whose status is not `ok`."""
+
+    title: str
+    matrix: Matrix
+    doubtful: int
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Without the diagonal, which would leave all the pairs one colour."""
+        rows, columns, values = self.matrix
+        shown = np.isfinite(values) & np.not_equal.outer(rows, columns)
+        shown = shown if shown.any() else np.isfinite(values)
+        return values[shown].min(), values[shown].max()
+
+    def describe_doubt(self, doubt: str) -> str:
+        return f"{doubt}: {self.doubtful:,} of the pairs" * (self.doubtful > 0)
+
+
+@dataclass(frozen=True)
 class Picture:
-    """Panels above one another. `doubt` is the status of the doubtful values."""
+    """Panels above one another, or else heat maps. `doubt` is the status of doubtful values."""
 
     title: str
     x: Scale
     panels: list[Panel]
     doubt: str
+    heat_maps: list[HeatMap] = field(default_factory=list)

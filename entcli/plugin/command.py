@@ -21,7 +21,7 @@ from entcli.plugin.reserved import RESERVED
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.record import Series, Symbols
 
-_BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
+BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
     Symbols: (SymbolBatch,),
     Series: (SeriesBatch,),
     SymbolBatch: (SymbolBatch,),
@@ -51,16 +51,17 @@ class Command:
         self.inherited = self._find_parameter(Inherited)
         # What a caller from Python may pass by position: the data, and then the options.
         self.arguments = [name for name in declared if name not in (self.chance, self.inherited)]
-        first = self.hints.get(self.arguments[0]) if self.arguments else None
-        kinds = [kind for kind in get_args(first) or (first,) if isinstance(kind, type)]
+        annotation, data_arguments = self._find_data()
+        kinds = list_kinds(annotation)
         self.reads_files = Input in kinds
-        self.takes = tuple(batch for kind in kinds for batch in _BATCH_OF.get(kind, ()))
+        self.takes = tuple(batch for kind in kinds for batch in BATCH_OF.get(kind, ()))
         self.takes_batches = any(issubclass(kind, Batch) for kind in kinds)
         if self.kind != "source" and not self.takes:
             raise TypeError("its first parameter must be Symbols, Series or a batch of them")
+        self.data_arguments = self.arguments[: data_arguments * self.takes_data]
         self.parameters = {
             name: Parameter.from_annotation(name, self.hints.get(name), declared[name].default)
-            for name in self.arguments[self.takes_data :]
+            for name in self.arguments[len(self.data_arguments) :]
             if name not in self.supplied
         }
         if taken := RESERVED & set(self.parameters):
@@ -71,6 +72,10 @@ class Command:
     @property
     def takes_data(self) -> bool:
         return self.reads_files or bool(self.takes)
+
+    def _find_data(self) -> tuple[Any, int]:
+        """The annotation that says what it takes, and the number of parameters that take it."""
+        return (self.hints.get(self.arguments[0]) if self.arguments else None), 1
 
     def _find_parameter(self, kind: type) -> str | None:
         return next((name for name, hint in self.hints.items() if hint is kind), None)
@@ -99,6 +104,11 @@ class Command:
         for large, run in groupby(pieces, lambda span: lengths[span.start] >= _PIECE):
             alike = list(run)
             yield from map(apply, alike) if large else parallel(apply, alike, self.title)
+
+
+def list_kinds(annotation: Any) -> list[type]:
+    """The classes that an annotation allows."""
+    return [kind for kind in get_args(annotation) or (annotation,) if isinstance(kind, type)]
 
 
 def iterate_results(given: Any) -> Iterable[Any]:

@@ -13,6 +13,7 @@ from entcli.plugin.hooks import implementation
 from entcli.plugin.options import REQUIRED
 from entcli.records.batch import Batch
 from entcli.records.results import Columns, Tally, stack_columns
+from entcli.records.schema import Comparison
 
 Units = Mapping[str, str] | Callable[[dict[str, Any]], Mapping[str, str]]
 # For each chosen column, how to settle on one value among those of several samples.
@@ -22,6 +23,8 @@ Chooses = Mapping[str, Callable[[list[float]], float]]
 class Estimator(Command):
     kind = "estimator"
     supplied = ("summary",)
+    # What its values mean, if they are of two records.
+    comparison: Comparison | None = None
 
     def __init__(
         self,
@@ -49,19 +52,23 @@ class Estimator(Command):
         self.pools = (get_origin(returns) or returns) is Tally
 
     def get_units(self, given: dict[str, Any]) -> Mapping[str, str]:
-        if not callable(self._units):
-            return self._units
+        return self._units(self.fill_in_defaults(given)) if callable(self._units) else self._units
+
+    def get_comparison(self, is_first_main: bool) -> Comparison | None:
+        if self.comparison is None or is_first_main:
+            return self.comparison
+        return self.comparison._replace(to_itself=np.nan)
+
+    def fill_in_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
         defaults = {name: each.default for name, each in self.parameters.items()}
-        return self._units(
-            {name: None if x is REQUIRED else x for name, x in defaults.items()} | given
-        )
+        return {name: None if x is REQUIRED else x for name, x in defaults.items()} | given
 
     @implementation
     def entcli_measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
         def measure(piece: Batch, _first: int) -> tuple[int, Columns]:
             if self.takes_batches:
-                return len(piece), _finish(self.function(piece, **options))
-            results = (_finish(self.function(record, **options)) for record in piece)
+                return len(piece), finish_result(self.function(piece, **options))
+            results = (finish_result(self.function(record, **options)) for record in piece)
             return len(piece), stack_columns([(1, columns) for columns in results])
 
         return stack_columns(list(self.map_pieces(measure, batch)))
@@ -75,7 +82,7 @@ class Estimator(Command):
         return chain.from_iterable(self.map_pieces(count, batch))
 
 
-def _finish(result: Columns | Tally[Any]) -> Columns:
+def finish_result(result: Columns | Tally[Any]) -> Columns:
     columns = result.finish(result.counts) if isinstance(result, Tally) else result
     sizes = {name: len(x) for name, x in columns.items() if _is_column(x)}
     if len(set(sizes.values())) > 1:

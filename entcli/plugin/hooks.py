@@ -14,6 +14,7 @@ import pluggy
 if TYPE_CHECKING:
     from entcli.formats.input import Input
     from entcli.records.batch import Batch
+    from entcli.records.pairs import Pairs
     from entcli.records.results import Columns, Tally
 
 # It rises when a change to these hooks or to the public API would break a plugin.
@@ -58,3 +59,11 @@ class Hooks:
     @specification(firstresult=True)
     def entcli_count(self, batch: "Batch", options: dict[str, Any]) -> "Iterator[Tally[Any]]":
         """Give an estimator's counts of a pooled batch, in parts that are to be added in turn."""
+
+    @specification(firstresult=True)
+    def entcli_prepare(self, batch: "Batch", options: dict[str, Any], are_others: bool) -> Any:
+        """Give what an estimator of two records makes of each record of one side."""
+
+    @specification(firstresult=True)
+    def entcli_compare(self, pairs: "Pairs[Any]", options: dict[str, Any]) -> "Columns":
+        """Give the rows of an estimator of two records."""

@@ -2,7 +2,7 @@
 
 import inspect
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NamedTuple
 
 import typer
@@ -14,8 +14,10 @@ from entcli.plugin.registry import Plugin, load
 from entcli.plugin.reserved import SWITCHES, VALUED
 
 HELP_FLAGS = ["-h", "--help"]
+_REPEATED = ("label", "pairs", "against")
+_AGAINST = "--against"
 _RUN_OPTIONS = {
-    name: Parameter(name, bool if name in SWITCHES else str, name == "label", (), None, Option())
+    name: Parameter(name, bool if name in SWITCHES else str, name in _REPEATED, (), None, Option())
     for name in SWITCHES + VALUED
 }
 
@@ -59,7 +61,9 @@ def parse_words(plugin: Plugin, words: list[str]) -> Words:
     context = typer.Context(command, info_name=plugin.name, help_option_names=HELP_FLAGS)
     try:
         # Only the words are wanted. Converting them too would have typer import pydantic.
-        parsed, _, _ = command.make_parser(context).parse_args(list(words))
+        parsed, _, _ = command.make_parser(context).parse_args(
+            list(words if "against" in own else _repeat_against(words))
+        )
     except typer.TyperException as error:
         message = f"{error.format_message().rstrip('.')}; see --help"
         if hasattr(error, "possibilities"):
@@ -73,7 +77,20 @@ def parse_words(plugin: Plugin, words: list[str]) -> Words:
         elif parameter.many and name in given:
             given[name] = ",".join(given[name])
     run_options = {name: given.pop(name) for name in list(given) if name not in own}
+    if "pairs" in run_options:
+        run_options["pairs"] = ",".join(run_options["pairs"])
     return Words(given, run_options, files, wants_help)
+
+
+def _repeat_against(words: list[str]) -> Iterator[str]:
+    """`--against a b` as `--against a --against b`, so that it takes what a wildcard gives."""
+    is_open, before = False, ""
+    for word in words:
+        if word.startswith("-") and word != "-":
+            is_open = word.partition("=")[0] == _AGAINST
+        elif is_open and before != _AGAINST:
+            yield _AGAINST
+        yield (before := word)
 
 
 def annotate(parameter: Parameter, **settings: Any) -> Any:

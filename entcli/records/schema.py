@@ -1,5 +1,6 @@
 """What a table knows of each of its columns."""
 
+import math
 from enum import Enum
 from typing import Literal, NamedTuple
 
@@ -23,6 +24,14 @@ _WITHOUT_UNIT = ("z", "p", "q")
 SIZES = ("records", "length", "gaps")
 
 
+class Comparison(NamedTuple):
+    """What a value of two records means. `to_itself` is that of a record paired with itself."""
+
+    is_symmetric: bool
+    is_distance: bool
+    to_itself: float = math.nan
+
+
 class Column(NamedTuple):
     role: Role = Role.VALUE
     unit: str | None = None
@@ -40,11 +49,21 @@ class Column(NamedTuple):
     # Which statistic this is, and the name of the column that it is of.
     statistic: Statistic | None = None
     of: str | None = None
+    # For a value of two records, which the labels `record` and `other` name.
+    comparison: Comparison | None = None
 
     def derive(self, name: str, statistic: Statistic) -> "Column":
         """The column for a statistic of this one, which has that name."""
         unit = None if statistic in _WITHOUT_UNIT else self.unit
-        return Column(Role.STATISTIC, unit, status=self.status, statistic=statistic, of=name)
+        comparison = self.comparison and self.comparison._replace(to_itself=math.nan)
+        return Column(
+            Role.STATISTIC,
+            unit,
+            status=self.status,
+            statistic=statistic,
+            of=name,
+            comparison=comparison,
+        )
 
 
 Schema = dict[str, Column]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from entcli.errors import UsageError
 from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.schema import Column, Role, Schema, Statistic
@@ -53,6 +54,15 @@ class Table(dict[str, Array]):
 
     def list_columns(self, role: Role) -> tuple[str, ...]:
         return tuple(name for name in self if self.describe(name).role is role)
+
+    def choose_value(self, asked: str | None) -> str:
+        """The column of numbers that `--value` names, or else the first main one."""
+        numeric = [name for name, values in self.items() if values.dtype != object]
+        if (name := asked or next(iter(self.main), "")) not in numeric:
+            raise UsageError(
+                f"--value names a column of numbers; choose among {', '.join(numeric)}"
+            )
+        return name
 
     def add_column(self, name: str, values: Array, column: Column) -> None:
         self[name], self.schema = values, self.schema | {name: column}

@@ -1,20 +1,20 @@
 """From the options of a run to its parts. Only the parts that it needs are imported."""
 
-from collections.abc import Collection
 from functools import partial
+from typing import Any, cast
 
 from entcli.errors import UsageError
-from entcli.records.labels import Scope, Scopes, find_innermost
-from entcli.running.measurement import Measurement, Sampling
+from entcli.plugin.pair_estimator import PairEstimator
+from entcli.running.measurement import Measurement, Sampling, Span
+from entcli.running.reading import read_as_it_stands
 from entcli.running.samples.separate import separate_records
-from entcli.running.settings import Settings
+from entcli.running.settings import PAIR_OPTIONS, Settings
 from entcli.running.stages import TableStage
 from entcli.running.steps import Step
 
 
 def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
-    is_ensemble = any(step.estimator.ensemble for step in steps)
-    estimators = [_prepare(step, settings, is_ensemble) for step in steps]
+    estimators = [_prepare(step, steps[0], settings) for step in steps]
     if len(axes := {step.axis[:1]: step.name for step in estimators}) > 1:
         raise UsageError(
             f"{' and '.join(axes.values())} have different axes and cannot share a table; "
@@ -25,19 +25,10 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
         from entcli.running.resampling.null import NullModel
 
         resampling = NullModel(settings.null, settings.null_count)
-    sampling: Sampling = partial(separate_records, max_gaps=settings.max_gaps)
-    if is_pooled := settings.pool or is_ensemble:
-        from entcli.running.samples.pooled import pool_records
-
-        sampling = partial(
-            pool_records,
-            collapsed=_collapse_innermost if is_ensemble else _collapse_file,
-            max_gaps=settings.max_gaps,
-            is_resampled=bool(resampling),
-        )
+    sampling, span = _choose_sampling(estimators, settings)
     # The rows of curves are averaged at equal places on their axis, whatever was chosen.
     chooses = any(step.estimator.chooses and not step.axis for step in estimators)
-    return Measurement(estimators, sampling, resampling, is_pooled, settings.mean and chooses)
+    return Measurement(estimators, sampling, span, resampling, settings.mean and chooses)
 
 
 def build_stages(settings: Settings, measurement: Measurement) -> list[TableStage]:
@@ -52,23 +43,47 @@ def build_stages(settings: Settings, measurement: Measurement) -> list[TableStag
         from entcli.running.stages.mean import average_rows
 
         stages.append(average_rows)
+    if settings.nearest:
+        from entcli.running.stages.nearest import keep_nearest
+
+        stages.append(keep_nearest)
     return stages
 
 
-def _prepare(step: Step, settings: Settings, is_ensemble: bool) -> Step:
-    estimator = step.estimator
-    if estimator.ensemble != is_ensemble:
-        raise UsageError(f"{step.name} measures each record, not an ensemble; run it apart")
-    if settings.pool and not estimator.pools:
+def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampling, Span]:
+    if isinstance(estimators[0].estimator, PairEstimator):
+        from entcli.running.samples.pairing import PairSampling
+
+        pairings = [cast(PairEstimator, step.estimator).pairing for step in estimators]
+        sampling = PairSampling(
+            settings,
+            is_aligned=any(each.is_aligned for each in pairings),
+            needs_both_orders=settings.nearest
+            or not all(x.comparison.is_symmetric for x in pairings),
+            read=partial(read_as_it_stands, following=estimators[0]),
+        )
+        return sampling, Span.FILES if settings.pool and not settings.against else Span.PAIRS
+    if given := [name for name in PAIR_OPTIONS if getattr(settings, name)]:
+        raise UsageError(f"--{given[0]} is for an estimator of two records, and this is none")
+    is_ensemble = estimators[0].estimator.ensemble
+    if not settings.pool and not is_ensemble:
+        return partial(separate_records, max_gaps=settings.max_gaps), Span.RECORD
+    from entcli.running.samples import pooled
+
+    collapsed = pooled.collapse_innermost if is_ensemble else pooled.collapse_file
+    options: dict[str, Any] = {"max_gaps": settings.max_gaps, "is_resampled": bool(settings.null)}
+    return partial(pooled.pool_records, collapsed=collapsed, **options), Span.POOL
+
+
+def _prepare(step: Step, first: Step, settings: Settings) -> Step:
+    estimator, is_paired = step.estimator, isinstance(step.estimator, PairEstimator)
+    if estimator.ensemble != first.estimator.ensemble:
+        single = first if estimator.ensemble else step
+        raise UsageError(f"{single.name} measures each record, not an ensemble; run it apart")
+    if is_paired != isinstance(first.estimator, PairEstimator):
+        raise UsageError(f"only one of {first.name} and {step.name} measures pairs; run them apart")
+    if settings.pool and not estimator.pools and not is_paired:
         raise UsageError(f"{step.name} has no counts to add up; leave out --pool")
     if settings.summary and estimator.axis and not estimator.has_summary:
         raise UsageError(f"{step.name} has no summary; leave out --summary")
     return step.supply(summary=settings.summary) if estimator.has_summary else step
-
-
-def _collapse_file(_scopes: Scopes) -> Collection[Scope]:
-    return Scope.RECORD, Scope.WINDOW
-
-
-def _collapse_innermost(scopes: Scopes) -> Collection[Scope]:
-    return (find_innermost(scopes),)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import NamedTuple
 
 from entcli.records.batch import Batch
@@ -18,6 +19,15 @@ _ROWS_A_RUN = 1 << 17
 _GROWTH_OF_RUNS = 32
 
 
+class Span(Enum):
+    """How much of the input one sample may reach over."""
+
+    RECORD = "a record"
+    POOL = "all the records of an input, together"
+    PAIRS = "any two records of an input"
+    FILES = "any two inputs"
+
+
 class Part(NamedTuple):
     """Samples, the choices that they inherit, and their estimates if those are already known."""
 
@@ -28,12 +38,12 @@ class Part(NamedTuple):
 
 @dataclass
 class Measurement:
-    """`is_pooled` says that a sample spans records, and `shares_choices` that a choice does."""
+    """With `shares_choices`, the samples that are averaged must agree on their choices."""
 
     estimators: list[Step]
     sampling: Sampling
+    span: Span
     resampling: Resampling | None
-    is_pooled: bool
     shares_choices: bool
     _samples_a_run: int = 1
 
@@ -52,7 +62,7 @@ class Measurement:
 
     def measure(self, part: Part, estimators: list[Step], draws: range) -> Iterator[Rows]:
         """The rows of these draws of each sample and, with the first of them, its own rows."""
-        if not self.resampling and not estimators[0].axis:
+        if not self.resampling and not estimators[0].axis and self.span in (Span.RECORD, Span.POOL):
             yield self._measure(part, estimators, draws)
             return
         first = 0
@@ -81,8 +91,8 @@ class Measurement:
             choices = read_choices(own, estimators) if own else {}
             rows += [tabulate(estimators, x) for x in samples.estimate(drawn, estimators, choices)]
             if draws.start == 0:
-                checks = map(resampling.check, samples.members)
-                rows[0] = rows[0]._replace(objections=dict(x for y in checks for x in y.items()))
+                found = dict(x for each in samples.members for x in resampling.check(each).items())
+                rows[0] = rows[0]._replace(objections=samples.spread_objections(found))
         return concatenate_rows(rows)
 
     def _gather_with_choices(self, records: Iterable[Members]) -> Iterator[Part]:

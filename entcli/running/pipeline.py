@@ -7,22 +7,19 @@ from itertools import pairwise
 from typing import Any
 
 from entcli.compute.progress import tracked
-from entcli.errors import DataError, UsageError
-from entcli.formats.access import STANDARD_INPUT
+from entcli.errors import UsageError
 from entcli.formats.input import Input, open_input
-from entcli.formats.streams import is_stream, read_stream
 from entcli.plugin.discovery import KINDS
 from entcli.records.batch import Batch
 from entcli.records.labels import Label
 from entcli.running.assembly import build_measurement, build_stages
 from entcli.running.labelling import add_run_labels, parse_labels
-from entcli.running.measurement import Measurement
-from entcli.running.recognition import recognise
-from entcli.running.settings import Settings
+from entcli.running.measurement import Measurement, Span
+from entcli.running.reading import Report, errors_naming_file, read_records
+from entcli.running.settings import PAIR_OPTIONS, Settings
 from entcli.running.stages import TableStage
 from entcli.running.steps import Step, check_sweep_size
 
-Report = Callable[[DataError], None]
 Opener = Callable[[str], AbstractContextManager[Input]]
 
 
@@ -46,7 +43,7 @@ class Pipeline:
                     "the order is one source, then mappings, then estimators"
                 )
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
-        for name in ("pool", "summary", "mean", "null", "fdr"):
+        for name in ("pool", "summary", "mean", "null", "fdr", *PAIR_OPTIONS):
             if getattr(settings, name) and not estimators:
                 raise UsageError(f"--{name} belongs with an estimator")
         check_sweep_size(len(step.variants) for step in steps)
@@ -59,6 +56,10 @@ class Pipeline:
     @property
     def reads_files(self) -> bool:
         return self.source is None or self.source.plugin.command.reads_files
+
+    @property
+    def spans_files(self) -> bool:
+        return self.measurement is not None and self.measurement.span is Span.FILES
 
     @property
     def steps(self) -> list[Step]:
@@ -87,7 +88,20 @@ class Pipeline:
                 ):
                     yield from self._measure(batches)
 
+        if self.spans_files:
+            return self.finish(self._measure(self.read_files(paths, report, opener)))
         return self.finish(measure_files())
+
+    def read_files(
+        self, paths: Sequence[str], report: Report | None, opener: Opener = open_input
+    ) -> Iterator[Batch]:
+        """The records of all the files that can be read whole."""
+        for path in tracked(paths, "files"):
+            with (
+                errors_naming_file(path, report),
+                self.read_file(path, len(paths) > 1, opener) as x,
+            ):
+                yield from list(x)
 
     def run_on_records(self, batches: Iterable[Batch]) -> Iterator[Any]:
         """The results for records that are at hand."""
@@ -103,10 +117,7 @@ class Pipeline:
     ) -> Iterator[Iterator[Batch]]:
         """The records of a file, as the last mapping gives them."""
         with opener(path) as file:
-            if self.source is None and is_stream(file):
-                batches = read_stream(file)
-            else:
-                batches = (self.source or recognise(file, path, self.first)).read(file)
+            batches = read_records(file, path, self.source, self.first)
             yield self.map_records(batches, file.name, path if among_others else None)
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
@@ -126,15 +137,3 @@ class Pipeline:
 
     def _measure(self, batches: Iterator[Batch]) -> Iterator[Any]:
         return self.measurement.run(batches) if self.measurement else batches
-
-
-@contextmanager
-def errors_naming_file(path: str, report: Report | None) -> Iterator[None]:
-    """Put the name of the file to an error in its data, and report or raise that."""
-    try:
-        yield
-    except DataError as error:
-        located = DataError(f"{'standard input' if path == STANDARD_INPUT else path}: {error}")
-        if report is None:
-            raise located from error
-        report(located)

@@ -18,7 +18,7 @@ from entcli.formats.input import Input
 from entcli.formats.saved_cells import split_cells
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import list_installed
-from entcli.records.labels import get_standard_scope, parse_label
+from entcli.records.labels import Scope, get_standard_scope, parse_label
 from entcli.records.record import Array
 from entcli.records.schema import LABELS, SIZE, SIZES, Column, Role, Schema, Statistic
 from entcli.records.table import Table, row_groups
@@ -41,6 +41,8 @@ def read_table(file: Input) -> Table:
     # A summary has the columns of its estimator, but not the axis, or not as its first.
     authors = [each for each in authors if each.axis[:1] == tuple(measured[:1])] or authors
     texts = {name for each in authors for name in each.text} | set(filter(_is_status, measured))
+    compares = {"record", "other"} <= set(labels) and any(each.comparison for each in authors)
+    texts |= {"other"} if compares else set()
     numeric = [name for name in names if name not in ("record", "file", *texts)]
     if not any(any(map(_DECIMAL_POINT.fullmatch, cells[name])) for name in reversed(numeric)):
         cells |= {name: [_DECIMAL_COMMA.sub(r"\1.\2", x) for x in cells[name]] for name in numeric}
@@ -50,6 +52,11 @@ def read_table(file: Input) -> Table:
         columns[name] = _parse_texts(column) if name in texts else parse(name, column)
     schema = {name: LABELS[get_standard_scope(name)] for name in labels}
     schema |= dict.fromkeys(columns.keys() & SIZES, SIZE)
+    if compares:
+        # The files of --against are not among the records. Of two records, only one is an other.
+        records, others = set(columns["record"]), set(columns["other"])
+        is_within = bool(records & others) or len(records) == len(others) == 1
+        schema["other"] = LABELS[Scope.RECORD if is_within else Scope.FILE]
     table = Table(columns, schema)
     return Table(columns, schema | _describe_measured(table, measured, authors))
 
@@ -123,6 +130,7 @@ def _describe_measured(table: Table, names: list[str], authors: list[Estimator])
                 is_main=name in main,
                 is_chosen=any(name in each.chooses for each in authors),
                 status=None if name in axis else next(filter(_is_status, names[place:]), None),
+                comparison=authors[0].get_comparison([name] == main[:1]) if authors else None,
             )
     return schema
 

@@ -22,6 +22,16 @@ class Settings:
     mean: Annotated[
         bool, Option("Average the replicates, else the windows, else the records of each file.")
     ] = False
+    pairs: Annotated[
+        list[str] | None, Option("The pairs to measure, as O1:O2,Fz:Cz; by default all in a file.")
+    ] = None
+    against: Annotated[
+        list[str] | None,
+        Option("Pair each record with each of these files, pooled.", excludes=("pairs",)),
+    ] = None
+    nearest: Annotated[
+        bool, Option("Keep each record's closest other, with the margin to the next.")
+    ] = False
     label: Annotated[
         list[str] | None, Option("Give every record this label. It may be repeated.")
     ] = None
@@ -36,7 +46,10 @@ class Settings:
     def from_options(cls, given: dict[str, Any]) -> Self:
         if isinstance(labels := given.get("label"), dict):
             given = given | {"label": [f"{key}={value}" for key, value in labels.items()] or None}
+        if isinstance(path := given.get("against"), str):
+            given = given | {"against": [path]}
         return cls(**resolve("a run", RUN_OPTIONS, given)) if given else cls()
 
 
 RUN_OPTIONS = read_parameters(Settings)
+PAIR_OPTIONS = ("pairs", "against", "nearest")

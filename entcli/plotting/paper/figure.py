@@ -9,7 +9,13 @@ from matplotlib.figure import Figure
 
 from entcli.compute.progress import note
 from entcli.plotting.paper.legend import draw_legend, list_entries
-from entcli.plotting.paper.panels import MOST_ROWS, draw_curves, draw_dots, draw_strips
+from entcli.plotting.paper.panels import (
+    MOST_ROWS,
+    draw_curves,
+    draw_dots,
+    draw_heat_map,
+    draw_strips,
+)
 from entcli.plotting.picture import Picture
 
 _STYLE: dict[Any, Any] = {
@@ -43,9 +49,20 @@ def render_figure(picture: Picture, kind: str) -> bytes:
 @mpl.rc_context(_STYLE)
 def draw_figure(picture: Picture) -> Figure:
     figure = Figure(layout="constrained")
-    (_draw_side_by_side if picture.x.names else _draw_stacked)(figure, picture)
+    if picture.heat_maps:
+        _draw_heat_maps(figure, picture)
+    else:
+        (_draw_side_by_side if picture.x.names else _draw_stacked)(figure, picture)
     figure.axes[0].set_title(picture.title, loc="left", parse_math=False)
     return figure
+
+
+def _draw_heat_maps(figure: Figure, picture: Picture) -> None:
+    maps = picture.heat_maps
+    height, width = (1.8 + max(0.11 * min(x, MOST_ROWS), 2) for x in maps[0].matrix.values.shape)
+    figure.set_size_inches(width + 1, height * len(maps))
+    for axes, heat_map in zip(figure.subplots(len(maps), squeeze=False)[:, 0], maps, strict=True):
+        draw_heat_map(axes, heat_map, picture.doubt)
 
 
 def _draw_side_by_side(figure: Figure, picture: Picture) -> None:

@@ -1,4 +1,4 @@
-"""The three kinds of panel: curves, dots by name, and rows of colour."""
+"""The kinds of panel: curves, dots by name, rows of colour, and heat maps."""
 
 import textwrap
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import ticker
 
 from entcli.plotting.paper.legend import BAND, DOT, GREY, HOLLOW, choose_style, shorten
-from entcli.plotting.picture import Line, Panel, Scale, Strips
+from entcli.plotting.picture import HeatMap, Line, Panel, Scale, Strips
 
 MOST_ROWS = 80
 _FEW_POINTS = 25
@@ -58,7 +58,7 @@ def draw_dots(axes: Any, names: list[str], panel: Panel) -> None:
     axes.set(xscale=_name_scale(panel.y), ylim=(len(names) - 0.4, -0.6), axisbelow=True)
     axes.set_xlabel(panel.y.title, parse_math=False)
     axes.grid(axis="y", color="#E5E5E5", linewidth=0.5)
-    _name_rows(axes, names)
+    _name_ticks(axes.yaxis, names)
     for line in panel.lines:
         colour = choose_style(panel, line, dotted=True)["color"]
         if line.null:
@@ -71,23 +71,38 @@ def draw_dots(axes: Any, names: list[str], panel: Panel) -> None:
 
 
 def draw_strips(axes: Any, y: Scale, strips: Strips, doubt: str) -> None:
-    low, high = strips.limits
-    colours: dict[str, Any] = {"norm": _name_scale(y), "vmin": low, "vmax": high}
-    if low < 0 < high:
-        reach = max(-low, high)
-        colours |= {"cmap": "coolwarm", "vmin": -reach, "vmax": reach}
+    colours = _choose_colours(*strips.limits) | {"norm": _name_scale(y)}
     frame = (*strips.extent, len(strips.names) - 0.5, -0.5)
     cells = strips.average_cells(_CELLS_A_STRIP)
     image = axes.imshow(cells, extent=frame, aspect="auto", interpolation="nearest", **colours)
-    _name_rows(axes, strips.names)
+    _name_ticks(axes.yaxis, strips.names)
     axes.set_title(strips.describe_doubt(doubt), loc="right", parse_math=False)
     bar = axes.figure.colorbar(image, ax=axes, extend="both", aspect=30)
     bar.set_label(y.title, parse_math=False)
 
 
-def _name_rows(axes: Any, names: list[str]) -> None:
-    rows = range(0, len(names), -(-len(names) // MOST_ROWS))
-    axes.set_yticks(rows, [shorten(names[row]) for row in rows], fontsize=7, parse_math=False)
+def draw_heat_map(axes: Any, heat_map: HeatMap, doubt: str) -> None:
+    rows, columns, values = heat_map.matrix
+    colours = _choose_colours(*heat_map.limits)
+    image = axes.imshow(values, aspect="auto", interpolation="nearest", **colours)
+    _name_ticks(axes.yaxis, rows)
+    _name_ticks(axes.xaxis, columns, rotation=90)
+    axes.set(xlabel="other", ylabel="record")
+    axes.set_title(heat_map.describe_doubt(doubt), loc="right", parse_math=False)
+    axes.figure.colorbar(image, ax=axes, aspect=30).set_label(heat_map.title, parse_math=False)
+
+
+def _choose_colours(low: float, high: float) -> dict[str, Any]:
+    """Values of both signs get two colours, which meet at zero."""
+    if low < 0 < high:
+        return {"cmap": "coolwarm", "vmin": min(low, -high), "vmax": max(-low, high)}
+    return {"vmin": low, "vmax": high}
+
+
+def _name_ticks(axis: Any, names: list[str], **style: Any) -> None:
+    places = range(0, len(names), -(-len(names) // MOST_ROWS))
+    labels = [shorten(names[place]) for place in places]
+    axis.set_ticks(places, labels, fontsize=7, parse_math=False, **style)
 
 
 def _name_scale(scale: Scale) -> str:

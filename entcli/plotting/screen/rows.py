@@ -1,4 +1,4 @@
-"""Pictures that have a row of characters for each name: bars along a track, or dots on a scale."""
+"""Pictures with a row of characters for each name: bars, dots, or the cells of a heat map."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,11 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Panel, Picture, Strips
+from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, HeatMap, Panel, Picture, Strips
 from entcli.plotting.screen.legend import COLOURS, GREY, choose_colour, wrap_entries
 
 _LEVELS = np.array(list("▁▂▃▄▅▆▇█ "))
+_SHADES = "·░▒▓█"
 _MOST_ROWS = 200
 _LONGEST_NAME = 30
 _ROOM_FOR_VALUE = 14
@@ -58,6 +59,35 @@ def draw_dots(picture: Picture, panel: Panel, width: int) -> Iterator[Text]:
         yield Text.assemble(name, " │", *row, "│ ", own[0] if len(own) == 1 else "")
     yield Text(" " * (cell_len(names[0]) + 2) + f"{low:.5g}".ljust(cells - 10) + f"{high:10.5g}")
     yield from wrap_entries(list(_draw_legend(picture, panel)), width)
+
+
+def draw_heat_map(heat_map: HeatMap, doubt: str, width: int) -> Iterator[Text]:
+    """Columns go by numbers, which a square map shares with its rows and any other lists below."""
+    rows, columns, values = heat_map.matrix
+    digits = len(str(max(len(rows), len(columns))))
+    numbered = [f"{number:{digits}} {name}" for number, name in enumerate(rows, 1)]
+    names = _align((numbered if rows == columns else rows)[:_MOST_ROWS])
+    room = max(width - cell_len(names[0]) - 1, 10)
+    cell, shown = min(max(room // len(columns), 1), 4), min(len(columns), room)
+    low, high = heat_map.limits
+    levels = np.clip(
+        (values[:, :shown] - low) / (high - low or 1) * len(_SHADES), 0, len(_SHADES) - 1
+    )
+    shades = np.array([x * cell for x in _SHADES + " "])
+    every = 1 if cell > digits else 5 if 5 * cell > digits else 10
+    ticks = "".join(str(number + 1).ljust(every * cell) for number in range(0, shown, every))
+    yield Text(" " * (cell_len(names[0]) + 1) + ticks.rstrip())
+    for name, row in zip(names, np.nan_to_num(levels, nan=-1).astype(int), strict=False):
+        yield Text.assemble(name, " ", ("".join(shades[row]).rstrip(), COLOURS[0]))
+    if rows != columns:
+        yield from wrap_entries([Text(f"{i} {x}") for i, x in enumerate(columns[:shown], 1)], width)
+    yield Text(f"{_SHADES[0]} is {low:.4g} and {_SHADES[-1]} is {high:.4g}")
+    if shown < len(columns) or len(names) < len(rows):
+        yield Text(
+            f"this is a corner of {len(rows):,} by {len(columns):,}; --plot-file has all", "dim"
+        )
+    if heat_map.doubtful:
+        yield Text(heat_map.describe_doubt(doubt), "dim")
 
 
 def _draw_legend(picture: Picture, panel: Panel) -> Iterator[Text]:

@@ -9,7 +9,7 @@ from rich.text import Text
 from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Panel, Picture
 from entcli.plotting.screen.canvas import Ruler, Stroke, draw_frame
 from entcli.plotting.screen.legend import COLOURS, GREY, choose_colour, wrap_entries
-from entcli.plotting.screen.rows import draw_bars, draw_dots
+from entcli.plotting.screen.rows import draw_bars, draw_dots, draw_heat_map
 
 # Where colours are lacking or run out, lines differ by the character that they are drawn with.
 _MARKS = "*+ox#@=%&~$s"
@@ -26,7 +26,11 @@ def render_text(picture: Picture, console: Console) -> str:
 
 def _draw(picture: Picture, console: Console) -> None:
     width = min(max(console.width, 40), 140) - _MARGIN
-    height = max(min(console.height - 6, 24) // len(picture.panels) - 2, 10)
+    for heat_map in picture.heat_maps:
+        console.print(Text(heat_map.title, "bold"))
+        for part in draw_heat_map(heat_map, picture.doubt, width + _MARGIN):
+            console.print(part, soft_wrap=True)
+    height = max(min(console.height - 6, 24) // max(len(picture.panels), 1) - 2, 10)
     for panel in picture.panels:
         heading = ": ".join(filter(None, [picture.title, panel.y.title]))
         console.print(Text(heading, "bold"))

@@ -68,6 +68,10 @@ class Samples(ABC):
     ) -> Iterator[Estimates]:
         """Run the estimators on their own members, or on resamples of those."""
 
+    def spread_objections(self, objections: Mapping[int, str]) -> Mapping[int, str]:
+        """From statuses by the numbers that the members have, to statuses by sample."""
+        return objections
+
 
 def make_key(place: int, variant: Variant) -> Key:
     return place, tuple(variant.labels.values())

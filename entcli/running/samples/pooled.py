@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from entcli.errors import DataError
-from entcli.records.labels import Scope, Scopes
+from entcli.records.labels import Scope, Scopes, find_innermost
 from entcli.records.namesakes import NamesakeCounter
 from entcli.records.results import Tally
 from entcli.records.table import group_in_order, split_groups
@@ -54,8 +54,8 @@ def pool_records(
     records: Iterable[Members], collapsed: Collapsed, max_gaps: float | None, is_resampled: bool
 ) -> Iterator[Samples]:
     """File by file, a pool for each set of records that differ only in the collapsed scopes."""
-    for _, of_file in groupby(_cut_at_files(records), _get_file):
-        members = _assign_pools(of_file, collapsed)
+    for of_file in split_files(records):
+        members = assign_pools(of_file, collapsed)
         yield PooledRecords(Spool(members) if is_resampled else members, collapsed, max_gaps)
 
 
@@ -107,7 +107,7 @@ class _Pool:
         return Estimates(self._samples, self._draws, self._labels, self._scopes, sizes, results)
 
 
-def _assign_pools(records: Iterable[Members], collapsed: Collapsed) -> Iterator[Members]:
+def assign_pools(records: Iterable[Members], collapsed: Collapsed) -> Iterator[Members]:
     """The records with the numbers of their pools, less the windows that have come before."""
     numbers: dict[object, int] = {}
     namesakes, coverage = NamesakeCounter(), Coverage()
@@ -131,6 +131,18 @@ def _assign_pools(records: Iterable[Members], collapsed: Collapsed) -> Iterator[
 
 def _find_kept(scopes: Scopes, collapsed: Collapsed) -> dict[str, Scope]:
     return {name: scope for name, scope in scopes.items() if scope not in collapsed(scopes)}
+
+
+def collapse_file(_scopes: Scopes) -> Collection[Scope]:
+    return Scope.RECORD, Scope.WINDOW
+
+
+def collapse_innermost(scopes: Scopes) -> Collection[Scope]:
+    return (find_innermost(scopes),)
+
+
+def split_files(records: Iterable[Members]) -> Iterator[Iterator[Members]]:
+    return (of_file for _, of_file in groupby(_cut_at_files(records), _get_file))
 
 
 def _cut_at_files(records: Iterable[Members]) -> Iterator[Members]:

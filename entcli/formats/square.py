@@ -1,0 +1,58 @@
+"""`--format matrix` and `--format phylip`: one value of all pairs as a square table."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from entcli.compute.progress import note
+from entcli.errors import DataError, UsageError
+from entcli.formats.cells import escape_controls, format_numbers
+from entcli.records.matrix import Matrix, arrange_pairs, has_one_row_a_pair
+from entcli.records.table import Table, concatenate
+
+# PHYLIP's own programs take just this many characters for a name, and others up to a blank.
+_NAME_WIDTH = 10
+
+
+def make_matrix_table(tables: Iterable[Table], value: str | None) -> Iterator[Table]:
+    """A row for each record, and a column for each other."""
+    if parts := list(tables):
+        matrix, _ = _arrange(parts, value)
+        corner = next(x for x in ("record", "name", "record name") if x not in matrix.columns)
+        columns = dict(zip(matrix.columns, matrix.values.T, strict=True))
+        yield Table({corner: np.array(matrix.rows, object)} | columns)
+
+
+def format_phylip(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:
+    if not (parts := list(tables)):
+        return
+    (names, others, values), is_distance = _arrange(parts, value)
+    np.fill_diagonal(values, 0)
+    if not is_distance or names != others:
+        raise UsageError(
+            "PHYLIP takes a symmetric distance between all records; use --format matrix instead"
+        )
+    if len(missing := np.argwhere(~np.isfinite(values))):
+        x, y = (names[index] for index in missing[0])
+        raise DataError(f"PHYLIP needs every distance, and {x} and {y} have none; see their status")
+    words = ["_".join(escape_controls(name).split()) or "_" for name in names]
+    width = max(_NAME_WIDTH, *map(len, words))
+    yield f"{len(words):5}\n".encode()
+    for word, row in zip(words, values, strict=True):
+        yield f"{word:{width}} {' '.join(format_numbers(row).lines().split())}\n".encode()
+
+
+def _arrange(parts: list[Table], value: str | None) -> tuple[Matrix, bool]:
+    """The matrix, and whether it is of a symmetric distance."""
+    table = concatenate(parts)
+    if not has_one_row_a_pair(table):
+        raise UsageError(
+            "a square table needs an estimator of two records, and one row for each pair; "
+            "ask for one lag and one file, and add --mean if there are windows"
+        )
+    name = table.choose_value(value)
+    if doubtful := np.count_nonzero(table.find_doubtful(name)):
+        note(f"{doubtful:,} of the pairs have a status other than ok; see them in a table")
+    comparison = table.describe(name).comparison
+    is_distance = bool(comparison and comparison.is_symmetric and comparison.is_distance)
+    return arrange_pairs(table, name), is_distance

@@ -1,0 +1,45 @@
+"""One value of many pairs, as a table of records by others."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli.records.labels import Scope
+from entcli.records.record import Array
+from entcli.records.table import Table, row_groups
+
+
+class Matrix(NamedTuple):
+    """`values[row, column]`, NaN where a pair has none. A square one has the same names twice."""
+
+    rows: list[str]
+    columns: list[str]
+    values: Array
+
+
+def has_one_row_a_pair(table: Table) -> bool:
+    if not {"record", "other"} <= table.keys() or not any(
+        x.comparison for x in table.schema.values()
+    ):
+        return False
+    return len(row_groups([table["record"], table["other"]], table.height)[1]) == table.height
+
+
+def arrange_pairs(table: Table, name: str) -> Matrix:
+    """It is square if the records were paired among themselves, and then mirrored if symmetric."""
+    records, others = ([str(x) for x in table[label].tolist()] for label in ("record", "other"))
+    rows, columns = list(dict.fromkeys(records)), list(dict.fromkeys(others))
+    if is_square := table.describe("other").scope is Scope.RECORD:
+        rows = columns = list(dict.fromkeys(rows + columns))
+    first, second = _find_places(records, rows), _find_places(others, columns)
+    values = np.full((len(rows), len(columns)), np.nan)
+    if is_square and (comparison := table.describe(name).comparison):
+        np.fill_diagonal(values, comparison.to_itself)
+        if comparison.is_symmetric:
+            values[second, first] = table[name]
+    values[first, second] = table[name]
+    return Matrix(rows, columns, values)
+
+
+def _find_places(names: list[str], order: list[str]) -> list[int]:
+    return list(map({name: place for place, name in enumerate(order)}.__getitem__, names))

@@ -1,0 +1,155 @@
+"""Each pair of records as a sample."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from entcli.compute.progress import tracked
+from entcli.errors import DataError
+from entcli.plugin.pair_estimator import PairEstimator
+from entcli.records.batch import Batch
+from entcli.records.labels import Scope
+from entcli.records.pairs import Pairs
+from entcli.records.record import Array
+from entcli.running.estimating import Result, make_arguments, make_result
+from entcli.running.samples.base import Choices, Estimates, Members, Samples
+from entcli.running.samples.gaps import TOO_MANY_GAPS, find_gap_limit
+from entcli.running.samples.sides import Side, find_common_form
+from entcli.running.steps import Step
+
+
+@dataclass(frozen=True)
+class PairedRecords(Samples):
+    """The pairs of some `firsts` among the records. They are listed only when they are measured.
+
+    `find_partners` gives a record's partners among the others. Resampling alters the others.
+    """
+
+    records: Side
+    others: Side
+    firsts: Array
+    find_partners: Callable[[int], Array]
+    other_scope: Scope
+    is_pooled: bool
+    max_gaps: float | None
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def select(self, pieces: slice) -> Samples:
+        return replace(self, firsts=self.firsts[pieces])
+
+    @cached_property
+    def _pairs(self) -> tuple[Array, Array]:
+        partners = list(map(self.find_partners, self.firsts.tolist()))
+        return self.firsts.repeat(list(map(len, partners))), np.concatenate(partners)
+
+    @property
+    def members(self) -> Iterable[Members]:  # type: ignore[override]
+        return [self.others.members.select(np.unique(self._pairs[1]))]
+
+    def spread_objections(self, objections: Mapping[int, str]) -> Mapping[int, str]:
+        numbered = zip(self._number(*self._pairs).tolist(), self._pairs[1].tolist(), strict=True)
+        return {sample: objections[other] for sample, other in numbered if other in objections}
+
+    def estimate(
+        self, members: Iterable[Members], estimators: list[Step], choices: Choices
+    ) -> Iterator[Estimates]:
+        first, second = self._pairs
+        for drawn in members:
+            if not drawn.draws[0]:
+                yield self._estimate(estimators, self.others, first, second)
+                continue
+            # Each resample of an other goes into all the pairs that this other is in.
+            rows = [np.flatnonzero(second == other) for other in drawn.samples.tolist()]
+            places = np.arange(len(rows)).repeat(list(map(len, rows)))
+            side = Side(drawn, self.others.joins[drawn.samples])
+            own = first[np.concatenate(rows)]
+            yield self._estimate(estimators, side, own, places, drawn.samples[places])
+
+    def _estimate(
+        self,
+        estimators: list[Step],
+        others: Side,
+        first: Array,
+        second: Array,
+        originals: Array | None = None,
+    ) -> Estimates:
+        records, are_surrogates = self.records, originals is not None
+        labels, scopes = self._label(first, others.batch.labels["record"][second])
+        sizes = {"records": records.joins[first] + 1} if self.is_pooled else {}
+        sizes |= {"length": records.lengths[first], "gaps": records.gaps[first]}
+        limit = find_gap_limit(self.max_gaps, scopes)
+        is_void = (others.gaps > limit * others.lengths)[second]
+        if any(cast(PairEstimator, step.estimator).pairing.is_aligned for step in estimators):
+            _require_aligned(records, others, first, second)
+            sizes["gaps"] = _count_joint_gaps(records, others, first, second)
+        is_void |= sizes["gaps"] > limit * sizes["length"]
+        results: list[list[Result]] = [[] for _ in estimators]
+        for step, own in zip(estimators, results, strict=True):
+            form = find_common_form(records.coerce(step), others.coerce(step))
+            for variant in tracked(step.variants, step.name):
+                sides = (
+                    records.prepare(step, variant, form, False),
+                    others.prepare(step, variant, form, True),
+                )
+                options = make_arguments(step, variant, {}, 0, are_surrogates)
+                pairs = Pairs(*sides, first, second)
+                returned = step.plugin.hook.entcli_compare(pairs=pairs, options=options)
+                result = make_result(step, returned, len(pairs), {})
+                own.append(result.blank(is_void[result.owners], TOO_MANY_GAPS))
+        samples = self._number(first, second if originals is None else originals)
+        return Estimates(samples, others.members.draws[second], labels, scopes, sizes, results)
+
+    def _number(self, first: Array, second: Array) -> Array:
+        return first * len(self.others.batch) + second
+
+    def _label(self, first: Array, names: Array) -> tuple[dict[str, Array], dict[str, Scope]]:
+        """The labels of the first of each pair, with `other` after `record`."""
+        batch = self.records.batch
+        labels: dict[str, Array] = {}
+        if "other" in batch.labels:
+            raise DataError("its records have a label `other`, which pairs need; rename it")
+        for name, values in batch.labels.items():
+            labels |= {name: values[first]} | ({"other": names} if name == "record" else {})
+        return labels, batch.get_scopes() | {"other": self.other_scope}
+
+
+def _require_aligned(records: Side, others: Side, first: Array, second: Array) -> None:
+    def refuse(faults: Array, cause: str) -> None:
+        if faults.any():
+            x, y = (side.batch.labels["record"][i[faults.argmax()]] for side, i in sides)
+            raise DataError(f"{x} and {y} are not aligned: {cause}")
+
+    sides = (records, first), (others, second)
+    pooled = (records.joins[first] > 0) | (others.joins[second] > 0)
+    refuse(pooled, "a pool of several records has no times; leave one record in each file")
+    lengths = records.lengths[first], others.lengths[second]
+    unequal = lengths[0] != lengths[1]
+    at = unequal.argmax()
+    advice = "cut or resample them to the same times, or name other --pairs"
+    refuse(unequal, f"they have {lengths[0][at]:,} and {lengths[1][at]:,} values; {advice}")
+    x, y = (_summarise_times(side.batch, indices) for side, indices in sides)
+    step = abs(x[-1] - x[0]) / np.maximum(lengths[0] - 1, 1)
+    refuse((abs(x - y) > step / 4).any(axis=0), f"their times differ; {advice}")
+
+
+def _summarise_times(batch: Batch, indices: Array) -> Array:
+    """The times at places spread over each of these records; NaN if it has none."""
+    shares, time = np.linspace(0, 1, 17)[:, np.newaxis], getattr(batch, "time", None)
+    if time is None or not len(time):
+        return np.full((len(shares), len(indices)), np.nan)
+    places = batch.starts[indices] + (shares * (batch.lengths[indices] - 1)).astype(np.int64)
+    return np.where(batch.lengths[indices] > 0, time.take(places, mode="clip"), np.nan)
+
+
+def _count_joint_gaps(records: Side, others: Side, first: Array, second: Array) -> Array:
+    """The places at which either of two aligned records has a gap."""
+    gaps = np.maximum(records.gaps[first], others.gaps[second])
+    for pair in np.flatnonzero(np.minimum(records.gaps[first], others.gaps[second])):
+        x, y = records.batch.record(first[pair]), others.batch.record(second[pair])
+        gaps[pair] = (records.batch.is_gap(x.values) | others.batch.is_gap(y.values)).sum()
+    return gaps

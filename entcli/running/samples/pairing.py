@@ -1,0 +1,177 @@
+"""Which records are paired: those of a file, the files themselves, or each with `--against`."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from entcli.errors import DataError, EntcliError
+from entcli.formats.access import name_after_file
+from entcli.records.batch import Batch, make_column
+from entcli.records.labels import Scope, Scopes
+from entcli.records.record import Array
+from entcli.records.table import group_in_order, split_groups
+from entcli.running.samples.base import Members, Samples
+from entcli.running.samples.paired import PairedRecords
+from entcli.running.samples.pooled import collapse_file, split_files
+from entcli.running.samples.sides import Side, pool_file
+from entcli.running.settings import Settings
+
+# To a random mapping, the files of --against come after any number of others.
+_FILE_OF_OTHERS = 1 << 30
+
+
+@dataclass
+class PairSampling:
+    """`read(path)` gives the records of a file as they stand."""
+
+    settings: Settings
+    is_aligned: bool
+    needs_both_orders: bool
+    read: Callable[[str], list[Batch]]
+
+    def __call__(self, records: Iterable[Members]) -> Iterator[Samples]:
+        if not self.settings.pool and self.settings.against:
+            return map(self._pair_with_others, map(Side, records))
+        groups: Iterable[list[Side]] = (list(map(Side, each)) for each in split_files(records))
+        if self.settings.pool:
+            pools = (x for each in split_files(records) for x in pool_file(each, collapse_file))
+            if self.settings.against:
+                return map(self._pair_with_others, map(_name_after_files, pools))
+            groups = filter(None, [list(map(_name_after_files, pools))])
+        return map(self._pair_within, map(Side.concatenate, groups))
+
+    def _pair_within(self, side: Side) -> Samples:
+        """Records are partners if they are of the same window, replicate and sweep."""
+        labels = dict(side.batch.labels)
+        places = _list_places(side.batch)
+        groups, _ = group_in_order([labels[name] for name in places], len(side.batch))
+        paths = labels.pop("file", None) if self.settings.pool else None
+        labels["record"] = _make_unique(labels["record"], paths, groups)
+        side = side.with_labels(labels)
+        if self.settings.pairs:
+            side, partners = _match_names(side, groups, self.settings.pairs)
+            firsts = np.flatnonzero([len(each) for each in partners])
+            return self._make_samples(side, side, firsts, partners.__getitem__)
+        members = split_groups(groups)
+
+        def find_partners(record: int) -> Array:
+            own = members[groups[record]]
+            return own[own != record] if self.needs_both_orders else own[own > record]
+
+        paired = [x[: len(x) - (len(x) == 1 or not self.needs_both_orders)] for x in members]
+        return self._make_samples(side, side, np.sort(np.concatenate(paired)), find_partners)
+
+    def _pair_with_others(self, side: Side) -> Samples:
+        others = self._others
+        places = [x for x in _list_places(side.batch) if x in _list_places(others.batch)]
+        keys = [np.concatenate([x.batch.labels[name] for x in (others, side)]) for name in places]
+        groups, _ = group_in_order(keys, len(others.batch) + len(side.batch))
+        theirs, own = np.split(groups, [len(others.batch)])
+        members = split_groups(theirs)
+        if (own >= len(members)).any():
+            raise DataError(f"--against has no record with its {', '.join(places)}; cut them alike")
+        return self._make_samples(side, others, np.arange(len(own)), lambda x: members[own[x]])
+
+    def _make_samples(
+        self, records: Side, others: Side, firsts: Array, find_partners: Callable[[int], Array]
+    ) -> Samples:
+        settings = self.settings
+        if not len(firsts):
+            raise DataError(
+                "there is no pair to measure; give two files or more"
+                if settings.pool
+                else "it has no two records to pair, window by window and replicate by replicate; "
+                "pair whole files with --pool, or name the others with --against"
+            )
+        scope = Scope.FILE if settings.against else Scope.RECORD
+        return PairedRecords(
+            records, others, firsts, find_partners, scope, settings.pool, settings.max_gaps
+        )
+
+    @cached_property
+    def _others(self) -> Side:
+        paths = self.settings.against or []
+        pools: list[Side] = []
+        collapsed = partial(_collapse_others, keeps_windows=self.is_aligned)
+        names = np.array(list(map(name_after_file, paths)), object)
+        names = _make_unique(names, np.array(paths, object), np.zeros(len(paths), int))
+        try:
+            for path, name in zip(paths, names, strict=True):
+                batches = (batch.with_labels(record=name) for batch in self.read(path))
+                pools += pool_file(map(Members.from_batch, batches), collapsed)
+            side = Side.concatenate(pools)
+        except DataError as error:
+            # It is no fault of the input that is being measured, and the same for all of them.
+            raise EntcliError(f"--against: {error}") from error
+        positions = np.column_stack(np.broadcast_arrays(_FILE_OF_OTHERS, side.members.samples))
+        return Side(side.members._replace(positions=positions), side.joins)
+
+
+def _list_places(batch: Batch) -> list[str]:
+    """The labels in which partners agree. Windows of time go by their times, not their counts."""
+    scopes = batch.get_scopes()
+    window = ["start_time"] if "start_time" in scopes else ["start"]
+    return [
+        name
+        for name, scope in scopes.items()
+        if scope in (Scope.REPLICATE, Scope.SWEEP) or (scope is Scope.WINDOW and name in window)
+    ]
+
+
+def _name_after_files(side: Side) -> Side:
+    if "file" not in side.batch.labels:
+        return side
+    names = [name_after_file(path) for path in side.batch.labels["file"]]
+    return side.with_labels(side.batch.labels | {"record": make_column(names, len(names))})
+
+
+def _make_unique(names: Array, paths: Array | None, groups: Array) -> Array:
+    """Namesakes in a group go by their paths if they have any, and else get a number."""
+    keys = list(zip(groups.tolist(), names.tolist(), strict=True))
+    if len(set(keys)) == len(keys):
+        return names
+    if paths is not None:
+        return _make_unique(paths, None, groups)
+    seen: Counter[object] = Counter()
+    numbered = []
+    for key in keys:
+        seen[key] += 1
+        numbered.append(f"{key[1]}#{seen[key]}" if seen[key] > 1 else key[1])
+    return np.array(numbered, object)
+
+
+def _match_names(side: Side, groups: Array, pairs: Sequence[str]) -> tuple[Side, list[Array]]:
+    """The records that `--pairs` names, and the partners of each among those."""
+    names = side.batch.labels["record"].tolist()
+    wanted = dict.fromkeys(_split_pair(text, list(dict.fromkeys(names))) for text in pairs)
+    kept = np.flatnonzero(np.isin(np.array(names, object), [x for pair in wanted for x in pair]))
+    places = {(groups[row], names[row]): place for place, row in enumerate(kept.tolist())}
+    partners = [
+        sorted(places[group, y] for x, y in wanted if x == name and (group, y) in places)
+        for group, name in places
+    ]
+    return side.select(kept), [np.array(each, np.int64) for each in partners]
+
+
+def _split_pair(text: str, names: list[str]) -> tuple[str, str]:
+    """A name may have colons of its own. Case, and the dots that pad channels, do not matter."""
+
+    def find(word: str) -> list[str]:
+        alike = [x for x in names if str(x).strip(". ").lower() == word.strip(". ").lower()]
+        return [word] if word in names else alike
+
+    colons = [place for place, character in enumerate(text) if character == ":"]
+    found = [(x, y) for at in colons for x in find(text[:at]) for y in find(text[at + 1 :])]
+    if len(found) != 1:
+        raise DataError(
+            f"--pairs {text} does not name two of its records; "
+            f"write A:B with two of {', '.join(map(str, names[:70]))}"
+        )
+    return found[0]
+
+
+def _collapse_others(_scopes: Scopes, keeps_windows: bool) -> Collection[Scope]:
+    return (Scope.FILE, Scope.RECORD) if keeps_windows else (Scope.FILE, Scope.RECORD, Scope.WINDOW)

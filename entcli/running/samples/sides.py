@@ -1,0 +1,90 @@
+"""One side of many pairs: its records, each prepared once for each estimator."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from entcli.errors import DataError
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
+from entcli.records.combining import (
+    concatenate_batches,
+    extend_alphabet,
+    join_records,
+    unite_alphabets,
+)
+from entcli.records.conversion import convert_batch
+from entcli.records.record import Array
+from entcli.records.table import split_groups
+from entcli.running.samples.base import Members
+from entcli.running.samples.pooled import Collapsed, assign_pools
+from entcli.running.steps import Step, Variant
+
+# The kind of batch that both sides are brought to, and its alphabet if it has one.
+Form = tuple[type[Batch], tuple[str, ...]]
+
+
+class Side:
+    """`joins` is the number of gaps in each record that only stand between pooled records."""
+
+    def __init__(self, members: Members, joins: Array | None = None) -> None:
+        self.batch = batch = members.batch
+        self.members = members._replace(samples=np.arange(len(batch)))
+        self.joins = np.zeros(len(batch), np.int64) if joins is None else joins
+        self.lengths, self.gaps = batch.lengths - self.joins, batch.count_gaps() - self.joins
+        self._coerced: dict[str, Batch] = {}
+        self._prepared: dict[object, Any] = {}
+
+    @classmethod
+    def concatenate(cls, sides: Sequence["Side"]) -> "Side":
+        columns = map(np.concatenate, zip(*(side.members[1:] for side in sides), strict=True))
+        members = Members(concatenate_batches([side.batch for side in sides]), *columns)
+        return cls(members, np.concatenate([side.joins for side in sides]))
+
+    def select(self, which: Array) -> "Side":
+        return Side(self.members.select(which), self.joins[which])
+
+    def with_labels(self, labels: dict[str, Array]) -> "Side":
+        return Side(self.members._replace(batch=replace(self.batch, labels=labels)), self.joins)
+
+    def coerce(self, step: Step) -> Batch:
+        if step.name not in self._coerced:
+            self._coerced[step.name] = step.coerce_input(self.batch)
+        return self._coerced[step.name]
+
+    def prepare(self, step: Step, variant: Variant, form: Form, are_others: bool) -> Any:
+        key = step.name, repr(variant.options), form, are_others
+        if key not in self._prepared:
+            batch = extend_alphabet(convert_batch(self.coerce(step), form[:1], step.name), form[1])
+            self._prepared[key] = step.plugin.hook.entcli_prepare(
+                batch=batch, options=variant.options, are_others=are_others
+            )
+        return self._prepared[key]
+
+
+def find_common_form(records: Batch, others: Batch) -> Form:
+    if not isinstance(records, SymbolBatch) or not isinstance(others, SymbolBatch):
+        return SeriesBatch, ()
+    alphabets = records.alphabet, others.alphabet
+    are_words = {any(len(x) > 1 and not x[-1].isdigit() for x in each) for each in alphabets}
+    if len(are_words) > 1 or (all(alphabets) and set(alphabets[0]).isdisjoint(alphabets[1])):
+        raise DataError(
+            "its symbols are of another kind than those of --against, whose files are read as "
+            "they stand; put them through the same commands first, and save them with -o"
+        )
+    return SymbolBatch, unite_alphabets(alphabets)
+
+
+def pool_file(records: Iterable[Members], collapsed: Collapsed) -> Iterator[Side]:
+    """Each pool of a file as one record, in which a gap stands between each record and the next."""
+    members = list(assign_pools(records, collapsed))
+    whole = Side.concatenate(list(map(Side, members)))
+    pools = np.concatenate([each.samples for each in members])
+    for rows in split_groups(pools):
+        batch = join_records(whole.batch.select(rows))
+        scopes = batch.get_scopes()
+        kept = [x for x in scopes if x == "record" or scopes[x] not in collapsed(scopes)]
+        first = whole.members.select(rows[:1])
+        labels = {name: batch.labels[name] for name in kept}
+        yield Side(first._replace(batch=replace(batch, labels=labels)), np.array([len(rows) - 1]))
