@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from entcli.cli.main import execute
-from entcli.compute import linker
+from entcli.compute.kernels import unlinked
 from tests.data import ROOT
 
 
@@ -36,17 +36,12 @@ class Outcome:
 
 
 @pytest.fixture(autouse=True)
-def _kernels_link(monkeypatch):
+def _kernels_link():
     """A kernel that does not link still runs, through numba, so only the lost second would tell."""
-    link = linker._link
-
-    def checked(code, name):
-        try:
-            return link(code, name)
-        except RuntimeError as error:
-            pytest.fail(f"{name} does not link: {error}")
-
-    monkeypatch.setattr(linker, "_link", checked)
+    before = set(unlinked)
+    yield
+    names = [f"{function.__module__}.{function.__name__}" for function in unlinked - before]
+    assert not [name for name in names if name.startswith("entcli")], "these do not link"
 
 
 @pytest.fixture

@@ -1,86 +1,69 @@
-"""Turning a kernel into machine code. This is the only module that imports numba."""
+"""Compiling a kernel with numba, and saying in one line why that failed."""
 
-from collections.abc import Callable
-from functools import cache
-from types import FunctionType
+import re
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-from numba.extending import intrinsic
+from numba import types
+from numba.core.codegen import get_host_cpu_features
+from numba.core.registry import cpu_target
 
-from entcli.compute.kernels import Kernel, Signature, leading_zeros, popcount
+from entcli.compute.definition import Definition
+from entcli.compute.toolchain import read_numba_settings
+from entcli.compute.twins import OPTIONS, make_twin
 
-_SCALARS: dict[type | None, Any] = {int: numba.int64, float: numba.float64, None: numba.void}
-# A kernel raises nothing, so division is not checked. Of fast maths it gets fused multiply-add.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
+SCALARS: dict[type, Any] = {int: types.int64, float: types.float64}
 
-
-def _bit_count(instruction: Callable[[Any, Any], Any]) -> Any:
-    def typed(_context: Any, word: Any) -> Any:
-        def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return instruction(builder, arguments[0])
-
-        return numba.int64(numba.uint64), emit
-
-    return intrinsic(typed)
+_RESULTS = (types.NoneType, types.Boolean, types.Integer, types.Float)
+_DEFAULT_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": 0, "LOOP_VECTORIZE": 1, "OPT": 3}
 
 
-_INTRINSICS: dict[object, Any] = {
-    popcount: _bit_count(lambda builder, word: builder.ctpop(word)),
-    leading_zeros: _bit_count(
-        lambda builder, word: builder.ctlz(word, numba.core.cgutils.false_bit)
-    ),
-}
-
-
-@cache
-def jitted(kernel: Kernel[..., Any]) -> Any:
-    """The kernel as a numba function."""
-    return numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(_twin(kernel))
-
-
-@cache
-def _callee(kernel: Kernel[..., Any]) -> Any:
-    unwrapped = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return numba.njit(forceinline=True, **unwrapped, **_OPTIONS)(_twin(kernel))
-
-
-def _twin(kernel: Kernel[..., Any]) -> FunctionType:
-    """Its function, with numba's own in place of the kernels and intrinsics that it calls."""
-    function = kernel.function
-    namespace = dict(function.__globals__)
-    for name in set(function.__code__.co_names) & set(namespace):
-        value = namespace[name]
-        if isinstance(value, Kernel):
-            namespace[name] = _callee(value)
-        elif isinstance(value, FunctionType):
-            namespace[name] = _INTRINSICS.get(value, value)
-    return FunctionType(function.__code__, namespace, closure=function.__closure__)
-
-
-def object_code(kernel: Kernel[..., Any], signature: Signature, machine: Any, entry: str) -> bytes:
-    """An object file whose `entry` takes each array as its address and then its shape."""
-    parameters: dict[str, Any] = {}
-    arguments = []
-    for index, kind in enumerate(signature):
-        name = f"argument{index}"
-        if isinstance(kind, tuple):
-            shape = [f"{name}_size{axis}" for axis in range(kind[1])]
-            parameters[name] = numba.types.CPointer(numba.from_dtype(kind[0]))
-            parameters.update(dict.fromkeys(shape, numba.int64))
-            arguments.append(f"carray({name}, ({', '.join(shape)},))")
-        else:
-            parameters[name] = _SCALARS[kind]
-            arguments.append(name)
-    # numba reads a function's parameters from its bytecode, so the wrapper has to be written out.
-    wrapper = eval(
-        f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})",
+def compile_call(
+    kernel: Definition, parameters: dict[str, Any], arguments: list[str], name: str, **options: bool
+) -> Any:
+    """numba's result for a function of typed `parameters` that calls the kernel on `arguments`."""
+    declared = kernel.find_result_type()
+    kinds = tuple(parameters.values())
+    try:
+        # numba reads a function's parameters from its bytecode, so the caller is written out.
         # Inlined by numba, the kernel is compiled once rather than twice.
-        {"kernel": numba.njit(inline="always")(_twin(kernel)), "carray": numba.carray},
+        inlined = numba.njit(inline="always")(make_twin(kernel.function))
+        caller = eval(
+            f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})",
+            {"__name__": __name__, "kernel": inlined, "carray": numba.carray},
+        )
+        caller.__qualname__ = name
+        dispatcher = numba.njit(**OPTIONS, **options)(caller)
+        dispatcher.compile(getattr(types, declared)(*kinds) if declared else kinds)
+    except Exception as error:  # numba's errors have no common base.
+        raise kernel.make_error(f"does not compile: {_summarise(error)}") from error
+    (compiled,) = dispatcher.overloads.values()
+    if not isinstance(result := compiled.signature.return_type, _RESULTS):
+        raise kernel.make_error(
+            f"returns {result}, but can give Python only one real number; fill an array instead"
+        )
+    return compiled
+
+
+def is_set_up_as_keyed() -> bool:
+    """False if a program has changed numba's settings in a way that the key does not show."""
+    if read_numba_settings():
+        # Such a key is never that of an ordinary run.
+        return True
+    # numba fixes its CPU on first use, whatever becomes of the settings afterwards.
+    _, name, features = cpu_target.target_context.codegen().magic_tuple()
+    host = llvm.get_host_cpu_name(), get_host_cpu_features()
+    return (name, features) == host and all(
+        getattr(numba.config, setting) == value for setting, value in _DEFAULT_SETTINGS.items()
     )
-    c_signature = _SCALARS[kernel.returns](*parameters.values())
-    compiled = numba.cfunc(c_signature, **_OPTIONS)(wrapper)
-    module = llvm.parse_assembly(compiled.inspect_llvm())
-    module.get_function(compiled.native_name).name = entry
-    return machine.emit_object(module)
+
+
+def _summarise(error: Exception) -> str:
+    """The cause and the place, out of numba's page of text."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    text = re.sub(r"Failed in \w+ mode pipeline.*\n", "", text).strip()
+    # The first line, and the call that it may go on to quote.
+    cause = re.sub(r"\s+>>>", "", text).partition("\n")[0]
+    place = re.search(r'File "([^"<]+)", line (\d+)', text)
+    return (cause or type(error).__name__) + (f" ({place[1]}, line {place[2]})" if place else "")

@@ -1,29 +1,29 @@
 """The `kernel` decorator: numba code that is compiled once and then runs without numba.
 
-A kernel is serial, takes C-contiguous arrays and scalars, allocates nothing and raises nothing.
-It returns nothing, an int or a float, as its annotation says. It may call other kernels, and
-those may take and return whatever numba allows.
-
-`ENTCLI_KERNELS=numba` runs kernels through plain `numba.njit` instead, where
-`NUMBA_BOUNDSCHECK=1` applies.
+Importing numba takes longer than most jobs do, so the machine code is saved and later processes
+link it. What needs numba while it runs, such as a kernel that allocates, takes the fallback.
+`ENTCLI_KERNELS=numba` sends every kernel that way.
 """
 
+import inspect
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import update_wrapper
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+from entcli import cache
+from entcli.compute.definition import Definition, Signature
+from entcli.compute.definition import leading_zeros as leading_zeros
+from entcli.compute.definition import popcount as popcount
+from entcli.compute.progress import COMPILING, progress
+
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
 
-# For each argument, an array's type and dimensions, or the Python type of a scalar.
-Signature = tuple[tuple[np.dtype[Any], int] | type, ...]
-
-_FLOATS = (float, np.floating)
 _loading = threading.Lock()
 # The functions of kernels that could not be linked, and so run through numba.
 unlinked: set[FunctionType] = set()
@@ -33,72 +33,93 @@ unlinked: set[FunctionType] = set()
 np.empty(31 << 20, np.uint8)
 
 
-class Kernel(Generic[Params, Result]):
-    """A function that runs as machine code, built for the types of its first call."""
+class Kernel(Definition, Generic[Params, Result]):
+    """A function that runs as machine code, built once for each combination of types."""
 
     def __init__(self, function: Callable[Params, Result]) -> None:
         update_wrapper(self, function)
-        self.function = cast(FunctionType, function)
-        self.returns: type | None = function.__annotations__.get("return")
+        super().__init__(cast(FunctionType, function))
+        code = self.function.__code__
+        self._parameter_count = code.co_argcount + code.co_kwonlyargcount
         self._builds: dict[Signature, Callable[..., Any]] = {}
 
-    def __call__(self, *arguments: Params.args, **unused: Params.kwargs) -> Result:
-        signature = tuple(map(_type_of, arguments))
-        if (build := self._builds.get(signature)) is None:
+    def __call__(self, *arguments: Params.args, **keywords: Params.kwargs) -> Result:
+        values: tuple[Any, ...] = arguments
+        if keywords or len(values) != self._parameter_count:
+            values = self._bind(values, keywords)
+        types = tuple(map(self._find_type, values))
+        if (build := self._builds.get(types)) is None:
             with _loading:
-                build = self._builds.get(signature) or self._build(signature)
-                self._builds[signature] = build
-        return build(*arguments, **unused)
+                build = self._builds[types] = self._builds.get(types) or self._adapt(types)
+        return build(*values)
+
+    def _bind(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+        """A value for each parameter, in order."""
+        try:
+            bound = inspect.signature(self.function).bind(*arguments, **keywords)
+        except TypeError as error:
+            raise self.make_error(f"was called wrongly: {error}") from None
+        bound.apply_defaults()
+        return *bound.args, *bound.kwargs.values()
+
+    def _find_type(self, argument: object) -> tuple[np.dtype[Any], int] | type:
+        if isinstance(argument, np.ndarray):
+            if not argument.flags.c_contiguous:
+                raise self.make_error("takes contiguous arrays; use numpy.ascontiguousarray")
+            return argument.dtype, argument.ndim
+        return type(argument)
+
+    def _adapt(self, types: Signature) -> Callable[..., Any]:
+        """The build for these types. All integers share one, and so do all floats."""
+        signature = tuple(map(self._widen, types))
+        if signature not in self._builds:
+            self._builds[signature] = self._build(signature)
+        build = self._builds[signature]
+        if np.bool_ in types:
+            # Unlike numpy's integers, its booleans do not pass for an int.
+            return lambda *values: build(*(int(v) if type(v) is np.bool_ else v for v in values))
+        return build
+
+    def _widen(self, kind: tuple[np.dtype[Any], int] | type) -> tuple[np.dtype[Any], int] | type:
+        if isinstance(kind, tuple):
+            dtype = kind[0]
+            if dtype.hasobject or not dtype.isnative or dtype.char in "egG":
+                raise self.make_error(f"cannot take an array of {dtype}; convert it with astype")
+            return kind
+        if issubclass(kind, float | np.floating):
+            return float
+        if kind is np.bool_ or hasattr(kind, "__index__"):
+            return int
+        raise self.make_error(f"takes arrays, integers and floats, not {kind.__name__}")
 
     def _build(self, signature: Signature) -> Callable[..., Any]:
-        if os.environ.get("ENTCLI_KERNELS") != "numba":
-            from entcli.compute.linker import load
+        from entcli.compute.keys import make_key
 
-            if linked := load(self, signature):
+        key = make_key(self, signature)
+        if os.environ.get("ENTCLI_KERNELS") != "numba":
+            if key and (linked := self._link(signature, key)):
                 return linked
             unlinked.add(self.function)
-        from entcli.compute.compiler import jitted
+        from entcli.compute.fallback import load_through_numba
 
-        return jitted(self)
+        return load_through_numba(self, signature, key)
 
-    def fingerprint(self) -> Iterator[object]:
-        """All that decides the machine code, through every kernel and constant that it names."""
-        yield self.returns
-        yield from self._fingerprint_of(self.function.__code__)
+    def _link(self, signature: Signature, key: str) -> Callable[..., Any] | None:
+        from entcli.compute.linker import link
 
-    def _fingerprint_of(self, code: CodeType) -> Iterator[object]:
-        yield code.co_code, code.co_names
-        for constant in code.co_consts:
-            yield from (
-                self._fingerprint_of(constant) if isinstance(constant, CodeType) else [constant]
-            )
-        for value in map(self.function.__globals__.get, code.co_names):
-            if isinstance(value, Kernel) and value is not self:
-                yield from value.fingerprint()
-            elif isinstance(value, np.ndarray):
-                yield value.dtype, value.shape, value.tobytes()
-            elif isinstance(value, int | float | tuple | np.generic):
-                yield value
+        name = self.function.__name__
+        entry = f"entcli_{key}"
+        if (image := cache.load(name, key)) is None:
+            with progress(COMPILING, None):
+                from entcli.compute.compiler import is_set_up_as_keyed
+                from entcli.compute.images import compile_image
+
+                image = compile_image(self, signature, entry)
+            if is_set_up_as_keyed():
+                cache.save(name, key, image)
+        return link(image, entry, signature)
 
 
 def kernel(function: Callable[Params, Result]) -> Kernel[Params, Result]:
     """Declare a kernel."""
     return Kernel(function)
-
-
-def popcount(word: Any) -> int:
-    """The number of ones in a 64-bit word; one instruction inside a kernel."""
-    return (int(word) % 2**64).bit_count()
-
-
-def leading_zeros(word: Any) -> int:
-    """The zeros above the highest one of a 64-bit word; one instruction inside a kernel."""
-    return 64 - (int(word) % 2**64).bit_length()
-
-
-def _type_of(argument: object) -> tuple[np.dtype[Any], int] | type:
-    if isinstance(argument, np.ndarray):
-        if not argument.flags.c_contiguous:
-            raise TypeError("a kernel takes contiguous arrays; use numpy.ascontiguousarray")
-        return argument.dtype, argument.ndim
-    return float if isinstance(argument, _FLOATS) else int

@@ -10,6 +10,8 @@ Item = TypeVar("Item")
 
 log = logging.getLogger("entcli")
 
+COMPILING = "compiling kernels (first run only)"
+
 
 @dataclass(eq=False)
 class Task:

@@ -40,7 +40,7 @@ def parallel(
     # A worker that waited on its own pool could starve it, so nested work runs in place.
     if len(pieces) == 1 or _in_worker.get():
         return map(work, pieces)
-    return _pooled(work, pieces, description)
+    return _run_on_pool(work, pieces, description)
 
 
 def spans(length: int, size: int) -> list[slice]:
@@ -49,18 +49,18 @@ def spans(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def _pooled(
+def _run_on_pool(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], description: str
 ) -> Iterator[Result]:
-    threads = _requested.get() or cores()
-    pool = _pool(threads)
+    threads = _requested.get() or count_cores()
+    pool = _start_pool(threads)
     submitted = (pool.submit(work, piece) for piece in pieces)
     # Only a few pieces run ahead of the reader, which bounds the memory held by results.
     waiting: deque[Future[Result]] = deque(islice(submitted, 3 * threads))
     try:
         with progress(description, len(pieces)) as task:
             while waiting:
-                result = awaited(waiting.popleft())
+                result = wait_for(waiting.popleft())
                 waiting.extend(islice(submitted, 1))
                 task.done += 1
                 yield result
@@ -69,24 +69,24 @@ def _pooled(
             future.cancel()
 
 
-def awaited(future: Future[Result]) -> Result:
+def wait_for(future: Future[Result]) -> Result:
     # Once polars has put in its own signal handler, Ctrl-C no longer breaks an endless wait.
     while not future.done():
         wait([future], timeout=0.1)
     return future.result()
 
 
-def cores() -> int:
+def count_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 @cache
-def _pool(threads: int) -> ThreadPoolExecutor:
+def _start_pool(threads: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, "entcli", initializer=_in_worker.set, initargs=(True,))
 
 
 if hasattr(os, "register_at_fork"):
     # A forked child inherits the pool but none of its threads.
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_start_pool.cache_clear)

@@ -1,14 +1,28 @@
+import enum
+import math
+import os
+import subprocess
+import sys
+import textwrap
+from collections import namedtuple
+from types import ModuleType
+
+import llvmlite.binding as llvm
+import numba
 import numpy as np
 import pytest
 
-import entcli
-from entcli import leading_zeros, popcount
-from entcli.compute import linker
+from entcli import DataError, EntcliError, kernel, leading_zeros, popcount
+from entcli.compute.kernels import unlinked
+from entcli.compute.object_files import list_undefined_symbols
 
 SCALE = 2
+WORDS = np.array([[0, 1], [7, 2**64 - 1]], np.uint64)
+EXPECTED = 0.5 * (64 + 65 + 67 + 128)
+Point = namedtuple("Point", "x y")
 
 
-@entcli.kernel
+@kernel
 def helper(word):
     return SCALE * popcount(word) + leading_zeros(word)
 
@@ -21,26 +35,67 @@ def total(words, weight) -> float:
     return found
 
 
-WORDS = np.array([[0, 1], [7, 2**64 - 1]], np.uint64)
-EXPECTED = 0.5 * (64 + 65 + 67 + 128)
+def allocating(words, weight) -> float:
+    return weight * np.sort(words.ravel())[1]
 
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("ENTCLI_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("ENTCLI_KERNELS", raising=False)
     return tmp_path / "cache"
 
 
+@pytest.fixture
+def linked(monkeypatch):
+    monkeypatch.delenv("ENTCLI_KERNELS", raising=False)
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Run a program in a fresh process, and give the words that it prints."""
+
+    def run(source, **variables):
+        command = [sys.executable, "-B", "-c", textwrap.dedent(source)]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.split()
+
+    return run
+
+
+def forbid_compiling(monkeypatch):
+    monkeypatch.setattr("entcli.compute.images.compile_call", None)
+    monkeypatch.setattr("entcli.compute.fallback.compile_call", None)
+
+
+def define(source, **namespace):
+    """The kernel `f` of this source, in a module of its own."""
+    namespace |= {"__name__": "lab", "kernel": kernel, "np": np}
+    exec(textwrap.dedent(source), namespace)
+    return kernel(namespace["f"])
+
+
+def make_module(**attributes):
+    module = ModuleType("settings")
+    vars(module).update(attributes)
+    return module
+
+
+def make_constant(value):
+    return kernel(lambda: value)
+
+
 def fresh_result():
-    return entcli.kernel(total)(WORDS, 0.5)
+    return kernel(total)(WORDS, 0.5)
 
 
-def test_a_second_process_links_the_saved_code(monkeypatch):
-    assert fresh_result() == EXPECTED
-    monkeypatch.delattr("entcli.compute.compiler.object_code")
-    monkeypatch.delattr("entcli.compute.compiler.jitted")
-    assert fresh_result() == EXPECTED
+@pytest.mark.parametrize(("function", "expected"), [(total, EXPECTED), (allocating, 0.5)])
+def test_saved_code_is_not_compiled_again(function, expected, monkeypatch):
+    assert kernel(function)(WORDS, 0.5) == expected
+    forbid_compiling(monkeypatch)
+    assert kernel(function)(WORDS, 0.5) == expected
 
 
 def test_a_damaged_cache_heals(cache):
@@ -56,28 +111,250 @@ def test_a_cache_that_cannot_be_written(cache):
     assert fresh_result() == EXPECTED
 
 
-def test_a_failed_link_falls_back_on_numba(monkeypatch):
-    def fail(*_):
-        raise RuntimeError("Symbols not found")
+def test_a_missing_symbol_falls_back_on_numba(linked, monkeypatch):
+    monkeypatch.setattr("entcli.compute.images.list_undefined_symbols", lambda _: ["no_such_name"])
+    function = define("def f(x): return x + 1")
+    assert (function(1), function.function in unlinked) == (2, True)
 
-    monkeypatch.setattr(linker, "_link", fail)
+
+def test_plain_numba_by_request(monkeypatch):
+    monkeypatch.setenv("ENTCLI_KERNELS", "numba")
+    monkeypatch.delattr("entcli.compute.linker.link")
     assert fresh_result() == EXPECTED
 
 
-def test_plain_numba_by_request(monkeypatch, cache):
-    monkeypatch.setenv("ENTCLI_KERNELS", "numba")
-    assert (fresh_result(), cache.exists()) == (EXPECTED, False)
-
-
-def test_a_change_in_a_helper_changes_the_key(monkeypatch):
-    before = list(entcli.kernel(total).fingerprint())
+def test_a_change_in_a_helper_changes_the_result(monkeypatch):
+    assert fresh_result() == EXPECTED
     monkeypatch.setitem(globals(), "SCALE", 3)
-    assert list(entcli.kernel(total).fingerprint()) != before
+    assert fresh_result() == EXPECTED + 0.5 * (0 + 1 + 3 + 64)
+
+
+def test_closures_keep_apart():
+    def make_power(exponent):
+        @kernel
+        def power(base) -> float:
+            return base**exponent
+
+        return power
+
+    assert (make_power(2)(2.0), make_power(3)(2.0)) == (4.0, 8.0)
+
+
+# An expression in `c`, and how to make a `c` for which its value is n.
+REFERENCES = {
+    "module": ("c.inner.N", lambda n: make_module(inner=make_module(N=n))),
+    "enum": ("c.A.value", lambda n: enum.Enum("Level", {"A": n})),
+    "namedtuple": ("c.y", lambda n: Point(0, n)),
+    "string": ("len(c)", lambda n: "x" * n),
+    "complex": ("c.imag", lambda n: complex(0, n)),
+    "array": ("c[1]", lambda n: np.array([0, n])),
+    "nested code": ("(lambda: c)()", int),
+    "kernel of a module": ("c.g()", lambda n: make_module(g=make_constant(n))),
+    "kernel of a closure": ("c()", lambda n: (lambda g: kernel(lambda: g()))(make_constant(n))),
+    "default": ("c()", lambda n: kernel(lambda x=n: x)),
+    "jitted": ("c()", lambda n: numba.njit(lambda: n)),
+    "declared types": ("c(2.5)", lambda n: numba.njit(f"i8({'f8' if n == 3 else 'i8'})")(_ceil)),
+}
+
+
+def _ceil(x):
+    return math.ceil(x)
+
+
+@pytest.mark.parametrize("kind", REFERENCES)
+def test_what_a_kernel_refers_to_is_in_its_key(kind, monkeypatch):
+    expression, make = REFERENCES[kind]
+
+    def evaluate(n):
+        return define(f"def f(): return {expression}", c=make(n))()
+
+    assert (evaluate(2), evaluate(3)) == (2, 3)
+    forbid_compiling(monkeypatch)
+    assert evaluate(2) == 2
+
+
+@pytest.mark.parametrize(
+    ("expression", "make"),
+    [
+        ("c()", lambda n: numba.extending.register_jitable(lambda: n)),
+        ("kernel_n(c)", lambda n: make_module(N=n)),
+        ("c[1]", lambda n: np.full(8, n)[::2]),
+    ],
+    ids=["overloaded function", "module as a value", "array held by its address"],
+)
+def test_what_cannot_be_keyed_is_never_saved(expression, make, cache):
+    source = f"def f(): return {expression}"
+    read = kernel(lambda module: module.N)
+    assert [define(source, c=make(n), kernel_n=read)() for n in (2, 3)] == [2, 3]
+    assert not list(cache.glob("*numba*"))
+
+
+def test_an_attribute_is_not_taken_for_the_global_of_its_name(monkeypatch):
+    assert define("def f(x): return x.size", size=object())(WORDS) == 4
+    forbid_compiling(monkeypatch)
+    assert define("def f(x): return x.size", size=object())(WORDS) == 4
+
+
+def test_mutual_recursion():
+    source = """
+        @kernel
+        def even(n): return YES if n == 0 else odd(n - 1)
+        @kernel
+        def odd(n): return 0 if n == 0 else even(n - 1)
+        def f(n): return even(n)
+    """
+    assert [define(source, YES=yes)(10) for yes in (1, 7, 1)] == [1, 7, 1]
+
+
+def test_fresh_processes_share_code_until_a_constant_is_edited(python, tmp_path, cache):
+    program = """
+        import numpy as np, settings
+        from entcli import DataError, kernel
+
+        @kernel
+        def scale(x) -> int:
+            if x < 0:
+                raise DataError("negative")
+            return x * settings.N
+
+        @kernel
+        def count(x) -> int:
+            return len(np.empty(x * settings.N))
+
+        try:
+            scale(-1)
+        except DataError as error:
+            print(error, scale(5), count(5))
+    """
+    (tmp_path / "settings.py").write_text("N = 2")
+    assert python(program, PYTHONHASHSEED="1") == ["negative", "10", "10"]
+    saved = {path: path.stat().st_mtime_ns for path in cache.iterdir()}
+    assert python(program, PYTHONHASHSEED="2") == ["negative", "10", "10"]
+    assert {path: path.stat().st_mtime_ns for path in cache.iterdir()} == saved
+    (tmp_path / "settings.py").write_text("N = 3")
+    assert python(program) == ["negative", "15", "15"]
+
+
+def test_the_settings_of_numba_do_not_reach_other_runs(python):
+    # The view is short, but the memory after it is there.
+    program = """
+        import numpy as np
+        from entcli import kernel
+        try:
+            print(kernel(lambda x: x[2])(np.arange(5)[:2]))
+        except IndexError:
+            print("checked")
+    """
+    assert python(program, NUMBA_BOUNDSCHECK="1", NUMBA_CPU_NAME="generic") == ["checked"]
+    assert python(program, NUMBA_BOUNDSCHECK="0") == ["2"]
+
+
+def test_settings_made_by_a_program_are_not_saved(monkeypatch, cache):
+    for name in [name for name in os.environ if name.startswith("NUMBA_")]:
+        monkeypatch.delenv(name)
+    numba.core.config.reload_config()
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
+    assert (define("def f(x): return x[0, 1]")(WORDS), cache.exists()) == (1, False)
+
+
+def test_without_the_jit_kernels_run_as_python(python):
+    program = """
+        from entcli import kernel, popcount
+        pair = kernel(lambda x: (x, popcount(x)))
+        print(kernel(lambda x: pair(x)[1] << 70)(7))
+    """
+    assert python(program, NUMBA_DISABLE_JIT="1") == [str(3 << 70)]
+
+
+@pytest.mark.parametrize(
+    ("statement", "error", "message"),
+    [
+        ("if x < 0: raise DataError('negative')", DataError, "^negative$"),
+        ("assert x > 0, 'negative'", AssertionError, "^negative$"),
+        ("if x < 0: raise ValueError('negative', x)", ValueError, "'negative', -1"),
+        ("for _ in range(0, 2, x + 1): x += 0", ValueError, "must not be zero"),
+    ],
+)
+def test_a_kernel_may_raise(statement, error, message):
+    function = define(f"def f(x):\n    {statement}\n    return x", DataError=DataError)
+    with pytest.raises(error, match=message):
+        function(-1)
+    assert function(1) == 1
+
+
+@pytest.mark.parametrize(
+    ("annotation", "expression", "expected"),
+    [
+        ("-> float", "x", 3.0),
+        ("-> 'float'", "x", 3.0),
+        ("-> None", "None", None),
+        ("-> bool", "x > 2", True),
+        ("-> np.float64", "x", 3.0),
+        ("-> np.uint64", "-x", 2**64 - 3),
+        ("-> OnlyForTypeCheckers", "x", 3),
+        ("", "x / 2", 1.5),
+    ],
+)
+def test_results(annotation, expression, expected):
+    source = (
+        f"from __future__ import annotations\ndef f(x: Array) {annotation}: return {expression}"
+    )
+    result = define(source)(3)
+    assert (result, type(result)) == (expected, type(expected))
+
+
+def test_keywords_and_defaults():
+    function = define("def f(a, b=2, *, c=3): return 100 * a + 10 * b + c")
+    assert (function(1), function(1, c=5), function(b=4, a=2)) == (123, 125, 243)
+
+
+def test_scalars_of_numpy():
+    function = define("def f(a, b, c): return a + b + c[()]")
+    assert function(np.True_, np.float32(0.5), np.array(2)) == 3.5
+    assert function(np.uint64(2**64 - 1), 0.5, np.array(2)) == 1.5
+
+
+@pytest.mark.parametrize(
+    ("source", "argument", "words"),
+    [
+        ("def f(x): pass", "text", "not str"),
+        ("def f(x): pass", None, "not NoneType"),
+        ("def f(x): pass", 1j, "not complex"),
+        ("def f(x): pass", np.zeros(2, object), "array of object"),
+        ("def f(x): pass", np.zeros(2, np.dtype(float).newbyteorder()), "astype"),
+        ("def f(x, y): pass", 1, "missing a required argument: 'y'"),
+        ("def f(x): return x, x", 1, "only one real number"),
+        ("def f(x) -> None: return x", 1, "does not compile: No conversion from int64 to none"),
+        ("def f(x): return absent", 1, "does not compile.*absent"),
+        ("def f(x): return x[0]", 1, r"does not compile.*getitem\(int64"),
+    ],
+)
+def test_a_fault_is_one_line_that_names_the_kernel(source, argument, words):
+    with pytest.raises(EntcliError, match=rf"^kernel lab\.f .*{words}.*\Z"):
+        define(source)(argument)
 
 
 def test_a_strided_array_is_refused():
     with pytest.raises(TypeError, match="contiguous"):
-        entcli.kernel(total)(WORDS.T, 0.5)
+        kernel(total)(WORDS.T, 0.5)
+
+
+@pytest.mark.parametrize("system", ["unknown-linux-gnu", "apple-darwin", "pc-windows-msvc-elf"])
+def test_the_symbols_of_each_platform_are_found(system):
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    module = llvm.parse_assembly("""
+        declare double @llvm.exp2.f64(double)
+        declare double @outside(double)
+        define double @inside(double %x) {
+            %y = call double @llvm.exp2.f64(double %x)
+            %z = call double @outside(double %y)
+            ret double %z
+        }
+    """)
+    architecture = llvm.get_process_triple().partition("-")[0]
+    machine = llvm.Target.from_triple(f"{architecture}-{system}").create_target_machine(jit=True)
+    assert list_undefined_symbols(machine.emit_object(module)) == ["exp2", "outside"]
 
 
 def test_the_bit_functions_work_outside_kernels_too():

@@ -1,0 +1,115 @@
+"""Copies of functions for numba, with its own objects in place of the kernels that they call."""
+
+from collections.abc import Callable
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+from numba.extending import intrinsic
+
+from entcli.compute.definition import Definition, leading_zeros, popcount
+from entcli.compute.keys import make_key
+from entcli.compute.references import (
+    Route,
+    find_references,
+    is_bit_count,
+    is_jitted,
+    read_closure,
+)
+
+# Division is not checked, as in numpy. Of fast maths a kernel gets only fused multiply-add.
+OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+
+# By the original and its key, so that a constant which has changed since is compiled anew.
+_callees: dict[tuple[object, str | None], Any] = {}
+
+
+def make_twin(function: FunctionType) -> FunctionType:
+    """A copy that numba can compile, and that takes every argument by position."""
+    twin = _copy_function(function)
+    code = twin.__code__
+    count = code.co_argcount + code.co_kwonlyargcount
+    twin.__code__ = code.replace(co_argcount=count, co_kwonlyargcount=0)
+    twin.__defaults__ = twin.__kwdefaults__ = None
+    _redirect_references(twin, function)
+    return twin
+
+
+def _copy_function(function: FunctionType) -> FunctionType:
+    cells = tuple(CellType() for _ in function.__code__.co_freevars)
+    namespace = dict(function.__globals__)
+    twin = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
+    twin.__kwdefaults__ = function.__kwdefaults__
+    return twin
+
+
+def _redirect_references(twin: FunctionType, function: FunctionType) -> None:
+    closure = read_closure(function)
+    for route, value in find_references(function).items():
+        if (substitute := _translate(value)) is not value:
+            _replace(closure if route[0] in closure else twin.__globals__, route, substitute)
+    for name, cell in zip(twin.__code__.co_freevars, twin.__closure__ or (), strict=True):
+        if name in closure:
+            cell.cell_contents = closure[name]
+
+
+def _replace(namespace: dict[str, Any], route: Route, value: object) -> None:
+    """Put the value at the route's end, in copies of the modules that lie on the way."""
+    for name in route[:-1]:
+        module = namespace[name]
+        namespace[name] = ModuleType(module.__name__)
+        namespace = vars(namespace[name])
+        namespace.update(vars(module))
+    namespace[route[-1]] = value
+
+
+def _translate(value: object) -> object:
+    if isinstance(value, Definition) or is_jitted(value):
+        return _make_callee(value)
+    if is_bit_count(value) and not numba.config.DISABLE_JIT:
+        return _INTRINSICS[value]
+    return value
+
+
+def _make_callee(original: Any) -> Any:
+    """A jitted function is copied too: its own code may hold constants that have since changed."""
+    key = make_key(original)
+    if (original, key) in _callees:
+        return _callees[original, key]
+    if isinstance(original, Definition):
+        function = original.function
+        options = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    else:
+        function = original.py_func
+        options = original.targetoptions | {"locals": original.locals}
+    twin = _copy_function(function)
+    # numba tells functions apart by name and a serial number, which saved code may share.
+    twin.__qualname__ = f"{function.__name__}_{key}"
+    # It also imports their modules by name, which fails for one that was loaded from a path.
+    twin.__module__ = __name__
+    # Entered before its references are followed, since they may lead back to it.
+    callee = _callees[original, key] = numba.jit(**options | {"nopython": True})(twin)
+    _redirect_references(twin, function)
+    if is_jitted(original) and not original._can_compile:
+        for declared in original.nopython_signatures:
+            callee.compile(declared)
+        callee.disable_compile()
+    return callee
+
+
+def _make_bit_count(instruction: Callable[[Any, Any], Any]) -> Any:
+    def resolve(_context: Any, word: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return instruction(builder, arguments[0])
+
+        return numba.int64(numba.uint64), emit
+
+    return intrinsic(resolve)
+
+
+_INTRINSICS: dict[object, Any] = {
+    popcount: _make_bit_count(lambda builder, word: builder.ctpop(word)),
+    leading_zeros: _make_bit_count(
+        lambda builder, word: builder.ctlz(word, numba.core.cgutils.false_bit)
+    ),
+}
