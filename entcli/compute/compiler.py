@@ -10,12 +10,15 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.registry import cpu_target
 
 from entcli.compute.definition import Definition
+from entcli.compute.references import LIBRARIES
 from entcli.compute.toolchain import read_numba_settings
 from entcli.compute.twins import OPTIONS, make_twin
 
 SCALARS: dict[type, Any] = {int: types.int64, float: types.float64}
 
 _RESULTS = (types.NoneType, types.Boolean, types.Integer, types.Float)
+# The last is `<dynamic>`, numba's name for the functions that it generates.
+_KEYED_PACKAGES = {*LIBRARIES, "entcli", "_3cdynamic_3e"}
 _DEFAULT_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": 0, "LOOP_VECTORIZE": 1, "OPT": 3}
 
 
@@ -28,10 +31,11 @@ def compile_call(
     try:
         # numba reads a function's parameters from its bytecode, so the caller is written out.
         # Inlined by numba, the kernel is compiled once rather than twice.
-        inlined = numba.njit(inline="always")(make_twin(kernel.function))
+        twin = make_twin(kernel.function)
+        names = {"kernel": numba.njit(inline="always")(twin), "carray": numba.carray}
         caller = eval(
             f"lambda {', '.join(parameters)}: kernel({', '.join(arguments)})",
-            {"__name__": __name__, "kernel": inlined, "carray": numba.carray},
+            twin.__globals__ | names,  # numba looks there to explain a global that it cannot use.
         )
         caller.__qualname__ = name
         dispatcher = numba.njit(**OPTIONS, **options)(caller)
@@ -44,6 +48,17 @@ def compile_call(
             f"returns {result}, but can give Python only one real number; fill an array instead"
         )
     return compiled
+
+
+def can_be_saved(compiled: Any) -> bool:
+    """Whether the code holds no address in this process, and nothing that its key has missed."""
+    code = compiled.library.get_llvm_str()
+    # Mutual recursion goes through addresses that numba fills in as it runs.
+    if compiled.library.has_dynamic_globals or ".numba.unresolved" in code:
+        return False
+    # Each compiled function leaves its module's name. A foreign one came in through `@overload`.
+    names = re.findall(r"@_ZN08NumbaEnv(\d+)(\w+)", code)
+    return {name[: int(length)] for length, name in names} <= _KEYED_PACKAGES
 
 
 def is_set_up_as_keyed() -> bool:

@@ -1,5 +1,6 @@
 """What a kernel is before it is compiled: a function, the types of a call, and the bit counts."""
 
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
@@ -7,8 +8,11 @@ import numpy as np
 
 from entcli.errors import EntcliError
 
-# For each argument, an array's type and dimensions, or the Python type of a scalar.
-Signature = tuple[tuple[np.dtype[Any], int] | type, ...]
+# An array's type and dimensions, or the Python type of a scalar.
+ArgumentType = tuple[np.dtype[Any], int] | type
+Signature = tuple[ArgumentType, ...]
+# A kernel compiled for one signature. It takes the arguments as a tuple.
+Build = Callable[[tuple[Any, ...]], Any]
 
 
 class KernelError(EntcliError, TypeError):
@@ -26,13 +30,13 @@ class Definition:
 
     def find_result_type(self) -> str | None:
         """numba's name for the annotated result, or None to leave the type to inference."""
-        annotation = self.function.__annotations__.get("return", Any)
         try:
+            annotation = self.function.__annotations__.get("return", Any)
             # Twice, since postponed annotations quote a quoted one again.
             for _ in range(2):
                 if isinstance(annotation, str):
                     annotation = eval(annotation, self.function.__globals__)
-        except NameError:
+        except (AttributeError, NameError, SyntaxError):  # It is meant for type checkers alone.
             return None
         if annotation is None:
             return "none"

@@ -6,7 +6,6 @@ nothing is writable.
 
 import ctypes
 import pickle
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -16,32 +15,31 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from entcli import cache
-from entcli.compute.compiler import SCALARS, compile_call, is_set_up_as_keyed
-from entcli.compute.definition import Definition, Signature
+from entcli.compute.compiler import SCALARS, can_be_saved, compile_call, is_set_up_as_keyed
+from entcli.compute.definition import Build, Definition, Signature
 from entcli.compute.progress import COMPILING, progress
 from entcli.compute.twins import make_twin
 
 
-def load_through_numba(
-    kernel: Definition, signature: Signature, key: str | None
-) -> Callable[..., Any]:
+def load_through_numba(kernel: Definition, signature: Signature, key: str | None) -> Build:
     """The kernel as a callable. Without a key it is compiled for this process alone."""
     if numba.config.DISABLE_JIT:
-        return make_twin(kernel.function)
+        twin = make_twin(kernel.function)
+        return lambda arguments: twin(*arguments)
     name = f"{kernel.function.__name__}-numba"
     if key and (saved := cache.load(name, key)):
         compiled = _restore(saved)
     else:
         with progress(COMPILING, None):
             compiled = _compile(kernel, signature, key)
-        if key and is_set_up_as_keyed() and _can_be_saved(compiled):
+        if key and is_set_up_as_keyed() and can_be_saved(compiled):
             cache.save(name, key, serialize.dumps(compiled._reduce()))
 
-    def call(*arguments: Any) -> Any:
+    def call(arguments: tuple[Any, ...]) -> Any:
         # Integers wrap around, as they do on their way into a linked kernel.
         pairs = zip(arguments, signature, strict=True)
         return compiled.entry_point(
-            *(ctypes.c_int64(value).value if kind is int else value for value, kind in pairs)
+            *(ctypes.c_int64(int(value)).value if kind is int else value for value, kind in pairs)
         )
 
     return call
@@ -55,12 +53,6 @@ def _compile(kernel: Definition, signature: Signature, key: str | None) -> Any:
         for index, kind in enumerate(signature)
     }
     return compile_call(kernel, parameters, list(parameters), f"call_{key}", nogil=True)
-
-
-def _can_be_saved(compiled: Any) -> bool:
-    """Addresses in this process cannot be, and mutual recursion goes through such addresses."""
-    library = compiled.library
-    return not library.has_dynamic_globals and ".numba.unresolved" not in library.get_llvm_str()
 
 
 def _restore(saved: bytes) -> Any:

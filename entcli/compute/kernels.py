@@ -16,7 +16,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 import numpy as np
 
 from entcli import cache
-from entcli.compute.definition import Definition, Signature
+from entcli.compute.definition import ArgumentType, Build, Definition, Signature
 from entcli.compute.definition import leading_zeros as leading_zeros
 from entcli.compute.definition import popcount as popcount
 from entcli.compute.progress import COMPILING, progress
@@ -41,7 +41,7 @@ class Kernel(Definition, Generic[Params, Result]):
         super().__init__(cast(FunctionType, function))
         code = self.function.__code__
         self._parameter_count = code.co_argcount + code.co_kwonlyargcount
-        self._builds: dict[Signature, Callable[..., Any]] = {}
+        self._builds: dict[Signature, Build] = {}
 
     def __call__(self, *arguments: Params.args, **keywords: Params.kwargs) -> Result:
         values: tuple[Any, ...] = arguments
@@ -50,8 +50,8 @@ class Kernel(Definition, Generic[Params, Result]):
         types = tuple(map(self._find_type, values))
         if (build := self._builds.get(types)) is None:
             with _loading:
-                build = self._builds[types] = self._builds.get(types) or self._adapt(types)
-        return build(*values)
+                build = self._builds[types] = self._builds.get(types) or self._share_build(types)
+        return build(values)
 
     def _bind(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
         """A value for each parameter, in order."""
@@ -62,25 +62,21 @@ class Kernel(Definition, Generic[Params, Result]):
         bound.apply_defaults()
         return *bound.args, *bound.kwargs.values()
 
-    def _find_type(self, argument: object) -> tuple[np.dtype[Any], int] | type:
+    def _find_type(self, argument: object) -> ArgumentType:
         if isinstance(argument, np.ndarray):
             if not argument.flags.c_contiguous:
                 raise self.make_error("takes contiguous arrays; use numpy.ascontiguousarray")
             return argument.dtype, argument.ndim
         return type(argument)
 
-    def _adapt(self, types: Signature) -> Callable[..., Any]:
+    def _share_build(self, types: Signature) -> Build:
         """The build for these types. All integers share one, and so do all floats."""
         signature = tuple(map(self._widen, types))
         if signature not in self._builds:
             self._builds[signature] = self._build(signature)
-        build = self._builds[signature]
-        if np.bool_ in types:
-            # Unlike numpy's integers, its booleans do not pass for an int.
-            return lambda *values: build(*(int(v) if type(v) is np.bool_ else v for v in values))
-        return build
+        return self._builds[signature]
 
-    def _widen(self, kind: tuple[np.dtype[Any], int] | type) -> tuple[np.dtype[Any], int] | type:
+    def _widen(self, kind: ArgumentType) -> ArgumentType:
         if isinstance(kind, tuple):
             dtype = kind[0]
             if dtype.hasobject or not dtype.isnative or dtype.char in "egG":
@@ -92,7 +88,7 @@ class Kernel(Definition, Generic[Params, Result]):
             return int
         raise self.make_error(f"takes arrays, integers and floats, not {kind.__name__}")
 
-    def _build(self, signature: Signature) -> Callable[..., Any]:
+    def _build(self, signature: Signature) -> Build:
         from entcli.compute.keys import make_key
 
         key = make_key(self, signature)
@@ -104,7 +100,7 @@ class Kernel(Definition, Generic[Params, Result]):
 
         return load_through_numba(self, signature, key)
 
-    def _link(self, signature: Signature, key: str) -> Callable[..., Any] | None:
+    def _link(self, signature: Signature, key: str) -> Build | None:
         from entcli.compute.linker import link
 
         name = self.function.__name__
@@ -117,7 +113,7 @@ class Kernel(Definition, Generic[Params, Result]):
                 image = compile_image(self, signature, entry)
             if is_set_up_as_keyed():
                 cache.save(name, key, image)
-        return link(image, entry, signature)
+        return link(image, entry)
 
 
 def kernel(function: Callable[Params, Result]) -> Kernel[Params, Result]:

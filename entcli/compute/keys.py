@@ -97,7 +97,10 @@ class _Describer:
         return list(references), self.describe(parts)
 
     def _describe_named(self, value: Any) -> object:
-        """A class, or a function of a library."""
+        """A class, a function of a library, or one of numba's scalar types."""
+        numba_types = sys.modules.get("numba.core.types")
+        if numba_types and isinstance(value, (numba_types.Number, numba_types.Boolean)):
+            return "numba", value.name
         name = getattr(value, "__name__", "")
         home = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", "")
         importable = getattr(sys.modules.get(home), name, None) is value

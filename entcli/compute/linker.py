@@ -5,18 +5,19 @@ one records that the kernel cannot run without numba.
 """
 
 import ctypes
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
-import numpy as np
 
-from entcli.compute.definition import Signature
+from entcli.compute.definition import Build
 from entcli.compute.toolchain import create_machine
 
+# An entry is called with the GIL, and releases it itself.
+_Entry = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object)
 
-def link(image: bytes, entry: str, signature: Signature) -> Callable[..., Any] | None:
+
+def link(image: bytes, entry: str) -> Build | None:
     """The kernel as a callable, or None if it needs more than this process has."""
     if not image:
         return None
@@ -27,7 +28,7 @@ def link(image: bytes, entry: str, signature: Signature) -> Callable[..., Any] |
         return None
     engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
     engine.finalize_object()
-    return _wrap_entry(engine.get_function_address(entry), signature)
+    return _wrap_entry(engine.get_function_address(entry))
 
 
 @cache
@@ -35,38 +36,16 @@ def _start_engine() -> Any:
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), create_machine())
 
 
-def _wrap_entry(address: int, signature: Signature) -> Callable[..., Any]:
-    c_types: list[Any] = []
-    for kind in signature:
-        if isinstance(kind, tuple):
-            c_types += [ctypes.c_void_p] + [ctypes.c_int64] * kind[1]
-        else:
-            c_types.append(ctypes.c_double if kind is float else ctypes.c_int64)
-    # The entry releases the GIL itself.
-    entry = ctypes.PYFUNCTYPE(ctypes.py_object, *c_types)(address)
+def _wrap_entry(address: int) -> Build:
+    entry = _Entry(address)
 
-    def call(*arguments: Any) -> Any:
-        flat: list[Any] = []
-        for argument in arguments:
-            if isinstance(argument, np.ndarray):
-                flat.append(_find_address(argument))
-                flat += argument.shape
-            else:
-                flat.append(argument)
-        result = entry(*flat)
+    def call(arguments: tuple[Any, ...]) -> Any:
+        result = entry(arguments)
         if type(result) is bytes:
             raise _unpickle_exception(result)
         return result
 
     return call
-
-
-def _find_address(array: np.ndarray[Any, Any]) -> int:
-    try:
-        # Nearly three times as fast as `array.ctypes`, but not for what is empty or read-only.
-        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
-    except (TypeError, ValueError):
-        return array.ctypes.data
 
 
 def _unpickle_exception(pickled: bytes) -> BaseException:

@@ -14,7 +14,7 @@ from entcli.compute.definition import Definition, leading_zeros, popcount
 Route = tuple[str, ...]
 
 # The versions of Python, numpy and numba say all there is to say about these packages.
-_LIBRARIES = {"_operator", "builtins", "cmath", "math", "numba", "numpy", "operator", "random"}
+LIBRARIES = {"_operator", "builtins", "cmath", "math", "numba", "numpy", "operator", "random"}
 _COMMON_TYPES = (int, float, tuple, Definition, np.generic, np.ndarray)
 
 
@@ -26,7 +26,7 @@ def find_references(function: FunctionType) -> dict[Route, object]:
     found: dict[Route, object] = {}
     for name, value in (variables | read_closure(function)).items():
         # A name may be only an attribute's. Disassembling tells, but is slow, and to include a
-        # common value needlessly does no harm.
+        # common value needlessly costs little.
         if _is_common(value):
             found[name,] = value
         else:
@@ -45,7 +45,7 @@ def read_closure(function: FunctionType) -> dict[str, object]:
 
 def is_library(value: object) -> bool:
     """Whether this is a module of the standard library, numpy or numba that numba compiles."""
-    return isinstance(value, ModuleType) and value.__name__.partition(".")[0] in _LIBRARIES
+    return isinstance(value, ModuleType) and value.__name__.partition(".")[0] in LIBRARIES
 
 
 def is_bit_count(value: object) -> bool:

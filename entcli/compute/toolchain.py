@@ -13,7 +13,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-_CODE_GENERATORS = ("compiler.py", "fallback.py", "images.py", "toolchain.py", "twins.py")
+_CODE_GENERATORS = ("compiler", "entries", "fallback", "images", "toolchain", "twins")
 _SETTINGS_FILE = Path(".numba_config.yaml")
 # Every other setting counts, so that one which a later numba adds is safe from the start.
 _HARMLESS_SETTINGS = ("NUMBA_CACHE_", "NUMBA_CUDA_", "NUMBA_NUM_THREADS", "NUMBA_THREADING_")
@@ -44,7 +44,7 @@ def create_machine() -> Any:
 
 @cache
 def describe_toolchain() -> str:
-    sources = [Path(__file__).with_name(name) for name in _CODE_GENERATORS]
+    sources = [Path(__file__).with_name(f"{name}.py") for name in _CODE_GENERATORS]
     # numba's version is read from its file, since to import it takes longer than most jobs.
     if (spec := PathFinder.find_spec("numba")) and spec.origin:
         sources.append(Path(spec.origin).with_name("_version.py"))

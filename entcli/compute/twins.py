@@ -1,5 +1,6 @@
 """Copies of functions for numba, with its own objects in place of the kernels that they call."""
 
+import inspect
 from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -25,22 +26,26 @@ _callees: dict[tuple[object, str | None], Any] = {}
 
 
 def make_twin(function: FunctionType) -> FunctionType:
-    """A copy that numba can compile, and that takes every argument by position."""
+    """A copy that numba can compile."""
     twin = _copy_function(function)
-    code = twin.__code__
-    count = code.co_argcount + code.co_kwonlyargcount
-    twin.__code__ = code.replace(co_argcount=count, co_kwonlyargcount=0)
-    twin.__defaults__ = twin.__kwdefaults__ = None
     _redirect_references(twin, function)
     return twin
 
 
 def _copy_function(function: FunctionType) -> FunctionType:
-    cells = tuple(CellType() for _ in function.__code__.co_freevars)
-    namespace = dict(function.__globals__)
-    twin = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
-    twin.__kwdefaults__ = function.__kwdefaults__
-    return twin
+    """A copy with an empty closure, and without the keyword-only parameters that numba mistakes."""
+    code, defaults = function.__code__, function.__defaults__ or ()
+    if code.co_kwonlyargcount and not code.co_flags & inspect.CO_VARARGS:
+        count = code.co_argcount + code.co_kwonlyargcount
+        given = function.__kwdefaults__ or {}
+        for name in code.co_varnames[code.co_argcount : count]:
+            # Only the last parameters can have defaults.
+            defaults = (*defaults, given[name]) if name in given else ()
+        code = code.replace(co_argcount=count, co_kwonlyargcount=0)
+    # numba imports a function's module by name, which fails for one that was loaded from a path.
+    namespace = function.__globals__ | {"__name__": __name__}
+    cells = tuple(CellType() for _ in code.co_freevars)
+    return FunctionType(code, namespace, None, defaults or None, cells)
 
 
 def _redirect_references(twin: FunctionType, function: FunctionType) -> None:
@@ -85,8 +90,6 @@ def _make_callee(original: Any) -> Any:
     twin = _copy_function(function)
     # numba tells functions apart by name and a serial number, which saved code may share.
     twin.__qualname__ = f"{function.__name__}_{key}"
-    # It also imports their modules by name, which fails for one that was loaded from a path.
-    twin.__module__ = __name__
     # Entered before its references are followed, since they may lead back to it.
     callee = _callees[original, key] = numba.jit(**options | {"nopython": True})(twin)
     _redirect_references(twin, function)

@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 
 import llvmlite.binding as llvm
@@ -153,6 +155,7 @@ REFERENCES = {
     "kernel of a closure": ("c()", lambda n: (lambda g: kernel(lambda: g()))(make_constant(n))),
     "default": ("c()", lambda n: kernel(lambda x=n: x)),
     "jitted": ("c()", lambda n: numba.njit(lambda: n)),
+    "numba's type": ("c(258) // 256 + 2", lambda n: numba.int8 if n == 2 else numba.int16),
     "declared types": ("c(2.5)", lambda n: numba.njit(f"i8({'f8' if n == 3 else 'i8'})")(_ceil)),
 }
 
@@ -187,6 +190,21 @@ def test_what_cannot_be_keyed_is_never_saved(expression, make, cache):
     read = kernel(lambda module: module.N)
     assert [define(source, c=make(n), kernel_n=read)() for n in (2, 3)] == [2, 3]
     assert not list(cache.glob("*numba*"))
+
+
+def test_an_overload_of_a_library_function_is_never_saved(cache):
+    numba.extending.overload(np.busday_count)(lambda x: lambda x: x + 1)
+    assert define("def f(x): return np.busday_count(x)")(1) == 2
+    assert not list(cache.glob("*numba*"))
+
+
+def test_a_set_of_strings_has_one_key_in_every_process(python):
+    program = """
+        from entcli import kernel
+        from entcli.compute.keys import make_key
+        print(make_key(kernel(lambda x: "a" in {"a", "b", "c", "d", "e"})))
+    """
+    assert python(program, PYTHONHASHSEED="1") == python(program, PYTHONHASHSEED="2") != ["None"]
 
 
 def test_an_attribute_is_not_taken_for_the_global_of_its_name(monkeypatch):
@@ -306,6 +324,26 @@ def test_results(annotation, expression, expected):
 def test_keywords_and_defaults():
     function = define("def f(a, b=2, *, c=3): return 100 * a + 10 * b + c")
     assert (function(1), function(1, c=5), function(b=4, a=2)) == (123, 125, 243)
+    assert define("def f(): return g(1) + g(1, c=5)", g=function)() == 123 + 125
+
+
+def test_the_gil_is_released():
+    fill = define("""
+        def f(out):
+            x = 0.3
+            for index in range(len(out)):
+                for _ in range(10**6):
+                    x = 3.9 * x * (1 - x)
+                out[index] = x
+    """)
+    out = np.zeros(100)
+    seen = set()
+    with ThreadPoolExecutor(1) as pool:
+        filling = pool.submit(fill, out)
+        while not filling.done():
+            seen.add(np.count_nonzero(out))
+            time.sleep(0.001)
+    assert seen - {0, len(out)}
 
 
 def test_scalars_of_numpy():
@@ -325,6 +363,7 @@ def test_scalars_of_numpy():
         ("def f(x, y): pass", 1, "missing a required argument: 'y'"),
         ("def f(x): return x, x", 1, "only one real number"),
         ("def f(x) -> None: return x", 1, "does not compile: No conversion from int64 to none"),
+        ("def g(): pass\ndef f(x): g()", 1, "does not compile: Untyped global name 'g'"),
         ("def f(x): return absent", 1, "does not compile.*absent"),
         ("def f(x): return x[0]", 1, r"does not compile.*getitem\(int64"),
     ],
