@@ -5,6 +5,7 @@ one records that the kernel cannot run without numba.
 """
 
 import ctypes
+import sys
 from functools import cache
 from typing import Any
 
@@ -33,7 +34,10 @@ def link(image: bytes, entry: str) -> Build | None:
 
 @cache
 def _start_engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), create_machine())
+    # llvmlite's memory manager keeps code near its constants, as the small code model requires.
+    # Elsewhere the choice is left to llvmlite, as numba leaves it.
+    manager = sys.platform == "linux" or None
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), create_machine(), use_lmm=manager)
 
 
 def _wrap_entry(address: int) -> Build:

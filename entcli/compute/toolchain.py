@@ -30,15 +30,20 @@ def choose_cpu() -> tuple[str, str]:
 
 
 def create_machine() -> Any:
-    """LLVM's code generator, set up as numba sets up its own for MCJIT on each platform."""
+    """LLVM's code generator, set up for MCJIT."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    relocation = {"x86": "static", "ppc": "pic"}.get(target.name[:3], "default")
+    if sys.platform == "linux" and target.name == "x86-64":
+        # With numba's large model, loops that use many constants take a sixth more instructions.
+        relocation, model = "pic", "small"
+    else:
+        # numba's own choice. With this model llvmlite writes ELF on Windows too, as MCJIT needs.
+        relocation = {"x86": "static", "ppc": "pic"}.get(target.name[:3], "default")
+        model = "jitdefault"
     name, features = choose_cpu()
-    # With this code model, llvmlite writes ELF on Windows too, as MCJIT requires.
     return target.create_target_machine(
-        cpu=name, features=features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
+        cpu=name, features=features, opt=3, reloc=relocation, codemodel=model, jit=True
     )
 
 
