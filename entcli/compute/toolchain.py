@@ -35,7 +35,7 @@ def create_machine() -> Any:
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     if sys.platform == "linux" and target.name == "x86-64":
-        # With numba's large model, loops that use many constants take a sixth more instructions.
+        # numba's large model would spend an instruction on the address of each constant.
         relocation, model = "pic", "small"
     else:
         # numba's own choice. With this model llvmlite writes ELF on Windows too, as MCJIT needs.
