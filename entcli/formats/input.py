@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from entcli.compute.progress import progress
-from entcli.errors import DataError, UsageError
+from entcli.errors import DataError
 from entcli.formats.access import STANDARD_INPUT, check_access, remember
+from entcli.formats.compression import open_decompressed
+from entcli.formats.encoding import decode
 
 _HEAD_SIZE = 1 << 16
 _BLOCK_SIZE = 1 << 22
@@ -30,7 +32,7 @@ class Input:
 
     def __init__(
         self,
-        stream: BinaryIO,
+        stream: IO[bytes],
         name: str,
         literal: bool = False,
         advance: Callable[[], None] = lambda: None,
@@ -61,14 +63,8 @@ class Input:
 
     def text(self, encoding: str | None = None) -> str:
         """All of it as text, in the encoding given or else the one detected."""
-        raw = self.read()
-        encoding = encoding or ("utf-8" if self.literal else _detect_encoding(raw))
-        try:
-            return raw.decode(encoding).removeprefix("\ufeff")
-        except LookupError:
-            raise UsageError(f"there is no encoding {encoding!r}; try utf-8") from None
-        except UnicodeError as error:
-            raise DataError(f"it is not {encoding} ({error}); name another --encoding") from None
+        encoding = encoding or ("utf-8" if self.literal else None)
+        return decode(self.read(), encoding).removeprefix("\ufeff")
 
     def blocks(self, boundary: bytes = b"\n") -> Iterator[bytes]:
         """Its text as bytes with `\\n` line ends, in large blocks cut where `boundary` occurs.
@@ -114,18 +110,15 @@ class Input:
 @contextmanager
 def open_input(path: str) -> Iterator[Input]:
     """Open a file, or standard input for `-`."""
-    from xopen import xopen
-
     check_access(path)
     name = "stdin" if path == STANDARD_INPUT else _EXTENSIONS.sub("", Path(path).name, count=1)
+    descriptor = _find_standard_input() if path == STANDARD_INPUT else None
     with ExitStack() as stack:
         try:
-            descriptor = sys.stdin.fileno() if path == STANDARD_INPUT else None
             if descriptor is None:
                 descriptor = stack.enter_context(Path(path).open("rb", buffering=0)).fileno()
-            # Opened by descriptor it has no name, so its content alone tells its compression.
             raw = stack.enter_context(open(descriptor, "rb", closefd=False))
-            stream = stack.enter_context(xopen(raw, "rb", threads=0))
+            stream = stack.enter_context(open_decompressed(raw))
         except ValueError as error:
             raise DataError("it is no valid path") from error
         except OSError as error:
@@ -151,13 +144,12 @@ def open_literal(text: str) -> Iterator[Input]:
     yield Input(io.BytesIO(text.encode()), "data", literal=True)
 
 
-def _detect_encoding(raw: bytes) -> str:
-    import chardet
-
-    encoding = chardet.detect(raw, max_bytes=len(raw))["encoding"]
-    if encoding is None:
-        raise DataError("it is not text; name its --encoding, or read it with `bytes`")
-    return encoding
+def _find_standard_input() -> int:
+    try:
+        return sys.stdin.fileno()
+    # Python makes it None if it was closed from the start.
+    except (AttributeError, ValueError):
+        raise DataError("standard input is closed; name a file") from None
 
 
 def _drain(buffer: io.BytesIO) -> bytes:
