@@ -20,7 +20,7 @@ def import_extra(module: str, package: str, extra: str) -> Any:
 
 @contextmanager
 def explain_library_errors(format_name: str, fatal_warnings: str | None = None) -> Iterator[None]:
-    """Whatever a library raises over a damaged file becomes one line, as do some warnings."""
+    """Whatever a library raises over a file becomes one line, as do some warnings."""
     try:
         with warnings.catch_warnings(action="ignore"):
             if fatal_warnings:
@@ -30,4 +30,8 @@ def explain_library_errors(format_name: str, fatal_warnings: str | None = None) 
         raise
     except Exception as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise DataError(f"it is not sound {format_name} ({cause}); get a new copy") from error
+        # A library also refuses dialects that it does not know, so the file may well be whole.
+        raise DataError(
+            f"it is not sound {format_name} ({cause[:200]}); "
+            "check that it is whole, or export it again"
+        ) from error

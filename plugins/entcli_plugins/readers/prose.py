@@ -1,6 +1,5 @@
 """Simplifying prose to the letters of one alphabet and the blank."""
 
-import re
 import unicodedata
 from collections import Counter
 from string import ascii_lowercase
@@ -19,22 +18,10 @@ _CYRILLIC_ORDER = "абвгґдђѓеєжзѕиіїйјклљмнњопрстћ�
 _SPELLED_OUT = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i",
                 "ħ": "h"}  # fmt: skip
 _KANA = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
-_VIRAMA = 9
+# The combining classes of marks that spell: vowel signs, nukta, virama, and the vowels and tones
+# of Telugu, Thai, Lao and Tibetan. The others are accents, or the points of Hebrew and Arabic.
+_SPELLING_MARKS = {*range(10), *range(84, 133)}
 _DROPPED = -1
-
-_GUTENBERG_START = re.compile(r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*\*\*")
-_GUTENBERG_END = re.compile(r"\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG")
-_GUTENBERG_SIGN_OFF = re.compile(r"End of (?:the |this )?Project Gutenberg", re.IGNORECASE)
-
-
-def strip_gutenberg(text: str) -> str:
-    """The book between Project Gutenberg's marks, or all of a text that has none."""
-    if start := _GUTENBERG_START.search(text):
-        text = text[start.end() :]
-    if end := _GUTENBERG_END.search(text):
-        sign_off = _GUTENBERG_SIGN_OFF.search(text, max(end.start() - 500, 0), end.start())
-        text = text[: (sign_off or end).start()]
-    return text
 
 
 def simplify(text: str, letters: str | None, blanks: bool) -> Symbols:
@@ -87,9 +74,8 @@ def _spell(character: str, alphabet: dict[str, int]) -> str:
 def _find_main_alphabet(occurring: dict[str, int]) -> str:
     scripts: dict[str, Counter[str]] = {}
     for character, count in occurring.items():
-        # The vowel signs of Indic scripts are letters; accents and points are not.
         is_sign = unicodedata.category(character)[0] == "M"
-        if character.isalpha() or (is_sign and unicodedata.combining(character) in (0, _VIRAMA)):
+        if character.isalpha() or (is_sign and unicodedata.combining(character) in _SPELLING_MARKS):
             script = unicodedata.name(character, "?").split()[0]
             scripts.setdefault(_KANA.get(script, script), Counter())[character.lower()[0]] += count
     if not scripts:

@@ -17,7 +17,8 @@ def raw_bytes(
 ) -> Symbols:
     """The bytes of any file as the symbols 0 to 255, or its bits.
 
-    Like every source, it reads what a compressed file holds and not the compressed bytes.
+    Like every source, it reads what a compressed file holds and not the compressed bytes. It
+    does not unpack an archive, nor decode a picture or a sound.
 
     Example: entcli bytes --bits examples/lambda_phage.fa then block --max-length 8
     """

@@ -3,6 +3,7 @@ import unicodedata
 from typing import Annotated
 
 from entcli import DataError, Guess, Input, Option, Symbols, source
+from entcli_plugins.readers.containers import refuse_container
 from entcli_plugins.readers.tables.cells import is_table
 
 # More digits than a float64 holds are no measurement.
@@ -40,6 +41,7 @@ def symbols(
 
     Example: echo 0110100110010110 | entcli symbols then block --max-length 3
     """
+    refuse_container(file)
     content = unicodedata.normalize("NFC", file.text(encoding))
     if tokens:
         record = Symbols.from_tokens(content.split())

@@ -1,19 +1,19 @@
-import re
 from typing import Annotated
 
 import numpy as np
 
 from entcli import Guess, Input, Option, Symbols, UsageError, note, source
-from entcli_plugins.readers.prose import ALPHABETS, simplify, strip_gutenberg
+from entcli_plugins.readers.containers import describe_container, refuse_container
 from entcli_plugins.readers.tables.cells import is_table
 
-# GenBank, EMBL and alignment files are mostly letters too.
-_FLAT_FILE = re.compile(r"\s*(LOCUS {5}|ID {3}|CLUSTAL|MUSCLE|# STOCKHOLM|#NEXUS)")
 # Names that might be typed for an alphabet, and that would pass for a list of letters.
 _LANGUAGES = ("latin", "french", "german", "polish", "dutch", "turkish")
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    # Claimed in order to be refused for what it is, since the user would else be sent to `bytes`.
+    if describe_container(file):
+        return Guess.CERTAIN
     sample = "\n".join(file.lines)[:8192]
     visible = "".join(sample.split())
     # In an 8-bit encoding, the letters beyond ASCII are not yet decoded.
@@ -21,7 +21,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     controls = sum(character < " " for character in visible)
     if file.literal or not visible or letters < 0.6 * len(visible) or controls > len(visible) / 100:
         return Guess.NO
-    if is_table(file.lines) or _FLAT_FILE.match(sample):
+    if is_table(file.lines):
         return Guess.NO
     has_words = sample.strip().count(" ") > len(sample) / 40 or not visible.isascii()
     return Guess.LIKELY if has_words else Guess.POSSIBLE
@@ -46,6 +46,11 @@ def text(
 
     Example: echo 'To be, or not to be' | entcli text
     """
+    # Every source is imported to recognise a file, and only one of them reads it.
+    from entcli_plugins.readers.gutenberg import strip_gutenberg
+    from entcli_plugins.readers.prose import simplify
+
+    refuse_container(file)
     letters = _parse_alphabet(alphabet) if alphabet else None
     prose = file.text(encoding)
     if not keep_gutenberg and len(book := strip_gutenberg(prose)) < len(prose):
@@ -59,6 +64,8 @@ def text(
 
 
 def _parse_alphabet(alphabet: str) -> str:
+    from entcli_plugins.readers.prose import ALPHABETS
+
     letters = ALPHABETS.get(alphabet.lower()) or "".join(alphabet.lower().split())
     if len(set(letters)) < len(letters) or letters in _LANGUAGES:
         raise UsageError(
