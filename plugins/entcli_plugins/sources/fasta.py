@@ -1,14 +1,17 @@
-import os
 import re
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Literal
 
-from entcli import Batch, Guess, Input, Option, is_stream, read_stream, source
-from entcli_plugins.readers.sequences.fastx import Entries, read_fasta, read_fastq
-from entcli_plugins.readers.sequences.regions import Bed, Regions, SoftMask, select_regions
-from entcli_plugins.readers.sequences.residues import code_residues
+from entcli import Batch, Guess, Input, is_stream, read_stream, source
+from entcli_plugins.readers.containers import describe_container
+from entcli_plugins.readers.sequences.options import Alphabet, Bed, Regions, SoftMask
+from entcli_plugins.readers.sequences.signatures import (
+    detect_format,
+    is_named_as_sequences,
+    list_suffixes,
+    require_format,
+)
 
-_USUAL_WIDTHS = (50, 60, 70, 72, 80)
 _SEQUENCE_LINE = re.compile(r"[A-Za-z*.-]+|[0-9-]+")
 _IUPAC_TEXT = re.compile(r"[ACGTUNRYSWKMBDHV\s-]+", re.IGNORECASE)
 
@@ -36,6 +39,13 @@ def _detect_layout(file: Input) -> Literal["fasta", "fastq", "bare"] | None:
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
+    if describe_container(file):
+        return Guess.NO
+    if found := detect_format(file):
+        return Guess.CERTAIN if found == "GFF" else Guess.NO
+    # A download that failed leaves the server's message, which must not be measured as prose.
+    if is_named_as_sequences(file) and file.head.strip(b"01\r\n") and b"\0" not in file.head:
+        return Guess.CERTAIN
     layout = _detect_layout(file)
     if layout != "fasta":
         return Guess.CERTAIN if layout else Guess.NO
@@ -52,42 +62,30 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 @source(recognise=_recognise)
 def fasta(
     file: Input,
-    alphabet: Annotated[
-        Literal["dna", "rna", "protein"] | None,
-        Option("By default, told from the first residues of the file."),
-    ] = None,
+    alphabet: Alphabet = None,
     region: Regions = None,
     bed: Bed = None,
     soft_mask: SoftMask = False,
 ) -> Iterator[Batch]:
-    """DNA, RNA or protein from FASTA or FASTQ, a record for each sequence.
+    """DNA, RNA or protein from FASTA, FASTQ or GFF3, a record for each sequence.
 
     Case is folded. N, the other codes for an uncertain residue, and the dashes of an alignment
     are gaps, which keep their place.
 
     Example: entcli fasta examples/lambda_phage.fa then block
     """
+    # Every source is imported to recognise a file, and only one of them reads it.
+    from entcli_plugins.readers.sequences.fastx import read_bare_lines, read_fasta, read_fastq
+    from entcli_plugins.readers.sequences.regions import select_regions
+    from entcli_plugins.readers.sequences.residues import code_residues
+
     if is_stream(file):
         return select_regions(read_stream(file), region, bed)
-    return select_regions(
-        code_residues(_read_entries(file, bare=bool(alphabet)), alphabet, soft_mask), region, bed
-    )
-
-
-def _read_entries(file: Input, bare: bool) -> Iterator[Entries]:
-    layout = _detect_layout(file)
-    if layout == "bare" or (layout is None and bare):
-        return iter([_read_bare_lines(file)])
-    return read_fastq(file) if layout == "fastq" else read_fasta(file)
-
-
-def _read_bare_lines(file: Input) -> Entries:
-    """Lines of one width, and a shorter last one, are a wrapped sequence. Others are one a line."""
-    lines = [line for block in file.blocks() for line in block.split(b"\n") if line.strip()]
-    widths = [len(line.strip()) for line in lines] or [0]
-    is_wrapped = len(set(widths[:-1])) <= 1 and (
-        widths[-1] < widths[0] or len(lines) == 1 or widths[-1] == widths[0] in _USUAL_WIDTHS
-    )
-    if is_wrapped:
-        return Entries.of([b"_".join(os.fsencode(file.name).split())], [b"".join(lines)])
-    return Entries.of([b"%d" % number for number in range(1, len(lines) + 1)], lines)
+    is_gff = require_format(file, ("", "GFF"), "FASTA") == "GFF"
+    layout = "fasta" if is_gff else _detect_layout(file)
+    if layout == "bare" or (layout is None and alphabet):
+        entries = iter([read_bare_lines(file)])
+    else:
+        entries = read_fastq(file) if layout == "fastq" else read_fasta(file, is_gff)
+    records = code_residues(entries, alphabet, soft_mask, list_suffixes(file))
+    return select_regions(records, region, bed)

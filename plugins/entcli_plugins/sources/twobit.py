@@ -1,10 +1,7 @@
-import tempfile
 from collections.abc import Iterator
 
 from entcli import Batch, Guess, Input, source
-from entcli_plugins.readers.sequences.biopython import read_entries
-from entcli_plugins.readers.sequences.regions import Bed, Regions, SoftMask, select_regions
-from entcli_plugins.readers.sequences.residues import code_residues
+from entcli_plugins.readers.sequences.options import Bed, Regions, SoftMask
 
 _SIGNATURE = bytes.fromhex("1a412743")
 
@@ -21,10 +18,15 @@ def twobit(
 
     Example: entcli 2bit examples/made_up.2bit then block --lengths 1
     """
+    import tempfile
+
+    from entcli_plugins.readers.sequences.biopython import read_entries
+    from entcli_plugins.readers.sequences.regions import select_regions
+    from entcli_plugins.readers.sequences.residues import code_residues
+
     # Biopython wants a file on disk, which a pipe or a compressed file is not.
     with tempfile.TemporaryFile() as copy:
         copy.write(file.read())
         copy.seek(0)
-        yield from select_regions(
-            code_residues(read_entries(copy, "twoBit"), "dna", soft_mask), region, bed
-        )
+        entries = read_entries(copy, "twoBit", "twobit")
+        yield from select_regions(code_residues(entries, "dna", soft_mask), region, bed)

@@ -4,6 +4,7 @@ The libraries that are fast enough read no pipes, wrapped FASTQ or comment lines
 are met in practice.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,20 +15,27 @@ import numpy as np
 
 from entcli import Array, DataError, Input, Texts
 
+_USUAL_WIDTHS = (50, 60, 70, 72, 80)
 _COMMENT_MARKS = (b";", b"#", b"!")
 _COMMENT = re.compile(rb"(?m)^[;#!].*")
 _RESIDUES = re.compile(rb"(?m)^[ACGTUNacgtun]{8,}$")
 
 
 class Entries(NamedTuple):
-    """The header lines of some records, and their residues as they stand, line ends and all."""
+    """The header lines of some records, and their residues as they stand, line ends and all.
+
+    `declared` is the molecule, if the file says what it is.
+    """
 
     headers: Texts
     bodies: Texts
+    declared: str | None = None
 
     @classmethod
-    def of(cls, headers: list[bytes], bodies: list[bytes]) -> "Entries":
-        return cls(Texts.of(headers), Texts.of(bodies))
+    def of(
+        cls, headers: list[bytes], bodies: list[bytes], declared: str | None = None
+    ) -> "Entries":
+        return cls(Texts.of(headers), Texts.of(bodies), declared)
 
     def names(self) -> list[str]:
         """The first word of each header."""
@@ -38,8 +46,8 @@ class Entries(NamedTuple):
         return names
 
 
-def read_fasta(file: Input) -> Iterator[Entries]:
-    """Text above the first header is a title, and is left out."""
+def read_fasta(file: Input, is_gff: bool = False) -> Iterator[Entries]:
+    """Text above the first header is a title, or the features of GFF, and is left out."""
     started = False
 
     def split(block: bytes) -> Entries | None:
@@ -50,8 +58,27 @@ def read_fasta(file: Input) -> Iterator[Entries]:
 
     # No name is kept for a block, so that its text is freed before its records are measured.
     yield from filter(None, map(split, file.blocks(b"\n>")))
-    if not started:
-        raise DataError("it has no `>name` line, so it is not FASTA; try `text` or `symbols`")
+    if started:
+        return
+    if is_gff:
+        raise DataError("it is GFF with no sequences after ##FASTA; give the genome's FASTA file")
+    opening = next(filter(None, map(str.strip, file.lines)), "")[:40]
+    raise DataError(
+        f"it starts with {opening!r} and has no `>name` line, so it is not FASTA; check where it "
+        "came from, or use `text`, `numbers`, or for bare residues `fasta --alphabet protein`"
+    )
+
+
+def read_bare_lines(file: Input) -> Entries:
+    """Lines of one width, and a shorter last one, are a wrapped sequence. Others are one a line."""
+    lines = [line for block in file.blocks() for line in block.split(b"\n") if line.strip()]
+    widths = [len(line.strip()) for line in lines] or [0]
+    is_wrapped = len(set(widths[:-1])) <= 1 and (
+        widths[-1] < widths[0] or len(lines) == 1 or widths[-1] == widths[0] in _USUAL_WIDTHS
+    )
+    if is_wrapped:
+        return Entries.of([b"_".join(os.fsencode(file.name).split())], [b"".join(lines)])
+    return Entries.of([b"%d" % number for number in range(1, len(lines) + 1)], lines)
 
 
 def _split_fasta(block: bytes) -> Entries | None:

@@ -1,80 +1,125 @@
-"""Keeping named records, or parts of them."""
+"""`--region` and `--bed`: keeping named records, or parts of them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Batch, DataError, Option, UsageError, open_input, parse_count
+from entcli import Batch, DataError, UsageError, parse_count
+from entcli_plugins.readers.sequences.cutting import Cutter, cut_parts
+from entcli_plugins.readers.sequences.intervals import Interval, read_bed
 
-Regions = Annotated[
-    list[str] | None,
-    Option("Keep these records or parts, as chr1 or chr1:1-2e6: from 1, both ends included."),
-]
-Bed = Annotated[str | None, Option("Keep the regions of this BED file.", excludes=("region",))]
-SoftMask = Annotated[bool, Option("Take lower-case, soft-masked residues for gaps.")]
-
-_REGION = re.compile(r"(.+):([^:-]+)-([^:-]*)")
 _END = 2**62
-# For each record's name, its parts: from 0, with the end left out.
-Parts = dict[str, list[tuple[int, int]]]
+
+
+class Region(NamedTuple):
+    """What a text may mean: the name of a record, or a part of one. Only the file can tell."""
+
+    text: str
+    whole: Interval | None
+    part: Interval | None
 
 
 def select_regions(
     batches: Iterable[Batch], regions: list[str] | None, bed: str | None
 ) -> Iterator[Batch]:
     """The parts that were asked for, in the order of the file; all of it if none was."""
-    if not regions and not bed:
-        return iter(batches)
-    return _cut(batches, _read_bed(bed) if bed else parse_regions(regions or []))
+    if bed:
+        return _select_bed(batches, bed)
+    return _select_named(batches, parse_regions(regions)) if regions else iter(batches)
 
 
-def parse_regions(regions: list[str]) -> Parts:
-    parts: Parts = {}
-    for text in regions:
-        name, start, end = text, 0, _END
-        if match := _REGION.fullmatch(text):
-            first, last = parse_count(match[2]), parse_count(match[3]) if match[3] else _END
-            if first is not None and last is not None:
-                name, start, end = match[1], first - 1, min(last, _END)
-        if not 0 <= start < end or re.fullmatch(r"\d{3}-\d+|000", text):
-            raise UsageError(f"--region counts up from 1, with no commas in numbers, not {text!r}")
-        parts.setdefault(name, []).append((start, end))
-    return parts
-
-
-def _read_bed(path: str) -> Parts:
-    parts: Parts = {}
+def _select_bed(batches: Iterable[Batch], path: str) -> Iterator[Batch]:
     try:
-        with open_input(path) as file:
-            lines = file.text().splitlines()
-        for number, cells in enumerate(map(str.split, lines), 1):
-            if not cells or cells[0] in ("track", "browser") or cells[0].startswith("#"):
-                continue
-            places = [int(cell) for cell in cells[1:3] if re.fullmatch("[0-9]{1,18}", cell)]
-            if len(places) < 2 or places[0] > places[1]:
-                raise DataError(f"line {number} is not a name, a start and an end; mend it")
-            parts.setdefault(cells[0], []).append((places[0], places[1]))
+        cutter = Cutter(read_bed(path))
     except DataError as error:
         raise DataError(f"--bed {path}: {error}") from error
-    return parts
-
-
-def _cut(batches: Iterable[Batch], parts: Parts) -> Iterator[Batch]:
-    are_whole = all(part == (0, _END) for own in parts.values() for part in own)
-    seen = set()
     for batch in batches:
-        names = batch.labels["record"].tolist()
-        seen |= parts.keys() & names
-        rows = [(index, *part) for index, name in enumerate(names) for part in parts.get(name, ())]
-        if not rows:
+        yield from cutter.cut(batch)
+    if cutter.unmet:
+        raise _report_absent(next(iter(cutter.unmet)))
+
+
+def parse_regions(items: list[str]) -> list[Region]:
+    """As samtools takes them: `name`, `name:first`, `name:first-last`, or with `{name}`."""
+    texts: list[str] = []
+    for item in items:
+        # The list has been split at every comma, also at those within a number.
+        is_cut = texts and re.search(r":(?:[\d,]*-)?\d{1,3}(?:,\d{3})*$", texts[-1])
+        if is_cut and re.fullmatch(r"\d{3}(?:-[^:]*)?", item):
+            texts[-1] += f",{item}"
+        else:
+            texts.append(item)
+    return list(map(_parse_region, texts))
+
+
+def _parse_region(text: str) -> Region:
+    if braced := re.fullmatch(r"\{(.+)\}(?::(.*))?", text):
+        if braced[2] is None:
+            return Region(text, Interval(braced[1], 0, _END), None)
+        return Region(text, None, _parse_part(braced[1], braced[2]))
+    name, _, span = text.rpartition(":")
+    return Region(text, Interval(text, 0, _END), _parse_part(name, span) if name else None)
+
+
+def _parse_part(name: str, span: str) -> Interval | None:
+    opening, _, closing = span.replace(",", "").partition("-")
+    first, last = parse_count(opening or "1"), parse_count(closing) if closing else _END
+    if first is None or last is None or not 1 <= first <= min(last, _END):
+        return None
+    return Interval(name, first - 1, min(last, _END))
+
+
+def _select_named(batches: Iterable[Batch], regions: list[Region]) -> Iterator[Batch]:
+    """All records have `start` and `end` if any is a part, so whole ones wait until that shows."""
+    readings = defaultdict(list)
+    for region in regions:
+        for interval in filter(None, (region.whole, region.part)):
+            readings[interval.record].append((region, interval))
+    may_have_parts, has_parts = any(region.part for region in regions), False
+    found: dict[Region, Interval] = {}
+    waiting: list[tuple[Batch, list[Interval]]] = []
+    for batch in batches:
+        owners, intervals = [], []
+        for index, name in enumerate(batch.labels["record"].tolist()):
+            for region, interval in readings.get(name, ()):
+                if found.setdefault(region, interval) != interval:
+                    raise _report_ambiguous(region.text)
+                has_parts |= interval == region.part
+                owners.append(index)
+                intervals.append(interval)
+        if not owners:
             continue
-        owners, start, end = np.array(rows).T
-        parents = batch.select(owners)
-        if (beyond := (start >= parents.lengths) & (start > 0)).any():
-            name, length = names[owners[beyond][0]], parents.lengths[beyond][0]
-            raise DataError(f"a region starts past the end of {name}, at {length:,}; mend it")
-        yield parents if are_whole else parents.cut(start, np.minimum(end, parents.lengths))
-    if absent := [name for name in parts if name not in seen]:
-        raise DataError(f"it has no record {absent[0]!r}; a name is the first word of a header")
+        parents = batch.select(np.array(owners))
+        if has_parts:
+            yield from (cut_parts(*each) for each in [*waiting, (parents, intervals)])
+            waiting.clear()
+        elif may_have_parts:
+            waiting.append((parents.separate(), intervals))
+        else:
+            yield parents
+    yield from (parents for parents, _ in waiting)
+    for region in regions:
+        if region not in found:
+            raise _report_unmatched(region)
+
+
+def _report_ambiguous(text: str) -> DataError:
+    name, _, span = text.rpartition(":")
+    return DataError(
+        f"{text} is both a record and a part of {name}; type {{{text}}} or {{{name}}}:{span}"
+    )
+
+
+def _report_unmatched(region: Region) -> Exception:
+    if region.part:
+        return _report_absent(region.part.record)
+    if region.whole and not re.search(r":[\d,]+(-[\d,]*)?$", region.text):
+        return _report_absent(region.whole.record)
+    return UsageError(f"--region counts up from 1, as in chr1:1-1,500, not {region.text!r}")
+
+
+def _report_absent(name: str) -> DataError:
+    return DataError(f"it has no record {name!r}; a name is the first word of a header")

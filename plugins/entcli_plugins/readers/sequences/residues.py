@@ -1,19 +1,19 @@
 """The alphabets of DNA, RNA and protein, and the coding of residues in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from string import ascii_uppercase, digits, whitespace
+from string import digits, whitespace
 
 import numpy as np
 
 from entcli import GAP, DataError, SymbolBatch, Texts
-from entcli_plugins.numerics.symbols.recoding import AMBIGUOUS_NUCLEOTIDES, NUCLEOTIDES
+from entcli_plugins.numerics.symbols.recoding import AMBIGUOUS_NUCLEOTIDES
 from entcli_plugins.readers.sequences.fastx import Entries
+from entcli_plugins.readers.sequences.molecules import SAMPLE_SIZE, detect_alphabet, find_hint
 
 _ALIGNMENT_GAPS = "-.?*~"
 _INVALID = GAP - 1
-_SAMPLE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -73,33 +73,22 @@ ALPHABETS = {
 
 
 def code_residues(
-    parts: Iterable[Entries], alphabet: str | None, soft_mask: bool
+    parts: Iterable[Entries], alphabet: str | None, soft_mask: bool, suffixes: Sequence[str] = ()
 ) -> Iterator[SymbolBatch]:
-    """All the records of a file, in the alphabet that is named or that its first residues tell."""
+    """All the records of a file, in the alphabet that is named, or else declared or detected."""
+    detected: dict[str | None, str] = {}
 
     def code(entries: Entries) -> SymbolBatch:
-        nonlocal alphabet
-        alphabet = alphabet or detect_alphabet(_take_sample(entries.bodies))
-        return replace(ALPHABETS[alphabet], lower_case_is_gap=soft_mask).code(entries)
+        if not alphabet and entries.declared not in detected:
+            hint = find_hint(suffixes, entries.headers[0])
+            sample = _take_sample(entries.bodies)
+            detected[entries.declared] = detect_alphabet(sample, entries.declared, hint)
+        residues = ALPHABETS[alphabet or detected[entries.declared]]
+        return replace(residues, lower_case_is_gap=soft_mask).code(entries)
 
     return map(code, parts)
 
 
 def _take_sample(bodies: Texts) -> bytes:
     ends = zip(bodies.starts[:1000], bodies.stops[:1000], strict=True)
-    return b"".join(bodies.content[start:stop][:_SAMPLE].tobytes() for start, stop in ends)
-
-
-def detect_alphabet(sample: bytes) -> str:
-    """The name of the alphabet, by the letters of a sample."""
-    sample = sample[:_SAMPLE].upper()
-    counts = {letter: sample.count(letter.encode()) for letter in ascii_uppercase}
-    total = sum(counts.values())
-    if total == counts["N"] and (numerals := set(sample) & set(digits.encode())):
-        return "bits" if numerals <= set(b"01") else "digits"
-    bases = sum(counts[letter] for letter in NUCLEOTIDES + "NX")
-    foreign = total - sum(counts[letter] for letter in NUCLEOTIDES + AMBIGUOUS_NUCLEOTIDES)
-    # A stray letter in DNA is an error to report, and no reason to read all of it as protein.
-    if bases < (0.9 if foreign else 0.5) * total:
-        return "protein"
-    return "rna" if counts["U"] > counts["T"] else "dna"
+    return b"".join(bodies.content[start:stop][:SAMPLE_SIZE].tobytes() for start, stop in ends)

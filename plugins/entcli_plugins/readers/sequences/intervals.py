@@ -1,0 +1,78 @@
+"""Intervals on named records, and the BED files that list them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from entcli import DataError, open_input
+
+_POSITION = re.compile("[0-9]{1,18}")
+_POSITIONS = re.compile("[0-9]{1,18}(,[0-9]{1,18})*,?")
+
+
+class Interval(NamedTuple):
+    """A part of a record: from 0, with the end left out. A dot is a name or strand not given."""
+
+    record: str
+    start: int
+    end: int
+    name: str = "."
+    strand: str = "."
+
+
+def read_bed(path: str) -> list[Interval]:
+    """In the order of the file. A line with blocks gives each block, in the order of its strand."""
+    with open_input(path) as file:
+        lines = b"".join(file.blocks()).decode(errors="replace").split("\n")
+    intervals: list[Interval] = []
+    for number, line in enumerate(lines, 1):
+        cells = _split_cells(line)
+        if not cells or cells[0].startswith("#") or line.split()[0] in ("track", "browser"):
+            continue
+        if not intervals and "start" in "".join(cells[1:2]).lower():
+            continue
+        try:
+            intervals += _parse_line(cells)
+        except DataError as error:
+            raise DataError(f"line {number} {error}; mend it") from error
+    if not intervals:
+        raise DataError("it lists no regions; check the file")
+    return intervals
+
+
+def _split_cells(line: str) -> list[str]:
+    """Blanks part cells too, unless tabs do: then a name may have blanks in it."""
+    cells = [cell.strip() for cell in line.strip().split("\t")]
+    return cells if len(cells) > 2 and all(map(str.isdigit, cells[1:3])) else line.split()
+
+
+def _parse_line(cells: list[str]) -> Iterator[Interval]:
+    places = [int(cell) for cell in cells[1:3] if _POSITION.fullmatch(cell)]
+    if len(places) < 2 or places[0] > places[1]:
+        raise DataError("is not a name, a start and an end")
+    start, end = places
+    name = cells[3] if len(cells) > 3 and cells[3] else "."
+    # Files that have no score put the strand where they have room for it.
+    strand = next((cell for cell in cells[3:6][::-1] if cell in ("+", "-")), ".")
+    if len(cells) > 5 and cells[5] == ".":
+        strand = "."
+    if len(cells) == 4 and strand != ".":
+        name = "."
+    blocks = _parse_blocks(cells[9:12], end - start)
+    for offset, size in blocks[::-1] if strand == "-" else blocks:
+        yield Interval(cells[0], start + offset, start + offset + size, name, strand)
+
+
+def _parse_blocks(cells: list[str], length: int) -> list[tuple[int, int]]:
+    """The offset and size of each. Formats built on BED have other things in these columns."""
+    whole = [(0, length)]
+    if len(cells) < 3 or not all(map(_POSITIONS.fullmatch, cells)):
+        return whole
+    count, sizes, offsets = ([int(x) for x in cell.split(",") if x] for cell in cells)
+    if count == [len(sizes)] == [len(offsets)] and len(sizes) > 1:
+        blocks = list(zip(offsets, sizes, strict=True))
+        if max(map(sum, blocks)) <= length:
+            return blocks
+    elif len(sizes) == len(offsets) == 1:
+        return whole
+    raise DataError("has blocks that do not match their count, or that pass its end")

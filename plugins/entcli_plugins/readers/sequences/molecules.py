@@ -1,0 +1,63 @@
+"""Telling DNA, RNA and protein apart."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase, digits
+
+from entcli import DataError
+from entcli_plugins.numerics.symbols.recoding import AMBIGUOUS_NUCLEOTIDES, NUCLEOTIDES
+
+# What a file may declare, besides the name of an alphabet: DNA or RNA, as its letters tell.
+NUCLEIC_ACID = "nucleic acid"
+SAMPLE_SIZE = 1 << 16
+
+_SUFFIX_HINTS = {".faa": "protein", ".pep": "protein", ".aa": "protein", ".pro": "protein"}
+_SUFFIX_HINTS |= dict.fromkeys([".fna", ".ffn", ".frn", ".fq", ".fastq"], NUCLEIC_ACID)
+# The headers of UniProt, of RefSeq's proteins and of the Protein Data Bank.
+_PROTEIN_HEADER = rb"(sp|tr)\||UniRef\d|(.*\|)?[ANWXY]P_\d{6}|.* mol:protein"
+# Shorter sequences may be degenerate primers, which are rich in ambiguity codes.
+_LONGEST_PRIMER = 40
+
+
+def find_hint(suffixes: Sequence[str], header: bytes) -> str | None:
+    """What a FASTA file's name or first header suggests that it holds."""
+    if re.match(_PROTEIN_HEADER, header):
+        return "protein"
+    return next((_SUFFIX_HINTS[suffix] for suffix in suffixes if suffix in _SUFFIX_HINTS), None)
+
+
+def detect_alphabet(sample: bytes, declared: str | None = None, hint: str | None = None) -> str:
+    """The name of the alphabet. A declaration is believed; a hint, unless the letters deny it."""
+    if declared not in (None, NUCLEIC_ACID):
+        return declared
+    sample = sample[:SAMPLE_SIZE].upper()
+    counts = {letter: sample.count(letter.encode()) for letter in ascii_uppercase}
+    if sum(counts.values()) == counts["N"] and (numerals := set(sample) & set(digits.encode())):
+        return "bits" if numerals <= set(b"01") else "digits"
+    if not declared and _is_protein(counts, hint):
+        return "protein"
+    return "rna" if counts["U"] > counts["T"] else "dna"
+
+
+def _is_protein(counts: dict[str, int], hint: str | None) -> bool:
+    """Most amino acids have the letter of a base or of an ambiguity code, so shares must tell."""
+    total = sum(counts.values())
+    bases = sum(counts[letter] for letter in NUCLEOTIDES + "NX")
+    codes = sum(counts[letter] for letter in AMBIGUOUS_NUCLEOTIDES if letter not in "NX")
+    # A stray letter in DNA is an error to report, and no reason to read all of it as protein.
+    if bases + codes < total and bases < 0.9 * total:
+        return True
+    rarest = sorted([counts["A"], counts["C"], counts["G"], counts["T"] + counts["U"]])[:2]
+    is_long = total > _LONGEST_PRIMER
+    if hint:
+        is_plainly_dna = is_long and min(rarest) > codes
+        return hint == "protein" and not is_plainly_dna
+    # Silk and collagen are mostly G and A, but have more "codes" than the other two bases.
+    lacks_bases = sum(rarest) < codes if is_long else not any(rarest)
+    if bases < 0.5 * total or (lacks_bases and codes > 0.05 * total):
+        return True
+    if codes > 0.3 * total:
+        raise DataError(
+            "its letters fit both protein and DNA; give --alphabet protein or --alphabet dna"
+        )
+    return False
