@@ -1,37 +1,40 @@
+import os
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
+from entcli import DataError, Guess, Input, Option, Series, source
+from entcli_plugins.readers.recordings.channels import Channels
+from entcli_plugins.readers.recordings.companions import find_file, read_file, strip_compression
 
-from entcli import DataError, Guess, Input, Option, Series, open_input, source
-from entcli_plugins.readers.extras import explain_library_errors, import_extra
-from entcli_plugins.readers.recordings.channels import Channels, choose_channels, make_channel
-
-_COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zst")
 _SIGNAL_FILES = (".hea", ".dat", ".mat")
-_ANNOTATION_FILES = (".atr", ".qrs", ".ecg", ".ann", ".wqrs", ".gqrs")
-# The annotations that mark a beat, rather than a change of rhythm, noise or a comment.
-_BEATS = list("NLRBAaJSVrFejnE/fQ?")
+_ANNOTATION_FILES = (".atr", ".qrs", ".ecg", ".ann", ".wqrs", ".gqrs", ".sqrs", ".xqrs")
 
 
-def _strip_compression(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix in _COMPRESSIONS else path
+def _states_rate(file: Input) -> bool:
+    """Whether it starts with the note in which an annotation file gives its sampling rate."""
+    return file.head.startswith(b"\0X") and file.head.startswith(b"\xfc## time resolution", 3)
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
     """Signal and annotation files are bare binary, so here the name has to tell."""
+    if _states_rate(file):
+        return Guess.CERTAIN
     if file.path is None:
         lines = [line for line in file.lines if line.strip() and not line.startswith("#")]
         is_header = len(lines) > 1 and re.match(r"\S+\.dat \d", lines[1])
         return Guess.CERTAIN if is_header else Guess.NO
-    path = _strip_compression(file.path)
-    has_header = (
-        path.suffix in _SIGNAL_FILES + _ANNOTATION_FILES and path.with_suffix(".hea").exists()
-    )
-    return Guess.CERTAIN if has_header or path.suffix == ".atr" else Guess.NO
+    path, is_binary = strip_compression(file.path), b"\0" in file.head
+    is_known = path.suffix in _SIGNAL_FILES + _ANNOTATION_FILES
+    if path.suffix == ".atr" or (is_known and find_file(path.with_suffix(".hea"))):
+        return Guess.CERTAIN
+    if not is_binary or not path.suffix:
+        return Guess.NO
+    # An annotator may have any name. Text in UTF-16 has zero bytes too.
+    if path.suffix.endswith("qrs") or find_file(path.with_suffix(".hea")):
+        return Guess.NO if file.head.startswith((b"\xff\xfe", b"\xfe\xff")) else Guess.LIKELY
+    return Guess.POSSIBLE if is_known else Guess.NO
 
 
 @source(recognise=_recognise)
@@ -46,53 +49,30 @@ def wfdb(
     """The channels or the RR intervals of a WFDB record. Needs the extra [wfdb].
 
     The .hea or .dat file gives the channels. An annotation file, such as .atr, gives the intervals
-    between its beats in seconds, each with the time and the label of the beat that ends it.
+    between its beats in seconds, each with the time and the label of the beat that ends it. An
+    interval across an unreadable stretch is a gap.
 
     Example: entcli wfdb examples/made_up.hea then sampen
     """
+    from entcli_plugins.readers.recordings.wfdb import read_intervals, read_signals
+
     if file.path is None:
+        if _states_rate(file):
+            return iter(read_intervals(file.read(), None, channel))
         raise DataError("a WFDB record is several files, and cannot come by a pipe; give its path")
-    reader = import_extra("wfdb", "wfdb", "wfdb")
-    path = _strip_compression(file.path).absolute()
-    if annotations or path.suffix not in _SIGNAL_FILES:
-        yield _read_intervals(
-            reader, path.with_suffix(f".{annotations}" if annotations else path.suffix)
-        )
-        return
-    with tempfile.TemporaryDirectory() as folder, explain_library_errors("WFDB"):
-        header = reader.rdheader(str(path.with_suffix("")))
-        record = reader.rdrecord(
-            _unpack(path, getattr(header, "file_name", None) or [], Path(folder)),
-            smooth_frames=False,
-        )
-    names = [name or str(number) for number, name in enumerate(record.sig_name or [], 1)]
-    for index in choose_channels(names, channel):
-        rate = record.fs * record.samps_per_frame[index]
-        yield make_channel(names[index], record.e_p_signal[index], rate)
+    path = strip_compression(file.path).absolute()
+    if annotations:
+        path = path.parent / f"{path.stem}.{annotations.lstrip('.')}"
+        return iter(read_intervals(read_file(path), path, None))
+    if _is_signal_file(path):
+        return read_signals(path.with_suffix(".hea"), channel)
+    return iter(read_intervals(file.read(), path, channel))
 
 
-def _read_intervals(reader: Any, path: Path) -> Series:
-    with tempfile.TemporaryDirectory() as folder, explain_library_errors("WFDB"):
-        record = _unpack(path, [path.name], Path(folder))
-        if not (Path(folder) / path.name).read_bytes().endswith(b"\0\0"):
-            raise DataError("its annotations are cut short; get a whole copy")
-        marks = reader.rdann(record, path.suffix[1:])
-    is_beat = np.isin(marks.symbol, _BEATS)
-    samples, beats = marks.sample[is_beat], np.array(marks.symbol, object)[is_beat]
-    return Series(
-        np.diff(samples) / marks.fs, samples[1:] / marks.fs, {"record": path.stem}, beats[1:]
-    )
-
-
-def _unpack(path: Path, names: list[str], folder: Path) -> str:
-    """The record's name for the library, which reads no compressed file: so they are copied out."""
-    if not names:
-        # A record in segments names its files in further headers.
-        return str(path.with_suffix(""))
-    for name in {path.with_suffix(".hea").name, *names}:
-        found = [path.with_name(name + ending) for ending in _COMPRESSIONS]
-        if not (found := list(filter(Path.exists, found))):
-            raise DataError(f"its file {name} is missing; put it beside the others")
-        with open_input(str(found[0])) as file:
-            (folder / name).write_bytes(file.read())
-    return str(folder / path.stem)
+def _is_signal_file(path: Path) -> bool:
+    """It may have any name that the header gives it."""
+    if path.suffix in _SIGNAL_FILES:
+        return True
+    header = path.with_suffix(".hea")
+    lines = read_file(header).splitlines() if find_file(header) else []
+    return any(line.split()[:1] == [os.fsencode(path.name)] for line in lines[1:])

@@ -1,24 +1,69 @@
 """The channels of a recording."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, DataError, Option, Series
+from entcli import Array, DataError, Option, Series, note
 
-Channels = Annotated[list[str] | None, Option("The channels to read, by name; by default all.")]
+Channels = Annotated[
+    list[str] | None, Option("The channels to read, by name; by default all that are signals.")
+]
 
 
-def choose_channels(names: list[str], wanted: list[str] | None) -> list[int]:
-    """Their places. Case and the dots that some recorders pad names with do not matter."""
-    plain = [name.strip(". ").lower() for name in names]
-    for name in wanted or []:
-        if name.strip(". ").lower() not in plain:
-            raise DataError(f"it has no channel {name!r}; choose among {', '.join(names[:70])}")
+def name_channels(labels: list[str]) -> list[str]:
+    """A name of its own for each: the second T8 is T8_2, and one with no label is its number."""
+    names: dict[str, None] = {}
+    for number, label in enumerate(labels, 1):
+        name = base = label or str(number)
+        repeat = 1
+        while name in names or (name != label and name in labels):
+            repeat += 1
+            name = f"{base}_{repeat}"
+        names[name] = None
+    return list(names)
+
+
+def choose_channels(
+    names: list[str], wanted: list[str] | None, unfit: Mapping[int, str] | None = None
+) -> list[int]:
+    """Their places. The `unfit` ones are left out unless named, with a note of what each is."""
     if not names:
-        raise DataError("it has no signals; check the file")
-    return [plain.index(x.strip(". ").lower()) for x in wanted] if wanted else [*range(len(names))]
+        raise DataError("it has no signals; give the file of the recording itself")
+    if wanted:
+        return [_find_channel(names, name) for name in wanted]
+    unfit = unfit or {}
+    listed = ", ".join(f"{names[index]} ({kind})" for index, kind in unfit.items())
+    if len(unfit) == len(names):
+        raise DataError(f"it has no signals but {listed}; name one with --channel")
+    if unfit:
+        note(f"channels are left out unless --channel names them: {listed}")
+    return [index for index in range(len(names)) if index not in unfit]
+
+
+def _find_channel(names: list[str], name: str) -> int:
+    """Case and the dots that some recorders pad names with matter only where they tell apart."""
+    if name in names:
+        return names.index(name)
+    for index, candidate in enumerate(names):
+        if candidate.strip(". ").lower() == name.strip(". ").lower():
+            return index
+    raise DataError(f"it has no channel {name!r}; choose among {', '.join(names[:70])}")
 
 
 def make_channel(name: str, values: Array, rate: float) -> Series:
     return Series(values, np.arange(len(values)) / rate, {"record": name})
+
+
+def insert_gaps(series: Series, places: Array, counts: Array, pauses: Array) -> Series:
+    """The series with so many gaps before each place, and its clock put on by each pause."""
+    if not len(places) or series.time is None:
+        return series
+    delays, shifts = np.zeros(len(series)), np.zeros(len(series), np.int64)
+    delays[places], shifts[places] = pauses, counts
+    positions = np.arange(len(series)) + shifts.cumsum()
+    values = np.full(positions[-1] + 1, np.nan)
+    values[positions] = series.values
+    time = np.interp(np.arange(len(values)), positions, series.time + delays.cumsum())
+    return Series(values, time, series.labels)

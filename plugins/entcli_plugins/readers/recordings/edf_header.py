@@ -1,0 +1,77 @@
+"""What edfio does not tell of an EDF or BDF file, and the lapses in a header that it misreads."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, DataError
+
+_BLOCK = 256
+# Each field is listed for all signals in turn: its offset and its width, in bytes a signal.
+_LABEL, _LIMITS, _SAMPLES = (0, 16), (104, 32), (216, 8)
+_RECORDS, _DURATION, _SIGNALS = slice(236, 244), slice(244, 252), slice(252, 256)
+_ANNOTATIONS = (b"EDF Annotations", b"BDF Annotations")
+_ONSET = re.compile(rb"[+-]\d+(?:\.\d*)?(?:[eE][+-]?\d+)?(?=[\x14\x15])")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the data records lie in a file. Its header has blanks for NULs, and decimal points."""
+
+    header: bytes
+    # The label of each signal, and its bytes in a data record.
+    labels: list[bytes]
+    widths: list[int]
+
+    @classmethod
+    def read(cls, content: bytes) -> "Layout":
+        count = int(content[_SIGNALS].replace(b"\0", b" "))
+        header = bytearray(content[: _BLOCK * (count + 1)].replace(b"\0", b" "))
+        if count < 1 or len(header) < _BLOCK * (count + 1):
+            raise DataError("its header is cut short; get a whole copy")
+        for span in (_DURATION, _locate(_LIMITS, count)):
+            header[span] = header[span].replace(b",", b".")
+        sample_size = 3 if content.startswith(b"\xff") else 2
+        labels, samples = (
+            re.findall(rb"(?s).{%d}" % field[1], bytes(header[_locate(field, count)]))
+            for field in (_LABEL, _SAMPLES)
+        )
+        widths = [sample_size * int(each) for each in samples]
+        return cls(bytes(header), [label.strip() for label in labels], widths)
+
+    @property
+    def stated_records(self) -> int:
+        """It is -1 until the recorder closes the file."""
+        return int(self.header[_RECORDS])
+
+    @property
+    def duration(self) -> float:
+        return float(self.header[_DURATION])
+
+    @property
+    def is_discontinuous(self) -> bool:
+        return self.header[195:197] == b"+D"
+
+    @property
+    def has_signals(self) -> bool:
+        return any(label not in _ANNOTATIONS for label in self.labels)
+
+    def count_records(self, content: bytes) -> tuple[int, int]:
+        """The whole data records, and the bytes that are left over."""
+        return divmod(len(content) - len(self.header), sum(self.widths))
+
+    def read_onsets(self, content: bytes) -> Array | None:
+        """When each data record starts, in seconds. EDF+ says so in its first annotation."""
+        index = next((i for i, label in enumerate(self.labels) if label in _ANNOTATIONS), None)
+        if index is None:
+            return None
+        first, size = len(self.header) + sum(self.widths[:index]), sum(self.widths)
+        records = range(self.count_records(content)[0])
+        found = [_ONSET.match(content, first + size * record) for record in records]
+        return np.array([float(onset[0]) for onset in found if onset]) if all(found) else None
+
+
+def _locate(field: tuple[int, int], count: int) -> slice:
+    offset, width = field
+    return slice(_BLOCK + offset * count, _BLOCK + (offset + width) * count)
