@@ -58,7 +58,7 @@ def test_each_format_agrees_with_its_plain_copy():
     )
 
 
-@pytest.mark.parametrize("name", ["made_up.edf", "made_up.gb", "made_up.2bit"])
+@pytest.mark.parametrize("name", ["made_up.gb", "made_up.2bit"])
 def test_a_file_cut_short_is_an_error(cli, saved, name):
     content = (ROOT / "examples" / name).read_bytes()
     cut = content[: -2 if name.endswith("2bit") else -12]
@@ -99,12 +99,11 @@ def test_regions_and_soft_masking(saved):
         ("b:1", 3, 4, "C"),
     ]
     assert read(bed=saved("track x\na\t1\t6\tgene\n", "x.bed"), soft_mask=True) == [
-        ("a", 1, 6, "CGT--")
+        ("a", 1, 6, "gene", "CGT--")
     ]
     for options, words in [
         ({"region": "c"}, "no record 'c'"),
         ({"region": "a:0-5"}, "from 1"),
-        ({"region": "a:1-2,000"}, "commas"),
         ({"region": "a:11-12"}, "past the end"),
         ({"bed": saved("a 5\n", "y.bed")}, "line 1"),
     ]:

@@ -5,6 +5,7 @@ import pytest
 
 import entcli
 from tests.data import real
+from tests.readers.cases import CASES
 from tests.samples import spelled
 
 BOOK = """Licence
@@ -24,6 +25,8 @@ Licence"""
         ("Ёж и за́яц, мой mon cher друг!", "еж и заяц мой друг", 33),
         ("Ὁ λόγος, Ή ok", "ο λογοσ η", 25),
         ("Її ґанок є", "її ґанок є", 8),
+        ("ज़रा जरा", "ज़रा जरा", 5),
+        ("ปู่ ป่า", "ปู่ ป่า", 5),
         ("שָׁלוֹם a", "שלום", 5),
     ],
 )
@@ -45,6 +48,36 @@ def test_the_gutenberg_licence_is_left_out_with_a_note(cli, saved):
     assert outcome.out.splitlines()[1] == "the_story"
     assert "--keep-gutenberg" in outcome.err
     assert cli("text --keep-gutenberg", saved(BOOK)).out.splitlines()[1].startswith("licence_")
+
+
+SMALL_PRINT = """***START**THE SMALL PRINT!**FOR PUBLIC DOMAIN ETEXTS**START***
+Project Gutenberg's terms
+*END THE SMALL PRINT! FOR PUBLIC DOMAIN EBOOKS*Ver.02/11/02*END*
+"""
+
+
+@pytest.mark.parametrize(
+    ("book", "expected"),
+    [
+        (BOOK + BOOK, "the story the story"),
+        (BOOK + SMALL_PRINT, "the story"),
+        (f"Title\n{SMALL_PRINT}The story.\nEnd of The Project Gutenberg Etext", "the story"),
+        (f"The story.\n{SMALL_PRINT}", "the story"),
+        ("The end of Project Gutenberg is far", "the end of project gutenberg is far"),
+    ],
+    ids=range(5),
+)
+def test_every_layout_of_the_licence(saved, book, expected):
+    assert spelled(entcli.run("text", saved(book))[0]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "length", "entropy"),
+    [("gutenberg_small_print.txt", 583, 3.8041), ("hindi_nukta.txt", 110, 3.3757)],
+)
+def test_cases(name, length, entropy):
+    table = entcli.run("block", CASES / name, lengths=1)
+    assert (table["length"][0], round(table["block_entropy"][0], 4)) == (length, entropy)
 
 
 def test_real_books():
