@@ -65,6 +65,11 @@ def test_a_file_cut_short_is_an_error(cli, saved, name):
     assert cli("correlation", saved(cut, name)).fails(1, "not sound")
 
 
+def test_a_2bit_index_longer_than_its_file(cli, saved):
+    content = (ROOT / "examples/made_up.2bit").read_bytes()
+    assert cli("block", saved(content[:11] + b"\x7f" + content[12:])).fails(1, "damaged")
+
+
 def test_annotations_cut_short(cli, saved):
     saved(real("100.hea").read_bytes(), "100.hea")
     assert cli("sampen", saved(real("100.atr").read_bytes()[:2000], "100.atr")).fails(

@@ -125,6 +125,11 @@ def test_containers_are_refused_for_what_they_are(cli, saved, content, words):
     assert cli("bytes", path).status == 0
 
 
+def test_binary_formats_that_only_their_names_tell(cli, saved):
+    assert cli("sampen", saved(b"\1\0\0\0" * 9, "x.acq")).fails(1, "export it as EDF")
+    assert cli("sampen", saved(b"\1\0\0\0" * 9, "x.eeg")).fails(1, "x.vhdr is missing")
+
+
 def test_input_that_cannot_be_opened(cli, monkeypatch, saved):
     assert cli("block", "x" * 5000).fails(1, "too long")
     assert recognise(cli, saved(b">a\nACGT\n", "x" * 251 + ".dat")) == [("a", 4)]

@@ -60,7 +60,12 @@ _SIGNATURES = (
 _TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".npz")
 _TABLE_MEMBERS = (b"xl/workbook", b"xl/worksheets", b"xl/_rels", b"opendocument.spreadsheet")
 _DOCUMENT_MEMBERS = (b"word/document", b"word/_rels", b"application/epub", b"opendocument.text")
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# Binary formats that only their names tell.
+_SUFFIXES = {
+    _CONVERT_RECORDING: (".abf", ".acq", ".c3d", ".cnt", ".ncs", ".nev", ".ns5", ".plx", ".smr"),
+    _EXPORT_ARRAY: (".dta", ".mp4", ".nii", ".pickle", ".pkl", ".sas7bdat"),
+    _SAVE_TEXT: (".doc",),
+}
 
 
 def describe_container(file: Input) -> str | None:
@@ -72,8 +77,9 @@ def describe_container(file: Input) -> str | None:
             return None
         if _has_any(file, _DOCUMENT_MEMBERS):
             return f"it is a formatted document; {_SAVE_TEXT}"
-    if file.head.startswith(_OLD_OFFICE) and suffix == ".doc":
-        return f"it is a formatted document; {_SAVE_TEXT}"
+    for remedy, suffixes in _SUFFIXES.items():
+        if suffix in suffixes and b"\0\0\0" in file.head:
+            return f"it is a {suffix} file, which entcli does not read; {remedy}"
     for place, signature, kind, remedy in _SIGNATURES:
         if file.head.startswith(signature, place) and (not place or b"\0" in file.head):
             return f"it is {kind}, which entcli does not read; {remedy}"

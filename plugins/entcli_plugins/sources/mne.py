@@ -23,7 +23,7 @@ def _detect_format(file: Input) -> str | None:
         return "EEGLAB"
     if path.suffix in (".eeg", ".dat", ".vmrk") and find_file(path.with_suffix(".vhdr")):
         return "BrainVision"
-    return None
+    return "BrainVision" if path.suffix == ".eeg" and b"\0" in file.head else None
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from entcli import Batch, Guess, Input, source
+from entcli import Batch, DataError, Guess, Input, source
 from entcli_plugins.readers.sequences.options import Bed, Regions, SoftMask
 
 _SIGNATURE = bytes.fromhex("1a412743")
@@ -24,6 +24,10 @@ def twobit(
     from entcli_plugins.readers.sequences.regions import select_regions
     from entcli_plugins.readers.sequences.residues import code_residues
 
+    # Biopython would go on reading names past the end of the file, for up to hours.
+    count = int.from_bytes(file.head[8:12], "big" if file.head.startswith(_SIGNATURE) else "little")
+    if _recognise(file, True) and count > len(file.read()):
+        raise DataError("its index is damaged or cut short; get a new copy")
     # Biopython wants a file on disk, which a pipe or a compressed file is not.
     with tempfile.TemporaryFile() as copy:
         copy.write(file.read())

@@ -75,6 +75,8 @@ def test_eeglab(cli, tmp_path):
     assert_values(path)
     save_eeglab(path, "x.fdt", events=[("boundary", 50.5, 30, 1)])
     assert cli("sampen", path).fails(1, "x.fdt", "missing")
+    MICROVOLTS.T[:150].astype("<f4").tofile(tmp_path / "x.fdt")
+    assert cli("sampen", path).fails(1, "not sound EEGLAB")
     MICROVOLTS.T.astype("<f4").tofile(tmp_path / "x.fdt")
     assert_values(tmp_path / "x.fdt", np.insert(MICROVOLTS, 50, np.nan, axis=1))
 

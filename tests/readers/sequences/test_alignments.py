@@ -69,6 +69,13 @@ def test_cases(name, entropies):
     assert table["block_entropy"] == pytest.approx(entropies, abs=5e-5)
 
 
+@pytest.mark.parametrize(
+    "title", ["CLUSTAL W\n\n", "#NEXUS\nbegin trees;\ntree a = (b,c);\nend;\n"]
+)
+def test_an_alignment_without_rows(cli, saved, title):
+    assert cli("block", saved(title)).fails(1, "no sequences")
+
+
 def test_real_files(cli):
     assert [length for _, length in recognise(cli, real("Pkinase"))] == [419] * 38
     assert sum(length for _, length in recognise(cli, real("prokka"))) == 897_863
@@ -85,6 +92,15 @@ def test_characters_that_are_not_residues(saved):
 )
 def test_tables_are_not_taken_for_sequences(cli, saved, table):
     assert cli("sampen", saved(table)).status == 0
+
+
+def test_fasta_with_the_names_of_pir(cli, saved):
+    assert recognise(cli, saved(f">P1;a\n{'MEEPQ' * 12}\nMEEPQ*\n")) == [("P1;a", 66)]
+
+
+def test_uniprot(saved):
+    entry = "ID   X_MADE   Reviewed;   6 AA.\nAC   P1;\nSQ   SEQUENCE   6 AA;  1 MW;  0 CRC64;\n"
+    assert read_symbols("genbank", saved(entry + "     GAGSGA\n//\n")) == [("P1", "GAGSGA")]
 
 
 def test_embl_and_gff(cli, saved):

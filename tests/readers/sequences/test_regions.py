@@ -66,6 +66,7 @@ def test_cases():
         ("chrom\tstart\tend\r\nc\t2\t6\r\n", [("c", 2, 6, "AACC")]),
         ("c\t2\t6\tmy gene\nc 0 1\n", [("c", 2, 6, "my gene", "AACC"), ("c", 0, 1, ".", "A")]),
         ("c 2 6 . 0 -\n", [("c", 2, 6, "-", "GGTT")]),
+        ('"c"\t2\t6e+00\n', [("c", 2, 6, "AACC")]),
         ("c 2 6 -\n", [("c", 2, 6, "-", "GGTT")]),
         ("c 2 6 m 9 . 2 6 0 9 55.5 5\n", [("c", 2, 6, "m", "AACC")]),
     ],

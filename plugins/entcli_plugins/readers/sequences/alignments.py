@@ -36,7 +36,9 @@ def _parse(text: str, parser_name: str) -> list[Any]:
 
 def _read_clustal(text: str) -> list[Any]:
     """Without the title, which each aligner words anew, and the lines of conservation marks."""
-    return _parse("CLUSTAL\n" + re.sub(r"(?m)^ .*", "", text.partition("\n")[2]), "clustal")
+    rows = re.sub(r"(?m)^ .*", "", text.partition("\n")[2])
+    # Biopython would wait for a first row for ever.
+    return _parse(f"CLUSTAL\n{rows}", "clustal") if rows.strip() else []
 
 
 def _read_stockholm(text: str) -> list[Any]:

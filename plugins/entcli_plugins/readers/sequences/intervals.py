@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from entcli import DataError, open_input
+from entcli import DataError, open_input, parse_count
 
-_POSITION = re.compile("[0-9]{1,18}")
+LAST_POSITION = 2**62
 _POSITIONS = re.compile("[0-9]{1,18}(,[0-9]{1,18})*,?")
 
 
@@ -42,22 +42,20 @@ def read_bed(path: str) -> list[Interval]:
 
 def _split_cells(line: str) -> list[str]:
     """Blanks part cells too, unless tabs do: then a name may have blanks in it."""
-    cells = [cell.strip() for cell in line.strip().split("\t")]
-    return cells if len(cells) > 2 and all(map(str.isdigit, cells[1:3])) else line.split()
+    cells = [cell.strip(' "') for cell in line.strip().split("\t")]
+    return cells if len(cells) > 2 and " " not in "".join(cells[:3]) else line.split()
 
 
 def _parse_line(cells: list[str]) -> Iterator[Interval]:
-    places = [int(cell) for cell in cells[1:3] if _POSITION.fullmatch(cell)]
-    if len(places) < 2 or places[0] > places[1]:
+    # R writes 100000 as 1e+05.
+    places = [place for place in map(parse_count, cells[1:3]) if place is not None]
+    if len(places) < 2 or not 0 <= places[0] <= places[1] <= LAST_POSITION:
         raise DataError("is not a name, a start and an end")
     start, end = places
-    name = cells[3] if len(cells) > 3 and cells[3] else "."
-    # Files that have no score put the strand where they have room for it.
-    strand = next((cell for cell in cells[3:6][::-1] if cell in ("+", "-")), ".")
-    if len(cells) > 5 and cells[5] == ".":
-        strand = "."
-    if len(cells) == 4 and strand != ".":
-        name = "."
+    # A line that has no score, or no name either, may end with the strand all the same.
+    described = cells[3:6]
+    strand = described.pop() if described[-1:] in (["+"], ["-"]) else "."
+    name = described[0] if described and described[0] else "."
     blocks = _parse_blocks(cells[9:12], end - start)
     for offset, size in blocks[::-1] if strand == "-" else blocks:
         yield Interval(cells[0], start + offset, start + offset + size, name, strand)

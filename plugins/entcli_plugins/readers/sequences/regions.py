@@ -9,9 +9,7 @@ import numpy as np
 
 from entcli import Batch, DataError, UsageError, parse_count
 from entcli_plugins.readers.sequences.cutting import Cutter, cut_parts
-from entcli_plugins.readers.sequences.intervals import Interval, read_bed
-
-_END = 2**62
+from entcli_plugins.readers.sequences.intervals import LAST_POSITION, Interval, read_bed
 
 
 class Region(NamedTuple):
@@ -58,18 +56,18 @@ def parse_regions(items: list[str]) -> list[Region]:
 def _parse_region(text: str) -> Region:
     if braced := re.fullmatch(r"\{(.+)\}(?::(.*))?", text):
         if braced[2] is None:
-            return Region(text, Interval(braced[1], 0, _END), None)
+            return Region(text, Interval(braced[1], 0, LAST_POSITION), None)
         return Region(text, None, _parse_part(braced[1], braced[2]))
     name, _, span = text.rpartition(":")
-    return Region(text, Interval(text, 0, _END), _parse_part(name, span) if name else None)
+    return Region(text, Interval(text, 0, LAST_POSITION), _parse_part(name, span) if name else None)
 
 
 def _parse_part(name: str, span: str) -> Interval | None:
     opening, _, closing = span.replace(",", "").partition("-")
-    first, last = parse_count(opening or "1"), parse_count(closing) if closing else _END
-    if first is None or last is None or not 1 <= first <= min(last, _END):
+    first, last = parse_count(opening or "1"), parse_count(closing) if closing else LAST_POSITION
+    if first is None or last is None or not 1 <= first <= min(last, LAST_POSITION):
         return None
-    return Interval(name, first - 1, min(last, _END))
+    return Interval(name, first - 1, min(last, LAST_POSITION))
 
 
 def _select_named(batches: Iterable[Batch], regions: list[Region]) -> Iterator[Batch]:

@@ -42,7 +42,9 @@ def detect_format(file: Input) -> str:
     if first.startswith(_PIR_TYPES) and _is_pir(lines, file):
         return "PIR"
     if first.startswith("ID   ") and _is_embl(lines):
-        return "UniProt" if first.endswith(" AA.") and "\nXX" not in "\n".join(lines) else "EMBL"
+        # EMBL's patents are protein too, but UniProt has no spacer lines.
+        is_protein = "REVIEWED;" in first or "PRT;" in first
+        return "UniProt" if is_protein and "XX" not in map(str.strip, lines) else "EMBL"
     if any(line.startswith("LOCUS") and line[5:7].isspace() for line in lines[:20]):
         return "GenBank"
     if any("MSF:" in line and line.rstrip().endswith("..") for line in lines):
@@ -63,7 +65,10 @@ def require_format(file: Input, accepted: tuple[str, ...], wanted: str) -> str:
 
 
 def _is_pir(lines: list[str], file: Input) -> bool:
-    """FASTA that was converted from PIR keeps the names, but not the star that ends a sequence."""
+    """FASTA that was converted from PIR keeps the names, but not the titles and final stars."""
+    title = "".join(file.lines[file.lines.index(lines[0]) + 1 :][:1])
+    if re.fullmatch(r"[A-Z-]{30,}|[A-Z-]+\*", title.strip()):
+        return False
     return len(lines) < 3 or b"*" in file.head or not any(x.startswith(">") for x in lines[1:])
 
 
