@@ -41,8 +41,8 @@ def read_recording(
     ):
         recording = _load(mne, _locate(file, format_name, Path(folder)), format_name)
         values = recording.get_data(picks=np.arange(len(recording.ch_names)))
+        kinds = recording.get_channel_types()
     names, rate = recording.ch_names, recording.info["sfreq"]
-    kinds = recording.get_channel_types()
     unfit = {i: f"{kind} codes" for i, kind in enumerate(kinds) if kind in _NOT_SIGNALS}
     if not keep_bad:
         unfit |= {names.index(name): "marked bad" for name in recording.info["bads"]}
