@@ -58,7 +58,8 @@ def source(
 ) -> Callable[[Callable[..., Any]], SourceFunction]:
     """Declare a source: a function that returns or yields records, or batches of them.
 
-    `recognise(file, wants_symbols)` lets it be chosen when the user names no source.
+    `recognise(file, wants_symbols)` lets it be chosen when the user names no source. It may
+    raise `DataError` for a file that it knows cannot be read.
     """
     return lambda function: SourceFunction(function, recognise)
 

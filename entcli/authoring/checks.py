@@ -262,4 +262,4 @@ def _check_kernels(trial: Trial) -> Iterator[str]:
     package = trial.plugin.command.function.__module__.partition(".")[0]
     for function in unlinked:
         if function.__module__.partition(".")[0] == package:
-            yield f"{function.__name__} allocates or raises, so each run has to compile it anew"
+            yield f"{function.__name__} needs numba while it runs, which slows every start"

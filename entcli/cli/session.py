@@ -13,7 +13,7 @@ from entcli.cli.display import show_progress
 from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import CommandLine
 from entcli.cluster.runner import Runner, open_runner
-from entcli.compute.threads import awaited, use_threads
+from entcli.compute.threads import use_threads, wait_for
 from entcli.errors import DataError, UsageError
 from entcli.formats.access import STANDARD_INPUT, opened
 
@@ -70,4 +70,4 @@ def _run_interruptibly(work: Callable[[], None]) -> None:
             outcome.set_exception(error)
 
     threading.Thread(target=attempt, daemon=True).start()
-    awaited(outcome)
+    wait_for(outcome)

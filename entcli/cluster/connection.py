@@ -11,7 +11,7 @@ from typing import Any
 
 from entcli.cluster.worker import Assignment, Outcome
 from entcli.compute.progress import note
-from entcli.compute.threads import cores
+from entcli.compute.threads import count_cores
 from entcli.errors import EntcliError, UsageError
 from entcli.version import __version__
 
@@ -122,7 +122,7 @@ def _start_local_cluster(threads: int | None) -> Any:
     from distributed import LocalCluster
 
     return LocalCluster(
-        n_workers=threads or cores(),
+        n_workers=threads or count_cores(),
         threads_per_worker=1,
         host="127.0.0.1",
         # Without a dashboard there is still a web server, which by default faces the network.

@@ -11,10 +11,13 @@ from itertools import islice
 from typing import TypeVar
 
 from entcli.compute.progress import progress
+from entcli.limits import find_address_cap
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+# Under a cap on the address space, the threads' stacks and work arrays must leave room for the job.
+_ADDRESSES_A_THREAD = 250e6
 _requested: ContextVar[int | None] = ContextVar("threads", default=None)
 _in_worker: ContextVar[bool] = ContextVar("in_worker", default=False)
 
@@ -53,6 +56,7 @@ def _run_on_pool(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], description: str
 ) -> Iterator[Result]:
     threads = _requested.get() or count_cores()
+    threads = int(min(threads, max(find_address_cap() / _ADDRESSES_A_THREAD, 1)))
     pool = _start_pool(threads)
     submitted = (pool.submit(work, piece) for piece in pieces)
     # Only a few pieces run ahead of the reader, which bounds the memory held by results.

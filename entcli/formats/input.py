@@ -14,13 +14,12 @@ from typing import IO
 
 from entcli.compute.progress import progress
 from entcli.errors import DataError
-from entcli.formats.access import STANDARD_INPUT, check_access, remember
+from entcli.formats.access import STANDARD_INPUT, check_access, name_after_file, remember
 from entcli.formats.compression import open_decompressed
 from entcli.formats.encoding import decode
 
 _HEAD_SIZE = 1 << 16
 _BLOCK_SIZE = 1 << 22
-_EXTENSIONS = re.compile(r"(?<=.)(\.[A-Za-z]\w{0,5})?(\.(gz|bgz|bz2|xz|zst))?$")
 
 
 class Input:
@@ -111,7 +110,7 @@ class Input:
 def open_input(path: str) -> Iterator[Input]:
     """Open a file, or standard input for `-`."""
     check_access(path)
-    name = "stdin" if path == STANDARD_INPUT else _EXTENSIONS.sub("", Path(path).name, count=1)
+    name = name_after_file(path)
     descriptor = _find_standard_input() if path == STANDARD_INPUT else None
     with ExitStack() as stack:
         try:

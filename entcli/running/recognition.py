@@ -16,25 +16,40 @@ from entcli.running.steps import Step
 def recognise(file: Input, path: str, following: Step) -> Step:
     """The source that is surest of this input, given the step that will take its records."""
     wants_symbols = SeriesBatch not in following.plugin.command.takes
+    verdicts = {x: _ask(x, file, wants_symbols) for x in list_file_sources(recognising=True)}
+    refusals = {
+        _get_package(x): error for x, error in verdicts.items() if isinstance(error, DataError)
+    }
+    # A package that knows it cannot read the file is not asked to guess, but another may know it.
     guesses = {
-        source: _guess(source, file, wants_symbols)
-        for source in list_file_sources(recognising=True)
+        source: guess
+        for source, guess in verdicts.items()
+        if isinstance(guess, Guess)
+        and (guess is Guess.CERTAIN or _get_package(source) not in refusals)
     }
     best = max(guesses.values(), default=Guess.NO)
     surest = [source for source, guess in guesses.items() if guess == best]
     if best > Guess.POSSIBLE and len(surest) == 1:
         return Step.from_options(surest[0], {})
+    if best <= Guess.POSSIBLE and refusals:
+        raise next(iter(refusals.values()))
     argument = "" if path == STANDARD_INPUT else f" {shlex.quote(path)}"
     commands = [f"`entcli {source.name}{argument} then {following.name}`" for source in surest]
     raise DataError(f"cannot tell what it holds; type {' or '.join(commands)}")
 
 
-def _guess(source: Plugin, file: Input, wants_symbols: bool) -> Guess:
+def _ask(source: Plugin, file: Input, wants_symbols: bool) -> Guess | DataError:
     try:
         return Guess(source.hook.entcli_recognise(file=file, wants_symbols=wants_symbols))
+    except DataError as refusal:
+        return refusal
     except Exception as error:
         note(f"the plugin {source.name} failed to judge the input, and is passed over ({error!r})")
         return Guess.NO
+
+
+def _get_package(source: Plugin) -> str:
+    return source.command.function.__module__.partition(".")[0]
 
 
 def list_file_sources(recognising: bool = False) -> list[Plugin]:

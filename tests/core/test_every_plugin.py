@@ -12,6 +12,7 @@ from tests.samples import random_codes, random_series
 
 OPTIONS = {
     "2bit": f"{ROOT}/examples/made_up.2bit",
+    "alignment": f"{ROOT}/examples/made_up.aln",
     "bytes": str(LAMBDA),
     "chain": "--mu 0.2 --order 5 -n 900",
     "differentiate": "--alpha 0.5",
@@ -23,6 +24,7 @@ OPTIONS = {
     "integrate": "--alpha 0.5",
     "mask": "--max 1",
     "memory": "--order 7",
+    "mne": f"{ROOT}/examples/made_up.vhdr",
     "neuron": "--alpha 0.3",
     "recode": "AG=0,CT=1",
     "symbols": f"{ROOT}/README.md",

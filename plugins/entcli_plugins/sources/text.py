@@ -3,7 +3,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Guess, Input, Option, Symbols, UsageError, note, source
-from entcli_plugins.readers.containers import describe_container, refuse_container
+from entcli_plugins.readers.containers import refuse_container
 from entcli_plugins.readers.tables.cells import is_table
 
 # Names that might be typed for an alphabet, and that would pass for a list of letters.
@@ -11,9 +11,8 @@ _LANGUAGES = ("latin", "french", "german", "polish", "dutch", "turkish")
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
-    # Claimed in order to be refused for what it is, since the user would else be sent to `bytes`.
-    if describe_container(file):
-        return Guess.CERTAIN
+    # Otherwise the user would be sent to `bytes`, which measures the packing and not the content.
+    refuse_container(file)
     sample = "\n".join(file.lines)[:8192]
     visible = "".join(sample.split())
     # In an 8-bit encoding, the letters beyond ASCII are not yet decoded.
