@@ -45,6 +45,8 @@ if TYPE_CHECKING:
     from entcli.plugin.inherited import Inherited as Inherited
     from entcli.plugin.options import Duration as Duration
     from entcli.plugin.options import Option as Option
+    from entcli.plugin.origin import NO_ORIGIN as NO_ORIGIN
+    from entcli.plugin.origin import Origin as Origin
     from entcli.records.batch import Batch as Batch
     from entcli.records.batch import SeriesBatch as SeriesBatch
     from entcli.records.batch import SymbolBatch as SymbolBatch
@@ -85,6 +87,7 @@ _PUBLIC = {
     "plugin.hooks": ("Guess",),
     "plugin.inherited": ("Inherited", "NOTHING_INHERITED"),
     "plugin.options": ("Duration", "Option"),
+    "plugin.origin": ("NO_ORIGIN", "Origin"),
     "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
     "records.labels": ("Scope", "parse_label"),
     "records.pairs": ("Pairs",),

@@ -17,6 +17,7 @@ from entcli.plugin.chance import CHANCE_OPTIONS, Chance
 from entcli.plugin.hooks import implementation
 from entcli.plugin.inherited import Inherited
 from entcli.plugin.options import Parameter
+from entcli.plugin.origin import Origin
 from entcli.plugin.reserved import RESERVED
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.record import Series, Symbols
@@ -49,8 +50,11 @@ class Command:
         declared = inspect.signature(function).parameters
         self.chance = self._find_parameter(Chance)
         self.inherited = self._find_parameter(Inherited)
+        self.origin = self._find_parameter(Origin)
         # What a caller from Python may pass by position: the data, and then the options.
-        self.arguments = [name for name in declared if name not in (self.chance, self.inherited)]
+        self.arguments = [
+            x for x in declared if x not in (self.chance, self.inherited, self.origin)
+        ]
         annotation, data_arguments = self._find_data()
         kinds = list_kinds(annotation)
         self.reads_files = Input in kinds

@@ -10,6 +10,7 @@ from entcli.compute.progress import tracked
 from entcli.errors import UsageError
 from entcli.formats.input import Input, open_input
 from entcli.plugin.discovery import KINDS
+from entcli.plugin.origin import NO_ORIGIN, Origin
 from entcli.records.batch import Batch
 from entcli.records.labels import Label
 from entcli.running.assembly import build_measurement, build_stages
@@ -118,7 +119,9 @@ class Pipeline:
         """The records of a file, as the last mapping gives them."""
         with opener(path) as file:
             batches = read_records(file, path, self.source, self.first)
-            yield self.map_records(batches, file.name, path if among_others else None)
+            yield self.map_records(
+                batches, file.name, path if among_others else None, Origin(file.path)
+            )
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
         """Apply the table stages, which see the results of all inputs."""
@@ -127,12 +130,16 @@ class Pipeline:
         return results
 
     def map_records(
-        self, batches: Iterable[Batch], name: str, path: str | None = None
+        self,
+        batches: Iterable[Batch],
+        name: str,
+        path: str | None = None,
+        origin: Origin = NO_ORIGIN,
     ) -> Iterator[Batch]:
         """Records from the source, labelled and passed through the mappings."""
         batches = (add_run_labels(batch, name, path, self.labels) for batch in batches)
         for step in self.mappings:
-            batches = step.map(batches)
+            batches = step.map(batches, origin)
         return iter(batches)
 
     def _measure(self, batches: Iterator[Batch]) -> Iterator[Any]:

@@ -17,6 +17,7 @@ from entcli.formats.input import Input
 from entcli.plugin.chance import Chance
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.options import Sweep, resolve
+from entcli.plugin.origin import Origin
 from entcli.plugin.registry import Plugin
 from entcli.records.batch import Batch
 from entcli.records.conversion import convert_batch
@@ -110,10 +111,11 @@ class Step:
         ]
         return chain.from_iterable(tracked(runs, self.name))
 
-    def map(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+    def map(self, batches: Iterable[Batch], origin: Origin) -> Iterator[Batch]:
         """A mapping's records: those of each record in turn, at each value of the sweep."""
+        step = self.supply(**{name: origin}) if (name := self.plugin.command.origin) else self
         for batch in batches:
-            yield from self.map_at(batch, self.locate(batch))
+            yield from step.map_at(batch, self.locate(batch))
 
     def locate(self, batch: Batch) -> Array:
         """The positions of the records in their files, if the step has any use for them."""
