@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from entcli.errors import DataError as DataError
     from entcli.errors import EntcliError as EntcliError
     from entcli.errors import UsageError as UsageError
+    from entcli.expressions import evaluate_expression as evaluate_expression
     from entcli.formats.input import Input as Input
     from entcli.formats.input import open_input as open_input
     from entcli.formats.saved_cells import read_cells as read_cells
@@ -77,6 +78,7 @@ _PUBLIC = {
     "counts": ("parse_count",),
     "errors": ("DataError", "EntcliError", "UsageError"),
     "limits": ("require_memory",),
+    "expressions": ("evaluate_expression",),
     "formats.input": ("Input", "open_input"),
     "formats.saved_cells": ("read_cells",),
     "formats.spelling": ("symbol_of", "word_of"),

@@ -11,11 +11,13 @@ from entcli.cluster.runner import open_runner
 from entcli.compute.threads import use_threads
 from entcli.errors import UsageError
 from entcli.formats.input import open_literal
+from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.registry import Plugin, load
-from entcli.records.batch import SeriesBatch
+from entcli.records.batch import Batch, SeriesBatch
 from entcli.records.sequence import Records
 from entcli.records.table import Table, concatenate
 from entcli.running.pipeline import Pipeline
+from entcli.running.reading import errors_naming_file, read_records
 from entcli.running.settings import RUN_OPTIONS, Settings
 from entcli.running.steps import Step
 
@@ -83,12 +85,22 @@ def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
         elif len(set(data)) == len(data):
             # Words would repeat, so these are sequences.
             texts = {f"string {number}": text for number, text in enumerate(data, 1)}
+            if isinstance(command, PairEstimator):
+                return pipeline.run_on_records(_read_strings(pipeline, texts))
             return pipeline.run_on_files(list(texts), opener=lambda name: open_literal(texts[name]))
     if isinstance(data, str):
         return pipeline.run_on_files(["the string"], opener=lambda _: open_literal(data))
     if pipeline.source:
         raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
     return pipeline.run_on_records(convert_to_batches(data, SeriesBatch not in command.takes))
+
+
+def _read_strings(pipeline: Pipeline, texts: dict[str, str]) -> Iterator[Batch]:
+    """As the records of one input, so that they can be paired."""
+    for number, (name, text) in enumerate(texts.items(), 1):
+        with errors_naming_file(name, None), open_literal(text) as file:
+            for batch in read_records(file, name, None, pipeline.first):
+                yield batch.with_labels(record=str(number))
 
 
 def _is_path(data: Any) -> bool:

@@ -28,7 +28,7 @@ without files it reads standard input.
 """
 _LINE = "entcli.line"
 # Options of the run may stand even before the first command.
-_RUN_FLAGS = {"-o": 2} | {
+_RUN_FLAGS = {"-o": 2, "-x": 2} | {
     f"--{name.replace('_', '-')}": 1 if name in SWITCHES else 2 for name in SWITCHES + VALUED
 }
 

@@ -12,15 +12,16 @@ _EXTENSIONS = {
     "bedgraph": "bedgraph bdg bg",
     "phylip": "phy phylip",
     "fasta": "fa fasta fna faa ffn fas fsa mfa",
-    # Formats that entcli does not write, though a bedGraph is a valid BED file.
+    "fastq": "fq fastq",
     "bed": "bed",
-    "other": "fq fastq bw bigwig bb bigbed wig gff gff3 gtf vcf bcf sam bam cram 2bit gb gbk embl "
+    # Formats that entcli does not write.
+    "other": "bw bigwig bb bigbed wig gff gff3 gtf vcf bcf sam bam cram 2bit gb gbk embl "
     "aln sto nex edf bdf fif vhdr wav mat npy npz h5 hdf5 nc parquet feather arrow xlsx xls "
     "ods pkl pickle rds rdata sav dta sqlite db xml yaml yml html md tex docx png svg pdf jpg "
     "jpeg eps tif tiff zip tar tgz 7z rar bgz lz4 lzma zstd",
 }
 _FORMATS = {x: name for name, extensions in _EXTENSIONS.items() for x in extensions.split()}
-_TABLE_FORMATS = ("tsv", "csv", "json", "bedgraph", "phylip")
+_TABLE_FORMATS = ("tsv", "csv", "json", "bedgraph", "bed", "phylip")
 
 
 def find_compression(path: Path) -> str | None:
@@ -31,14 +32,22 @@ def find_compression(path: Path) -> str | None:
 def choose_table_format(path: Path, asked: str | None) -> str:
     """`--format` decides among the formats of tables, and otherwise the extension does."""
     named = _find_format(path)
-    if named is None or named in _TABLE_FORMATS or (named, asked) == ("bed", "bedgraph"):
+    if named is None or named in _TABLE_FORMATS:
         return asked or named or "tsv"
-    raise _make_refusal(path, "a table", ".tsv, .csv, .json or .bedgraph")
+    raise _make_refusal(path, "a table", ".tsv, .csv, .json, .bed or .bedgraph")
 
 
-def check_record_format(path: Path, are_symbols: bool) -> None:
-    if _find_format(path) not in (None, "fasta" if are_symbols else "tsv"):
-        raise _make_refusal(path, *[("series", ".tsv"), ("symbols", ".fa")][are_symbols])
+def names_sequences(path: Path) -> bool:
+    return _find_format(path) in ("fasta", "fastq")
+
+
+def choose_record_format(path: Path, natural: str) -> str:
+    """Records are written in the format that they have, though reads may be written as FASTA."""
+    named = _find_format(path) or natural
+    if named != natural and (named, natural) != ("fasta", "fastq"):
+        ending = _EXTENSIONS[natural].split()[0]
+        raise _make_refusal(path, "series" if natural == "tsv" else "these symbols", f".{ending}")
+    return named
 
 
 def _find_format(path: Path) -> str | None:

@@ -14,8 +14,23 @@ from entcli.plugin.words import annotate, build_typer_command
 from entcli.running.settings import PAIR_OPTIONS, RUN_OPTIONS
 
 _SHARED = RUN_OPTIONS | OUTPUT_OPTIONS
-_FOR_EVERY_KIND = ("label", "threads", "scheduler", "output", "keep_going", "plot", "plot_file")
-_RUN_METAVARS = {"label": "KEY=VALUE", "pairs": "A:B,...", "against": "FILE..."}
+_FOR_EVERY_KIND = (
+    "label",
+    "labels",
+    "threads",
+    "scheduler",
+    "output",
+    "keep_going",
+    "plot",
+    "plot_file",
+)
+_RUN_METAVARS = {
+    "label": "KEY=VALUE",
+    "pairs": "A:B,...",
+    "against": "FILE...",
+    "labels": "FILE",
+    "by": "LABEL,...",
+}
 _METAVARS = {int: "N", float: "X", str: "TEXT"}
 
 

@@ -3,22 +3,22 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from entcli.cli.destination import write
-from entcli.cli.extensions import check_record_format, choose_table_format
+from entcli.cli.extensions import choose_record_format, choose_table_format, names_sequences
 from entcli.errors import UsageError
-from entcli.formats.streams import format_stream
+from entcli.formats.originals import format_records, name_format
 from entcli.formats.tables import format_table
 from entcli.plugin.options import Option, read_parameters
-from entcli.records.batch import Batch, SymbolBatch
+from entcli.records.batch import Batch
 from entcli.records.table import Table
 
 Result = TypeVar("Result", Table, Batch)
-Format = Literal["table", "tsv", "csv", "json", "bedgraph", "matrix", "phylip"]
+Format = Literal["table", "tsv", "csv", "json", "bedgraph", "bed", "matrix", "phylip", "records"]
 _OF_ONE_VALUE = ("bedgraph", "matrix", "phylip")
 
 
@@ -35,6 +35,9 @@ class Output:
     ] = False
     plot: Annotated[bool, Option("Draw the result on the terminal.")] = False
     plot_file: Annotated[str | None, Option("Draw it in this .png, .svg or .pdf file.")] = None
+    x: Annotated[str | None, Option("The column or label to draw along; by default the axis.")] = (
+        None
+    )
     value: Annotated[
         str | None,
         Option("The column for a plot, a track or a square table; by default the main one."),
@@ -49,18 +52,24 @@ class Output:
         """All the files that it writes."""
         return [Path(each) for each in (self.path, self.plot_file) if each]
 
+    def wants_records(self, are_filtered: bool) -> bool:
+        """Whether a run that has estimators is to give the records, in place of their rows."""
+        if self.format or not self.path:
+            return self.format == "records"
+        return are_filtered and names_sequences(self.path)
+
     def write_records(self, batches: Iterable[Batch]) -> None:
-        if self.format:
+        if self.format not in (None, "records"):
             raise UsageError("--format is for tables; records are always written as FASTA or TSV")
 
         def check(batch: Batch) -> Batch:
-            if self.path:
-                check_record_format(self.path, isinstance(batch, SymbolBatch))
-            return batch
+            natural = name_format(batch)
+            is_kept = not self.path or choose_record_format(self.path, natural) == natural
+            return batch if is_kept else replace(batch, originals=None)
 
         # Nobody reads a series that scrolls past, and least of all one that they asked to see.
         self._give(
-            map(check, batches), format_stream, shown=not (self._on_terminal and self._is_drawn)
+            map(check, batches), format_records, shown=not (self._on_terminal and self._is_drawn)
         )
 
     def write_tables(self, tables: Iterable[Table]) -> None:
@@ -82,6 +91,10 @@ class Output:
             from entcli.formats.bedgraph import format_bedgraph
 
             return format_bedgraph(parts, self.value)
+        if style == "bed":
+            from entcli.formats.bed import format_bed
+
+            return format_bed(parts)
         if style in ("matrix", "phylip"):
             from entcli.formats.square import format_phylip, make_matrix_table
 
@@ -117,7 +130,7 @@ class Output:
             raise UsageError("-o and --plot-file name the same file; give each its own")
         # Data keep standard output, unless that is the terminal.
         terminal = (sys.stdout if sys.stdout.isatty() else sys.stderr) if self.plot else None
-        with Drawing(View(self.value), terminal, self.plot_file).watch(results) as watched:
+        with Drawing(View(self.value, self.x), terminal, self.plot_file).watch(results) as watched:
             write(self.path, text(watched) if shown else ())
         return None
 

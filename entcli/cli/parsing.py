@@ -50,12 +50,11 @@ def parse_line(words: list[str], parent: typer.Context) -> CommandLine:
         labels = [*shared.get("label", ()), *parsed.run_options.get("label", ())]
         shared |= parsed.run_options | ({"label": labels} if labels else {})
         steps.append(Step.from_options(plugin, parsed.options))
-    output = {key: shared.pop(key) for key in OUTPUT_OPTIONS if key in shared}
+    given = {key: shared.pop(key) for key in OUTPUT_OPTIONS if key in shared}
+    output = Output(**resolve("a run", OUTPUT_OPTIONS, given))
     settings = Settings.from_options(shared)
-    pipeline = Pipeline.from_steps(steps, settings)
-    return CommandLine(
-        pipeline, files, settings, Output(**resolve("a run", OUTPUT_OPTIONS, output))
-    )
+    pipeline = Pipeline.from_steps(steps, settings, output.wants_records(bool(settings.where)))
+    return CommandLine(pipeline, files, settings, output)
 
 
 def _parse_words(plugin: Plugin, arguments: list[str]) -> Words:

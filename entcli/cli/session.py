@@ -29,7 +29,7 @@ def run_line(line: CommandLine) -> int:
         raise UsageError(f"{pipeline.first.name} needs a file, or data on standard input")
     files = line.files or [STANDARD_INPUT]
     opened.clear()
-    write = line.output.write_tables if pipeline.measurement else line.output.write_records
+    write = line.output.write_records if pipeline.gives_records else line.output.write_tables
     show_notes()
 
     bad_files: list[DataError] = []
@@ -50,7 +50,7 @@ def run_line(line: CommandLine) -> int:
 
     with (
         suppress(_FailedFiles),
-        guard_outputs(line.output.paths, files),
+        guard_outputs(line.output.paths, [*files, *filter(None, [line.settings.labels])]),
         open_runner(pipeline, line.settings, files * pipeline.reads_files) as runner,
         show_progress(),
     ):

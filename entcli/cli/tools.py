@@ -20,7 +20,9 @@ def plot(
     ] = None,
     x: Annotated[
         str | None,
-        typer.Option("-x", metavar="TEXT", help="The column to draw along; by default the axis."),
+        typer.Option(
+            "-x", metavar="TEXT", help="The column or label to draw along; by default the axis."
+        ),
     ] = None,
     log: Annotated[
         Literal["x", "y", "xy", "none"] | None,

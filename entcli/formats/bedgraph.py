@@ -16,7 +16,7 @@ from entcli.records.table import Table, concatenate
 
 def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:
     """Sorted intervals that do not overlap, and no row without a value: what converters demand."""
-    parts = [_extract_track(table, value) for table in tables]
+    parts = [_extract_track(table, value) for table in tables if table.height]
     if not parts:
         return
     track = concatenate(parts)
@@ -37,14 +37,18 @@ def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[byte
         )
 
 
-def _extract_track(table: Table, value: str | None) -> Table:
-    name = table.choose_value(value)
+def locate_rows(table: Table) -> Table:
+    """The `record`, `start` and `end` of each row."""
     if "record" not in table or table.describe("length").scope is Scope.WINDOW:
         raise UsageError("a track needs the place of each row; leave out --pool and --mean")
     start = table.get("start", np.zeros(table.height, np.int64))
-    end = table.get("end", table["length"])
-    places = {"record": table["record"], "start": start, "end": end}
-    return Table(places | {"value": table[name], "doubtful": table.find_doubtful(name)})
+    end = table.get("end", table["length"]).astype(np.int64)
+    return Table({"record": table["record"], "start": start, "end": end})
+
+
+def _extract_track(table: Table, value: str | None) -> Table:
+    name = table.choose_value(value)
+    return Table(locate_rows(table) | {"value": table[name], "doubtful": table.find_doubtful(name)})
 
 
 def _trim_overlaps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:

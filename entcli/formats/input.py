@@ -26,8 +26,11 @@ class Input:
     """What a source reads.
 
     `name` is what to call it in a record, `head` its first 64 kB, and `literal` says that it is
-    a string from Python. `path` is where it lies, if it is a file on disk.
+    a string from Python. `path` is where it lies, if it is a file on disk. `keeps_originals` asks
+    for each batch's `originals`, since its records may be written out again.
     """
+
+    keeps_originals = False
 
     def __init__(
         self,

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 def split_cells(file: Input) -> dict[str, list[str]]:
     """The text of each column, without the rows that are empty or repeat the header."""
+    text = file.text().replace("\r\n", "\n").replace("\r", "\n").lstrip("\n")
     try:
-        text = b"".join(file.blocks()).decode().lstrip("\n")
         return _split_json(text) if text.startswith("{") else _split_delimited(text)
     except (ValueError, csv.Error) as error:
         raise DataError(f"it is no table ({error}); save one with -o") from error

@@ -32,9 +32,11 @@ def choose_axes(table: Table, along: str | None) -> Axes:
     """Along the estimator's axis or the windows, else a sweep, else the records by name."""
     keys = list(table.row_keys)
     if along is not None:
+        if along in keys and table[along].dtype == object:
+            return _make_categories(table, along)
         if along not in table or table[along].dtype == object:
-            numeric = ", ".join(name for name, column in table.items() if column.dtype != object)
-            raise UsageError(f"-x names a column of numbers; choose among {numeric}")
+            usable = ", ".join(x for x in table if x in keys or table[x].dtype != object)
+            raise UsageError(f"-x names a label or a column of numbers; choose among {usable}")
         # Against a measured column, the rows that would have made a line still do.
         left = (
             [key for key in keys if key != along]
@@ -60,6 +62,15 @@ def choose_axes(table: Table, along: str | None) -> Axes:
         return choose_axes(table, max(swept, key=lambda key: count_points_a_line((key,))))
     places, names = make_legend(table, keys)
     return Axes(Scale("", names=names), places, [key for key in keys if key not in named])
+
+
+def _make_categories(table: Table, label: str) -> Axes:
+    """A row of dots for each value of a label. Conditions and axes get their own colours."""
+    places, firsts = row_groups([table[label]], table.height)
+    names = [escape_controls(str(value)) for value in table[label][firsts]]
+    kinds = (Scope.SWEEP, None)
+    keys = [key for key in table.row_keys if key != label and table.describe(key).scope in kinds]
+    return Axes(Scale("", names=names), places, keys)
 
 
 def _make_track(table: Table, keys: list[str]) -> Axes:

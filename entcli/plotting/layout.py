@@ -14,7 +14,7 @@ from entcli.plotting.lines import PlottedColumn
 from entcli.plotting.picture import HeatMap, Line, Panel, Picture, Scale, Strips
 from entcli.records.matrix import Matrix, arrange_pairs, has_one_row_a_pair
 from entcli.records.record import Array
-from entcli.records.table import Table, row_groups
+from entcli.records.table import Table, row_groups, split_groups
 
 Log = Literal["x", "y", "xy", "none"]
 _MOST_LINES = 400
@@ -95,6 +95,9 @@ def _split_into_lines(table: Table, chosen: Axes) -> list[Array]:
         lines[order] = row_groups([lines[order], copies], table.height)[0]
         order = np.lexsort((chosen.x, lines))
     members = np.split(order, np.flatnonzero(np.diff(lines[order])) + 1)
+    if chosen.scale.names and len(members) > _MOST_LINES:
+        # Dots are not joined, so those of one colour need no lines of their own.
+        return split_groups(row_groups([table[key] for key in chosen.keys], table.height)[0])
     if len(members) > _MOST_LINES:
         note(f"only {_MOST_LINES} of {len(members):,} lines are drawn; use --mean or --pool")
     return members[:: -(-len(members) // _MOST_LINES)]

@@ -14,7 +14,7 @@ from entcli.plugin.registry import Plugin, load
 from entcli.plugin.reserved import SWITCHES, VALUED
 
 HELP_FLAGS = ["-h", "--help"]
-_REPEATED = ("label", "pairs", "against")
+_REPEATED = ("label", "pairs", "against", "by")
 _AGAINST = "--against"
 _RUN_OPTIONS = {
     name: Parameter(name, bool if name in SWITCHES else str, name in _REPEATED, (), None, Option())
@@ -77,8 +77,7 @@ def parse_words(plugin: Plugin, words: list[str]) -> Words:
         elif parameter.many and name in given:
             given[name] = ",".join(given[name])
     run_options = {name: given.pop(name) for name in list(given) if name not in own}
-    if "pairs" in run_options:
-        run_options["pairs"] = ",".join(run_options["pairs"])
+    run_options |= {x: ",".join(run_options[x]) for x in ("pairs", "by") if x in run_options}
     return Words(given, run_options, files, wants_help)
 
 

@@ -22,7 +22,7 @@ class Batch(ABC):
 
     `labels` holds one array a label, with an entry for each record, and `scopes` those of their
     scopes that are not the standard ones. `pooled` tells an estimator to count all the records
-    together.
+    together. `originals` has each record's bytes as its file had them, if those are wanted.
     """
 
     values: Array
@@ -31,6 +31,7 @@ class Batch(ABC):
     labels: dict[str, Array]
     scopes: Scopes = field(default_factory=dict)
     pooled: bool = False
+    originals: Array | None = None
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
@@ -84,11 +85,12 @@ class Batch(ABC):
             starts=np.ascontiguousarray(self.starts[which]),
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
+            originals=None if self.originals is None else self.originals[which],
         )
 
     def cut(self, start: Array, end: Array) -> Self:
         """A part of each record, labelled with its place in the original and on its strand."""
-        parts = replace(self, starts=self.starts + start, stops=self.starts + end)
+        parts = replace(self, starts=self.starts + start, stops=self.starts + end, originals=None)
         if "strand" in self.labels:
             turned = [self.lengths - end, self.lengths - start]
             start, end = np.where(self.labels["strand"] == "-", turned, [start, end])

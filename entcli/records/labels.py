@@ -51,12 +51,6 @@ def complete_scopes(names: Iterable[str], stated: Scopes) -> dict[str, Scope]:
     return {name: stated.get(name) or get_standard_scope(name) for name in names}
 
 
-def find_innermost(scopes: Scopes) -> Scope:
-    """What a mean or an ensemble is over: replicates, else windows, else a file's records."""
-    inner = (scope for scope in (Scope.REPLICATE, Scope.WINDOW) if scope in scopes.values())
-    return next(inner, Scope.RECORD)
-
-
 def parse_label(name: str, cells: Sequence[str]) -> NDArray[Any]:
     """A label's values: numbers if all are written as entcli writes numbers, and else text.
 

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from entcli.errors import UsageError
 from entcli.plugin.pair_estimator import PairEstimator
+from entcli.running.grouping import Grouping, group_for_mean, group_for_pool
 from entcli.running.measurement import Measurement, Sampling, Span
 from entcli.running.reading import read_as_it_stands
 from entcli.running.samples.separate import separate_records
@@ -28,10 +29,13 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
     sampling, span = _choose_sampling(estimators, settings)
     # The rows of curves are averaged at equal places on their axis, whatever was chosen.
     chooses = any(step.estimator.chooses and not step.axis for step in estimators)
-    return Measurement(estimators, sampling, span, resampling, settings.mean and chooses)
+    shares_choices = group_for_mean(tuple(settings.by or ())) if settings.mean and chooses else None
+    return Measurement(estimators, sampling, span, resampling, shares_choices)
 
 
-def build_stages(settings: Settings, measurement: Measurement) -> list[TableStage]:
+def build_stages(
+    settings: Settings, measurement: Measurement, wants_records: bool
+) -> list[TableStage]:
     stages: list[TableStage] = []
     if settings.fdr:
         from entcli.running.stages.fdr import add_q_values
@@ -42,18 +46,53 @@ def build_stages(settings: Settings, measurement: Measurement) -> list[TableStag
     if settings.mean:
         from entcli.running.stages.mean import average_rows
 
-        stages.append(average_rows)
+        stages.append(partial(average_rows, grouping=group_for_mean(tuple(settings.by or ()))))
     if settings.nearest:
         from entcli.running.stages.nearest import keep_nearest
 
         stages.append(keep_nearest)
+    if settings.where is not None:
+        from entcli.running.stages.where import filter_rows
+
+        stages.append(partial(filter_rows, condition=settings.where))
+    if settings.wide:
+        from entcli.running.stages.wide import spread_axis
+
+        stages.append(spread_axis)
+    if wants_records:
+        from entcli.running.stages.records import find_records
+
+        if settings.mean or settings.pool or measurement.span is Span.POOL:
+            raise UsageError(
+                "--format records needs rows of single records; leave out --mean and --pool"
+            )
+        stages.append(find_records)
     return stages
+
+
+def spans_files(settings: Settings, measurement: Measurement) -> bool:
+    """Whether a sample, or a choice that samples share, reaches over several inputs."""
+    if measurement.span is Span.PAIRS:
+        return settings.pool and not settings.against
+    if measurement.shares_choices and measurement.shares_choices.spans_files:
+        return True
+    is_pooled = measurement.span is Span.POOL
+    return is_pooled and _group_for_pool(measurement.estimators, settings).spans_files
+
+
+def _group_for_pool(estimators: list[Step], settings: Settings) -> Grouping:
+    by = tuple(settings.by or ())
+    if estimators[0].estimator.ensemble:
+        return group_for_mean(() if settings.mean else by)
+    return group_for_pool(by, settings.mean)
 
 
 def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampling, Span]:
     if isinstance(estimators[0].estimator, PairEstimator):
         from entcli.running.samples.pairing import PairSampling
 
+        if settings.by and not settings.mean:
+            raise UsageError("pools that are paired are whole files; leave out --by")
         pairings = [cast(PairEstimator, step.estimator).pairing for step in estimators]
         sampling = PairSampling(
             settings,
@@ -62,17 +101,19 @@ def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampli
             or not all(x.comparison.is_symmetric for x in pairings),
             read=partial(read_as_it_stands, following=estimators[0]),
         )
-        return sampling, Span.FILES if settings.pool and not settings.against else Span.PAIRS
+        return sampling, Span.PAIRS
     if given := [name for name in PAIR_OPTIONS if getattr(settings, name)]:
         raise UsageError(f"--{given[0]} is for an estimator of two records, and this is none")
     is_ensemble = estimators[0].estimator.ensemble
     if not settings.pool and not is_ensemble:
+        if settings.by and not settings.mean:
+            raise UsageError("--by names what --mean or --pool keeps apart; add one of those")
         return partial(separate_records, max_gaps=settings.max_gaps), Span.RECORD
     from entcli.running.samples import pooled
 
-    collapsed = pooled.collapse_innermost if is_ensemble else pooled.collapse_file
+    grouping = _group_for_pool(estimators, settings)
     options: dict[str, Any] = {"max_gaps": settings.max_gaps, "is_resampled": bool(settings.null)}
-    return partial(pooled.pool_records, collapsed=collapsed, **options), Span.POOL
+    return partial(pooled.pool_records, grouping=grouping, **options), Span.POOL
 
 
 def _prepare(step: Step, first: Step, settings: Settings) -> Step:

@@ -7,6 +7,7 @@ import numpy as np
 from entcli.records.record import Array
 from entcli.records.schema import LABELS
 from entcli.records.table import Table, concatenate, split_groups
+from entcli.running.grouping import Grouping
 from entcli.running.samples.base import Choices, Estimates, Key, make_key
 from entcli.running.stages.mean import group_rows
 from entcli.running.steps import Step
@@ -17,7 +18,9 @@ def read_choices(parts: Sequence[Estimates], estimators: list[Step]) -> Choices:
     return _read_last_rows(parts, estimators, only_ok=False)
 
 
-def agree_on_choices(parts: Sequence[Sequence[Estimates]], estimators: list[Step]) -> list[Choices]:
+def agree_on_choices(
+    parts: Sequence[Sequence[Estimates]], estimators: list[Step], grouping: Grouping
+) -> list[Choices]:
     """For each part of a table, the choices that the samples of each mean are to share.
 
     The estimator says how to settle on one value, and only sound results have a say if any are.
@@ -27,7 +30,7 @@ def agree_on_choices(parts: Sequence[Sequence[Estimates]], estimators: list[Step
         for part in parts
         for each in part
     ]
-    groups = split_groups(group_rows(concatenate(labels))[0])
+    groups = split_groups(group_rows(concatenate(labels), grouping)[0])
     edges = np.cumsum([sum(len(each.samples) for each in part) for part in parts])
     every, sound = ([_read_last_rows(x, estimators, ok) for x in parts] for ok in (False, True))
     agreed: list[dict[Key, dict[str, Array]]] = [{} for _ in parts]

@@ -2,45 +2,62 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from entcli.errors import UsageError
 from entcli.records.batch import Batch, make_column
 from entcli.records.labels import Label, Scope, get_standard_scope, parse_label
 from entcli.records.schema import Statistic
+from entcli.running.settings import Settings
 from entcli.running.steps import NOT_LABELS
+
+if TYPE_CHECKING:
+    from entcli.running.label_sheet import LabelSheet
 
 _TAKEN = (*NOT_LABELS, "strand", "status", "replicates")
 _TAKEN_SCOPES = (Scope.FILE, Scope.WINDOW, Scope.REPLICATE)
 _STATISTICS = tuple(f"_{name}" for name in get_args(Statistic))
 
 
-def parse_labels(
-    pairs: Iterable[str], axes: Iterable[str], has_statistics: bool
-) -> dict[str, Label]:
-    """Those of --label. A value that is written as a number is one."""
-    labels = {}
-    for pair in pairs:
+class Labelling:
+    """Those of `--label` and `--labels`, and the names of records and files."""
+
+    def __init__(self, settings: Settings, axes: Iterable[str]) -> None:
+        self._axes, self._has_statistics = tuple(axes), settings.mean or bool(settings.null)
+        self._given = dict(map(self._parse, settings.label or ()))
+        self._names_every_file = "file" in (settings.by or ())
+        self._sheet: LabelSheet | None = None
+        if settings.labels is not None:
+            from entcli.running.label_sheet import read_label_sheet
+
+            self._sheet = read_label_sheet(settings.labels)
+            for name in self._sheet.columns:
+                self._check("--labels", name)
+
+    def apply(self, batch: Batch, name: str, path: str | None, among_others: bool) -> Batch:
+        """With a `record` name and perhaps a `file` first, unless it has its own."""
+        added = {*self._given, *(self._sheet.columns if self._sheet else ())}
+        if taken := added & batch.labels.keys() - {"record"}:
+            raise UsageError(
+                f"--label cannot set {taken.pop()}, which the records have; use another word"
+            )
+        first = {} if "record" in batch.labels else {"record": make_column(name, len(batch))}
+        if among_others or self._names_every_file:
+            first = {"file": make_column(path or name, len(batch))} | first
+        last = {key: make_column(value, len(batch)) for key, value in self._given.items()}
+        batch = replace(batch, labels=first | batch.labels | last)
+        return self._sheet.apply(batch, path) if self._sheet else batch
+
+    def _parse(self, pair: str) -> tuple[str, Label]:
         key, _, value = pair.partition("=")
         if not key.isidentifier() or not value:
             raise UsageError(f"--label takes a word and its value, as group=control, not {pair!r}")
-        is_taken = key in (*_TAKEN, *axes) or get_standard_scope(key) in _TAKEN_SCOPES
-        if is_taken or (has_statistics and key.endswith(_STATISTICS)):
+        self._check("--label", key)
+        return key, parse_label(key, [value]).item()
+
+    def _check(self, option: str, name: str) -> None:
+        is_taken = name in (*_TAKEN, *self._axes) or get_standard_scope(name) in _TAKEN_SCOPES
+        if is_taken or (self._has_statistics and name.endswith(_STATISTICS)):
             raise UsageError(
-                f"--label cannot set {key}, which has a meaning here; use another word"
+                f"{option} cannot set {name}, which has a meaning here; use another word"
             )
-        labels[key] = parse_label(key, [value]).item()
-    return labels
-
-
-def add_run_labels(batch: Batch, name: str, path: str | None, given: dict[str, Label]) -> Batch:
-    """With a `record` name and perhaps a `file` first, unless it has its own, and those given."""
-    if taken := given.keys() & batch.labels.keys() - {"record"}:
-        raise UsageError(
-            f"--label cannot set {taken.pop()}, which the records have; use another word"
-        )
-    first = {} if "record" in batch.labels else {"record": make_column(name, len(batch))}
-    if path is not None:
-        first = {"file": make_column(path, len(batch))} | first
-    last = {key: make_column(value, len(batch)) for key, value in given.items()}
-    return replace(batch, labels=first | batch.labels | last)

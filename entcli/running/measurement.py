@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from entcli.records.batch import Batch
 from entcli.records.table import Table
+from entcli.running.grouping import Grouping
 from entcli.running.resampling.base import Resampling
 from entcli.running.samples.base import Choices, Estimates, Members, Samples
 from entcli.running.steps import Step
@@ -23,9 +24,8 @@ class Span(Enum):
     """How much of the input one sample may reach over."""
 
     RECORD = "a record"
-    POOL = "all the records of an input, together"
-    PAIRS = "any two records of an input"
-    FILES = "any two inputs"
+    POOL = "many records together"
+    PAIRS = "any two records"
 
 
 class Part(NamedTuple):
@@ -38,13 +38,13 @@ class Part(NamedTuple):
 
 @dataclass
 class Measurement:
-    """With `shares_choices`, the samples that are averaged must agree on their choices."""
+    """`shares_choices` groups the samples that are averaged, if they must agree on a choice."""
 
     estimators: list[Step]
     sampling: Sampling
     span: Span
     resampling: Resampling | None
-    shares_choices: bool
+    shares_choices: Grouping | None
     _samples_a_run: int = 1
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Table]:
@@ -57,7 +57,7 @@ class Measurement:
         """The samples, in parts that can be measured each on its own."""
         records = map(self.resampling.prepare if self.resampling else Members.from_batch, batches)
         if self.shares_choices:
-            return self._gather_with_choices(records)
+            return self._gather_with_choices(records, self.shares_choices)
         return (Part(samples, {}) for samples in self.sampling(records))
 
     def measure(self, part: Part, estimators: list[Step], draws: range) -> Iterator[Rows]:
@@ -95,13 +95,15 @@ class Measurement:
                 rows[0] = rows[0]._replace(objections=samples.spread_objections(found))
         return concatenate_rows(rows)
 
-    def _gather_with_choices(self, records: Iterable[Members]) -> Iterator[Part]:
+    def _gather_with_choices(
+        self, records: Iterable[Members], grouping: Grouping
+    ) -> Iterator[Part]:
         """All samples are measured once to learn their choices, and again where those differ."""
         from entcli.running.choices import agree_on_choices, are_kept, read_choices
         from entcli.running.samples.spool import Spool
 
         kept, estimators = Spool(records), self.estimators
         free = [list(each.estimate(each.members, estimators, {})) for each in self.sampling(kept)]
-        agreed = agree_on_choices(free, estimators) if free else []
+        agreed = agree_on_choices(free, estimators, grouping) if free else []
         for samples, choices, own in zip(self.sampling(kept), agreed, free, strict=True):
             yield Part(samples, choices, own * are_kept(choices, read_choices(own, estimators)))

@@ -12,12 +12,11 @@ from entcli.formats.input import Input, open_input
 from entcli.plugin.discovery import KINDS
 from entcli.plugin.origin import NO_ORIGIN, Origin
 from entcli.records.batch import Batch
-from entcli.records.labels import Label
-from entcli.running.assembly import build_measurement, build_stages
-from entcli.running.labelling import add_run_labels, parse_labels
-from entcli.running.measurement import Measurement, Span
+from entcli.running.assembly import build_measurement, build_stages, spans_files
+from entcli.running.labelling import Labelling
+from entcli.running.measurement import Measurement
 from entcli.running.reading import Report, errors_naming_file, read_records
-from entcli.running.settings import PAIR_OPTIONS, Settings
+from entcli.running.settings import TABLE_OPTIONS, Settings
 from entcli.running.stages import TableStage
 from entcli.running.steps import Step, check_sweep_size
 
@@ -26,17 +25,21 @@ Opener = Callable[[str], AbstractContextManager[Input]]
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Its results are tables if it ends in estimators, and batches of records if not."""
+    """Its results are batches if it `gives_records`, and otherwise tables."""
 
     source: Step | None
     mappings: list[Step]
     measurement: Measurement | None
     stages: list[TableStage]
     first: Step
-    labels: dict[str, Label]
+    labelling: Labelling
+    spans_files: bool
+    gives_records: bool
 
     @classmethod
-    def from_steps(cls, steps: Sequence[Step], settings: Settings) -> "Pipeline":
+    def from_steps(
+        cls, steps: Sequence[Step], settings: Settings, wants_records: bool = False
+    ) -> "Pipeline":
         for before, after in pairwise(steps):
             if after.kind == "source" or KINDS.index(after.kind) < KINDS.index(before.kind):
                 raise UsageError(
@@ -44,23 +47,25 @@ class Pipeline:
                     "the order is one source, then mappings, then estimators"
                 )
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
-        for name in ("pool", "summary", "mean", "null", "fdr", *PAIR_OPTIONS):
-            if getattr(settings, name) and not estimators:
+        for name in () if estimators else TABLE_OPTIONS:
+            if getattr(settings, name):
                 raise UsageError(f"--{name} belongs with an estimator")
         check_sweep_size(len(step.variants) for step in steps)
         measurement = build_measurement(estimators, settings) if estimators else None
-        stages = build_stages(settings, measurement) if measurement else []
-        axes = [name for step in estimators for name in step.axis]
-        labels = parse_labels(settings.label or [], axes, settings.mean or bool(settings.null))
-        return cls(sources[0] if sources else None, mappings, measurement, stages, steps[0], labels)
+        return cls(
+            sources[0] if sources else None,
+            mappings,
+            measurement,
+            build_stages(settings, measurement, wants_records) if measurement else [],
+            steps[0],
+            Labelling(settings, (name for step in estimators for name in step.axis)),
+            spans_files=measurement is not None and spans_files(settings, measurement),
+            gives_records=measurement is None or wants_records,
+        )
 
     @property
     def reads_files(self) -> bool:
         return self.source is None or self.source.plugin.command.reads_files
-
-    @property
-    def spans_files(self) -> bool:
-        return self.measurement is not None and self.measurement.span is Span.FILES
 
     @property
     def steps(self) -> list[Step]:
@@ -100,9 +105,9 @@ class Pipeline:
         for path in tracked(paths, "files"):
             with (
                 errors_naming_file(path, report),
-                self.read_file(path, len(paths) > 1, opener) as x,
+                self.read_file(path, len(paths) > 1, opener) as batches,
             ):
-                yield from list(x)
+                yield from list(batches)
 
     def run_on_records(self, batches: Iterable[Batch]) -> Iterator[Any]:
         """The results for records that are at hand."""
@@ -118,10 +123,10 @@ class Pipeline:
     ) -> Iterator[Iterator[Batch]]:
         """The records of a file, as the last mapping gives them."""
         with opener(path) as file:
+            file.keeps_originals = self._filters_records and not self.mappings
             batches = read_records(file, path, self.source, self.first)
-            yield self.map_records(
-                batches, file.name, path if among_others else None, Origin(file.path)
-            )
+            labelled = (self.labelling.apply(x, file.name, path, among_others) for x in batches)
+            yield self._map(labelled, Origin(file.path))
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
         """Apply the table stages, which see the results of all inputs."""
@@ -129,18 +134,22 @@ class Pipeline:
             results = stage(results)
         return results
 
-    def map_records(
-        self,
-        batches: Iterable[Batch],
-        name: str,
-        path: str | None = None,
-        origin: Origin = NO_ORIGIN,
-    ) -> Iterator[Batch]:
-        """Records from the source, labelled and passed through the mappings."""
-        batches = (add_run_labels(batch, name, path, self.labels) for batch in batches)
+    def map_records(self, batches: Iterable[Batch], name: str) -> Iterator[Batch]:
+        """Records that come from no file, labelled and passed through the mappings."""
+        return self._map((self.labelling.apply(x, name, None, False) for x in batches), NO_ORIGIN)
+
+    @property
+    def _filters_records(self) -> bool:
+        return self.gives_records and self.measurement is not None
+
+    def _map(self, batches: Iterator[Batch], origin: Origin) -> Iterator[Batch]:
         for step in self.mappings:
             batches = step.map(batches, origin)
-        return iter(batches)
+        if self._filters_records:
+            from entcli.running.stages.records import mark_records
+
+            return map(mark_records, batches)
+        return batches
 
     def _measure(self, batches: Iterator[Batch]) -> Iterator[Any]:
         return self.measurement.run(batches) if self.measurement else batches

@@ -48,7 +48,7 @@ def read_table(file: Input) -> Table:
         cells |= {name: [_DECIMAL_COMMA.sub(r"\1.\2", x) for x in cells[name]] for name in numeric}
     columns = {}
     for name, column in cells.items():
-        parse = _parse_labels if name in labels else _parse_values
+        parse = parse_label_cells if name in labels else _parse_values
         columns[name] = _parse_texts(column) if name in texts else parse(name, column)
     schema = {name: LABELS[get_standard_scope(name)] for name in labels}
     schema |= dict.fromkeys(columns.keys() & SIZES, SIZE)
@@ -85,7 +85,8 @@ def _find_labels(names: list[str], authors: list[Estimator]) -> list[str]:
     return names[: names.index(ends[0])] if ends else []
 
 
-def _parse_labels(name: str, cells: list[str]) -> Array:
+def parse_label_cells(name: str, cells: list[str]) -> Array:
+    """A label's values. Among numbers, a cell that has none is NaN."""
     known = [cell for cell in cells if cell not in _NO_VALUES]
     if not known or (values := parse_label(name, known)).dtype == object:
         return _parse_texts(cells)

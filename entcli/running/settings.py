@@ -22,6 +22,15 @@ class Settings:
     mean: Annotated[
         bool, Option("Average the replicates, else the windows, else the records of each file.")
     ] = False
+    by: Annotated[
+        list[str] | None, Option("The labels that --mean or --pool keeps apart, across all files.")
+    ] = None
+    where: Annotated[
+        str | None, Option("Keep the rows that meet this, as 'h < 1.5 and status == \"ok\"'.")
+    ] = None
+    wide: Annotated[bool, Option("One row a sample, with a column for each point of a curve.")] = (
+        False
+    )
     pairs: Annotated[
         list[str] | None, Option("The pairs to measure, as O1:O2,Fz:Cz; by default all in a file.")
     ] = None
@@ -34,6 +43,9 @@ class Settings:
     ] = False
     label: Annotated[
         list[str] | None, Option("Give every record this label. It may be repeated.")
+    ] = None
+    labels: Annotated[
+        str | None, Option("Add a sheet's columns as labels; its first names the record or file.")
     ] = None
     threads: Annotated[
         int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)
@@ -53,3 +65,4 @@ class Settings:
 
 RUN_OPTIONS = read_parameters(Settings)
 PAIR_OPTIONS = ("pairs", "against", "nearest")
+TABLE_OPTIONS = ("pool", "summary", "mean", "null", "fdr", "by", "where", "wide", *PAIR_OPTIONS)

@@ -44,8 +44,10 @@ def of_kind(*kinds):
     return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.name)
 
 
-def random_stream(rng, kind):
-    lengths = [0, 1, 5000, *rng.integers(2, 700, 12)]
+def random_stream(rng, kind, are_paired):
+    lengths = (
+        [rng.integers(200, 700)] * 4 if are_paired else [0, 1, 5000, *rng.integers(2, 700, 12)]
+    )
     if kind is SeriesBatch:
         records = [
             entcli.Series(random_series(rng, n, n % 2, 0.01), np.arange(n) / 8) for n in lengths
@@ -84,7 +86,8 @@ def test_mappings_and_estimators(cli, saved, monkeypatch, entry, seed):
     command, line = entry.plugin.command, command_line(entry)
     lines = [line, f"{line} --pool"] if getattr(command, "pools", False) else [line]
     for kind in command.takes:
-        stream = saved(random_stream(np.random.default_rng(seed), kind))
+        are_paired = bool(getattr(command, "comparison", None))
+        stream = saved(random_stream(np.random.default_rng(seed), kind, are_paired))
         source = "numbers" if kind is SeriesBatch else "fasta"
         whole = [succeeded(cli(f"{source} then {each} --threads 1", stream)) for each in lines]
         if entry.kind == "mapping":

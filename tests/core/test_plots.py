@@ -132,13 +132,16 @@ def test_a_tick_stands_in_the_row_of_its_value(rng, is_log):
 def test_every_estimator_is_drawn_alike_from_a_run_and_from_its_table(cli, tmp_path, name):
     order = " --order 20" * (name == "memory")
     source = "fibm --alpha 0.3 -n 600 --replicates 2 --seed 1 then diff"
+    if installed_plugin(name).comparison:
+        np.savetxt(tmp_path / "abc.txt", np.random.default_rng(1).normal(size=(600, 3)))
+        source = f"numbers {tmp_path}/abc.txt"
     if entcli.SeriesBatch not in installed_plugin(name).takes:
         source += " then quantize"
     run = cli(
         f"{source} then {name}{order} --plot -o {tmp_path}/x.tsv --plot-file {tmp_path}/x.svg"
     )
     assert (run.status, run.out) == (0, "")
-    assert "│" in run.err
+    assert "│" in run.err or "█" in run.err
     assert "<svg" in (tmp_path / "x.svg").read_text()
     assert cli(f"plot {tmp_path}/x.tsv").out in run.err
 

@@ -73,8 +73,7 @@ def test_a_window_that_comes_again_is_pooled_once(cli):
         "window --size 10k --step 5k then window --size 3k",
         "window --size 10k --step 5k then window --size 5k then shuffle",
         "reverse-complement then window --size 10k --step 5k",
-        "fasta --region s:1-20,s:30-40,s:5-9",
-        "fasta --region s:1-20,s:1-9",
+        "fasta --region s:1-20,s:11-99 then decimate",
     ],
 )
 def test_any_other_overlap_is_refused(cli, saved, cutting):

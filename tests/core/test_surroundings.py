@@ -60,7 +60,7 @@ def test_a_signal_leaves_no_file(tmp_path, name):
     ("command", "name"),
     [("fasta", "x.fq.gz"), ("fasta", "x.tsv"), ("fasta", "x.2bit"), ("block", "x.bw"),
      ("block", "x.fa"), ("block", "x.XLSX"), ("block", "x.tsv.zip"), ("block", "x.png"),
-     ("block --summary --format bedgraph", "x.bigWig"), ("block", "x.bed")],
+     ("block --summary --format bedgraph", "x.bigWig")],
 )  # fmt: skip
 def test_an_extension_of_another_format_is_refused(cli, tmp_path, command, name):
     assert cli(f"{command} -o {tmp_path / name}", LAMBDA).fails(2, name, "end the name in")

@@ -3,6 +3,8 @@
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 
@@ -11,41 +13,66 @@ from entcli.records.record import Array
 from entcli.running.samples.base import Members
 
 
+@dataclass
+class _Covered:
+    """What one pool has counted of one record."""
+
+    # The starts and ends of the stretches, in turn.
+    edges: list[int] = field(default_factory=list)
+    # The start, the end and the checksum of each window.
+    windows: set[tuple[int, int, int]] = field(default_factory=set)
+    sizes: set[int] = field(default_factory=set)
+
+    def add(self, start: int, end: int) -> list[tuple[int, int]]:
+        """Cover a stretch, and return the parts of it that were not yet covered."""
+        first, last = bisect_right(self.edges, start), bisect_left(self.edges, end)
+        turns = [start] * (first % 2 == 0) + self.edges[first:last] + [end] * (last % 2 == 0)
+        low, high = bisect_left(self.edges, start), bisect_right(self.edges, end)
+        self.edges[low:high] = [start] * (low % 2 == 0) + [end] * (high % 2 == 0)
+        return list(zip(turns[::2], turns[1::2], strict=True))
+
+
 class Coverage:
-    """The parts of the current record that each pool has counted."""
+    """Regions that overlap, as genes do, are cut down to the places that are new.
+
+    Sliding windows are refused, since little but their ends would be left of them.
+    """
 
     def __init__(self) -> None:
         self._record: object = None
-        # By pool, the starts and ends of the stretches that are covered, in turn.
-        self._edges: dict[int, list[int]] = defaultdict(list)
-        self._counted: set[tuple[int, ...]] = set()
+        self._pools: dict[int, _Covered] = defaultdict(_Covered)
 
-    def find_new(self, members: Members, namesakes: Array) -> Array:
-        """The windows that do not repeat an earlier one. Any other overlap is refused."""
-        batch, is_new = members.batch, []
-        names, starts, ends = (batch.labels[name].tolist() for name in ("record", "start", "end"))
-        records = zip(names, namesakes.tolist(), strict=True)
-        for index, (record, pool) in enumerate(zip(records, members.samples.tolist(), strict=True)):
+    def keep_new(self, members: Members, namesakes: Array) -> Members:
+        labels, parts = members.batch.labels, []
+        files = labels["file"].tolist() if "file" in labels else repeat(None)
+        records = zip(labels["record"].tolist(), namesakes.tolist(), files, strict=False)
+        for index, record in enumerate(records):
             if record != self._record:
-                self._record, self._edges, self._counted = record, defaultdict(list), set()
-            checksum = zlib.crc32(batch.values[batch.starts[index] : batch.stops[index]].data)
-            window = pool, starts[index], ends[index], checksum
-            is_new.append(starts[index] == ends[index] or window not in self._counted)
-            if is_new[-1] and not _cover(self._edges[pool], starts[index], ends[index]):
-                raise DataError(
-                    f"windows or regions of {record[0]} overlap at {starts[index]:,}, and would be "
-                    "counted twice; pool without --step, or merge the regions first"
-                )
-            self._counted.add(window)
-        return np.flatnonzero(is_new)
+                self._record, self._pools = record, defaultdict(_Covered)
+            parts += [(index, *part) for part in self._find_new(members, index)]
+        owners, starts, stops = np.array(parts, np.int64).reshape(-1, 3).T
+        kept = members.select(owners)
+        return kept._replace(batch=kept.batch.cut(starts, stops)) if parts else kept
 
-
-def _cover(edges: list[int], start: int, end: int) -> bool:
-    """Add a stretch, unless it overlaps one that is there."""
-    if start == end:
-        return True
-    if (after := bisect_right(edges, start)) % 2 or after != bisect_left(edges, end):
-        return False
-    low, high = bisect_left(edges, start), bisect_right(edges, end)
-    edges[low:high] = [start] * (low % 2 == 0) + [end] * (high % 2 == 0)
-    return True
+    def _find_new(self, members: Members, index: int) -> list[tuple[int, int]]:
+        """The new parts of one window or region, counted from its own first value."""
+        batch, covered = members.batch, self._pools[members.samples.item(index)]
+        start, end = batch.labels["start"].item(index), batch.labels["end"].item(index)
+        values = batch.values[batch.starts[index] : batch.stops[index]]
+        if start >= end:
+            return [(0, len(values))]
+        if (window := (start, end, zlib.crc32(values.data))) in covered.windows:
+            return []
+        new, slides = covered.add(start, end), covered.sizes == {end - start}
+        covered.windows.add(window)
+        covered.sizes.add(end - start)
+        if new == [(start, end)]:
+            return [(0, len(values))]
+        if (slides and "name" not in batch.labels) or (new and len(values) != end - start):
+            raise DataError(
+                f"windows of {batch.labels['record'][index]} overlap at {start:,}, and would be "
+                "counted twice; pool without --step, or merge them first"
+            )
+        if "strand" in batch.labels and batch.labels["strand"][index] == "-":
+            return [(end - high, end - low) for low, high in reversed(new)]
+        return [(low - start, high - start) for low, high in new]

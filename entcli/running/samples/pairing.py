@@ -1,21 +1,22 @@
 """Which records are paired: those of a file, the files themselves, or each with `--against`."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from entcli.errors import DataError, EntcliError
 from entcli.formats.access import name_after_file
 from entcli.records.batch import Batch, make_column
-from entcli.records.labels import Scope, Scopes
+from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.table import group_in_order, split_groups
+from entcli.running.grouping import WHOLE_FILE, Grouping
 from entcli.running.samples.base import Members, Samples
 from entcli.running.samples.paired import PairedRecords
-from entcli.running.samples.pooled import collapse_file, split_files
+from entcli.running.samples.pooled import split_files
 from entcli.running.samples.sides import Side, pool_file
 from entcli.running.settings import Settings
 
@@ -37,7 +38,7 @@ class PairSampling:
             return map(self._pair_with_others, map(Side, records))
         groups: Iterable[list[Side]] = (list(map(Side, each)) for each in split_files(records))
         if self.settings.pool:
-            pools = (x for each in split_files(records) for x in pool_file(each, collapse_file))
+            pools = (x for each in split_files(records) for x in pool_file(each, WHOLE_FILE))
             if self.settings.against:
                 return map(self._pair_with_others, map(_name_after_files, pools))
             groups = filter(None, [list(map(_name_after_files, pools))])
@@ -95,13 +96,13 @@ class PairSampling:
     def _others(self) -> Side:
         paths = self.settings.against or []
         pools: list[Side] = []
-        collapsed = partial(_collapse_others, keeps_windows=self.is_aligned)
+        grouping = Grouping((Scope.FILE, Scope.RECORD, *[Scope.WINDOW] * (not self.is_aligned)))
         names = np.array(list(map(name_after_file, paths)), object)
         names = _make_unique(names, np.array(paths, object), np.zeros(len(paths), int))
         try:
             for path, name in zip(paths, names, strict=True):
                 batches = (batch.with_labels(record=name) for batch in self.read(path))
-                pools += pool_file(map(Members.from_batch, batches), collapsed)
+                pools += pool_file(map(Members.from_batch, batches), grouping)
             side = Side.concatenate(pools)
         except DataError as error:
             # It is no fault of the input that is being measured, and the same for all of them.
@@ -171,7 +172,3 @@ def _split_pair(text: str, names: list[str]) -> tuple[str, str]:
             f"write A:B with two of {', '.join(map(str, names[:70]))}"
         )
     return found[0]
-
-
-def _collapse_others(_scopes: Scopes, keeps_windows: bool) -> Collection[Scope]:
-    return (Scope.FILE, Scope.RECORD) if keeps_windows else (Scope.FILE, Scope.RECORD, Scope.WINDOW)

@@ -1,6 +1,6 @@
 """`--pool` and ensembles: records whose counts are added up into one sample."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
@@ -8,28 +8,25 @@ from typing import Any
 import numpy as np
 
 from entcli.errors import DataError
-from entcli.records.labels import Scope, Scopes, find_innermost
 from entcli.records.namesakes import NamesakeCounter
 from entcli.records.results import Tally
 from entcli.records.table import group_in_order, split_groups
 from entcli.running.estimating import make_arguments, make_result
+from entcli.running.grouping import Grouping
 from entcli.running.samples.base import Choices, Estimates, Members, Samples, select_choices
 from entcli.running.samples.coverage import Coverage
 from entcli.running.samples.gaps import TOO_MANY_GAPS, find_gap_limit
 from entcli.running.samples.spool import Spool
 from entcli.running.steps import Step
 
-# From the scopes of some records' labels, those that pooling collapses.
-Collapsed = Callable[[Scopes], Collection[Scope]]
-
 
 class PooledRecords(Samples):
-    """The pools of one file."""
+    """The pools of one file, or of all files if groups span them."""
 
     def __init__(
-        self, members: Iterable[Members], collapsed: Collapsed, max_gaps: float | None
+        self, members: Iterable[Members], grouping: Grouping, max_gaps: float | None
     ) -> None:
-        self.members, self._collapsed, self._max_gaps = members, collapsed, max_gaps
+        self.members, self._grouping, self._max_gaps = members, grouping, max_gaps
 
     def __len__(self) -> int:
         return 1
@@ -45,28 +42,28 @@ class PooledRecords(Samples):
             groups, _ = group_in_order([records.samples, records.draws], len(records.batch))
             for own in map(records.select, split_groups(groups)):
                 if (key := (own.samples[0], own.draws[0])) not in pools:
-                    pools[key] = _Pool(own, self._collapsed, estimators, choices)
+                    pools[key] = _Pool(own, self._grouping, estimators, choices)
                 pools[key].add(own)
         return (pools.pop(key).finish(self._max_gaps) for key in list(pools))
 
 
 def pool_records(
-    records: Iterable[Members], collapsed: Collapsed, max_gaps: float | None, is_resampled: bool
+    records: Iterable[Members], grouping: Grouping, max_gaps: float | None, is_resampled: bool
 ) -> Iterator[Samples]:
-    """File by file, a pool for each set of records that differ only in the collapsed scopes."""
-    for of_file in split_files(records):
-        members = assign_pools(of_file, collapsed)
-        yield PooledRecords(Spool(members) if is_resampled else members, collapsed, max_gaps)
+    """A pool for each set of records that agree in the labels that are kept."""
+    for of_file in [records] if grouping.spans_files else split_files(records):
+        members = assign_pools(of_file, grouping)
+        yield PooledRecords(Spool(members) if is_resampled else members, grouping, max_gaps)
 
 
 class _Pool:
     """The labels that some records share, their sizes, and their tallies so far."""
 
     def __init__(
-        self, first: Members, collapsed: Collapsed, estimators: list[Step], choices: Choices
+        self, first: Members, grouping: Grouping, estimators: list[Step], choices: Choices
     ) -> None:
         self._samples, self._draws = first.samples[:1], first.draws[:1]
-        self._scopes = _find_kept(first.batch.get_scopes(), collapsed)
+        self._scopes = grouping.keep(first.batch.get_scopes())
         self._labels = {name: first.batch.labels[name][:1] for name in self._scopes}
         self._estimators = estimators
         self._chosen = [
@@ -107,38 +104,28 @@ class _Pool:
         return Estimates(self._samples, self._draws, self._labels, self._scopes, sizes, results)
 
 
-def assign_pools(records: Iterable[Members], collapsed: Collapsed) -> Iterator[Members]:
-    """The records with the numbers of their pools, less the windows that have come before."""
+def assign_pools(records: Iterable[Members], grouping: Grouping) -> Iterator[Members]:
+    """The records with the numbers of their pools, less the places that have come before."""
     numbers: dict[object, int] = {}
     namesakes, coverage = NamesakeCounter(), Coverage()
     for members in records:
         batch, scopes = members.batch, members.batch.get_scopes()
-        kept = _find_kept(scopes, collapsed)
+        grouping.check(scopes)
+        kept = grouping.keep(scopes)
         keys = [batch.labels[name] for name in kept]
         pools_windows = {"start", "end"} <= scopes.keys() - kept.keys()
-        if "record" in kept or pools_windows:
+        parts_namesakes = "record" in kept and not grouping.by
+        if parts_namesakes or pools_windows:
             copies = namesakes.count(batch.labels, scopes, len(batch))
-            keys += [copies] * ("record" in kept)
+            keys += [copies] * parts_namesakes
         groups, firsts = group_in_order(keys, len(batch))
         found = ((*kept, *(key.item(first) for key in keys)) for first in firsts)
         pools = np.array([numbers.setdefault(each, len(numbers)) for each in found])
         members = members._replace(samples=pools[groups])
         if pools_windows:
-            members = members.select(coverage.find_new(members, copies))
+            members = coverage.keep_new(members, copies)
         if len(members.batch):
             yield members
-
-
-def _find_kept(scopes: Scopes, collapsed: Collapsed) -> dict[str, Scope]:
-    return {name: scope for name, scope in scopes.items() if scope not in collapsed(scopes)}
-
-
-def collapse_file(_scopes: Scopes) -> Collection[Scope]:
-    return Scope.RECORD, Scope.WINDOW
-
-
-def collapse_innermost(scopes: Scopes) -> Collection[Scope]:
-    return (find_innermost(scopes),)
 
 
 def split_files(records: Iterable[Members]) -> Iterator[Iterator[Members]]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from entcli.errors import DataError
+from entcli.plugin.pair_estimator import PairEstimator
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.combining import (
     concatenate_batches,
@@ -17,8 +18,9 @@ from entcli.records.combining import (
 from entcli.records.conversion import convert_batch
 from entcli.records.record import Array
 from entcli.records.table import split_groups
+from entcli.running.grouping import Grouping
 from entcli.running.samples.base import Members
-from entcli.running.samples.pooled import Collapsed, assign_pools
+from entcli.running.samples.pooled import assign_pools
 from entcli.running.steps import Step, Variant
 
 # The kind of batch that both sides are brought to, and its alphabet if it has one.
@@ -54,6 +56,7 @@ class Side:
         return self._coerced[step.name]
 
     def prepare(self, step: Step, variant: Variant, form: Form, are_others: bool) -> Any:
+        are_others &= cast(PairEstimator, step.estimator).pairing.prepare_other is not None
         key = step.name, repr(variant.options), form, are_others
         if key not in self._prepared:
             batch = extend_alphabet(convert_batch(self.coerce(step), form[:1], step.name), form[1])
@@ -76,15 +79,15 @@ def find_common_form(records: Batch, others: Batch) -> Form:
     return SymbolBatch, unite_alphabets(alphabets)
 
 
-def pool_file(records: Iterable[Members], collapsed: Collapsed) -> Iterator[Side]:
+def pool_file(records: Iterable[Members], grouping: Grouping) -> Iterator[Side]:
     """Each pool of a file as one record, in which a gap stands between each record and the next."""
-    members = list(assign_pools(records, collapsed))
+    members = list(assign_pools(records, grouping))
     whole = Side.concatenate(list(map(Side, members)))
     pools = np.concatenate([each.samples for each in members])
     for rows in split_groups(pools):
         batch = join_records(whole.batch.select(rows))
         scopes = batch.get_scopes()
-        kept = [x for x in scopes if x == "record" or scopes[x] not in collapsed(scopes)]
+        kept = [x for x in scopes if x == "record" or x in grouping.keep(scopes)]
         first = whole.members.select(rows[:1])
         labels = {name: batch.labels[name] for name in kept}
         yield Side(first._replace(batch=replace(batch, labels=labels)), np.array([len(rows) - 1]))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from entcli.records.batch import Batch
 from entcli.records.table import Table
 
-# From the parts of one table to the parts of another.
-TableStage = Callable[[Iterable[Table]], Iterator[Table]]
+# From the parts of one table to those of another or, as the last stage, to records.
+TableStage = Callable[[Iterable[Table]], Iterator[Table] | Iterator[Batch]]

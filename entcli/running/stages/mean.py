@@ -1,39 +1,43 @@
-"""`--mean`: one row for all the replicates, else all the windows, else a file's records."""
+"""`--mean`: one row for each group of rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from entcli.records.labels import Scope, find_innermost
+from entcli.records.labels import Scope
 from entcli.records.namesakes import NamesakeCounter
 from entcli.records.record import Array
 from entcli.records.schema import SIZE, Role
 from entcli.records.table import Table, concatenate, group_in_order
+from entcli.running.grouping import Grouping
+from entcli.running.stages.statuses import merge_statuses
 
 
-def average_rows(tables: Iterable[Table]) -> Iterator[Table]:
+def average_rows(tables: Iterable[Table], grouping: Grouping) -> Iterator[Table]:
     """Each measured column becomes its mean over the rows in which it has a value."""
     if not (parts := list(tables)):
         return
     table = concatenate(parts)
-    collapsed = find_innermost(table.scopes)
+    grouping.check(table.scopes)
+    dropped = table.scopes.keys() - grouping.keep(table.scopes)
+    over = Scope.WINDOW if "start" in dropped else None
     # Values that were measured at different choices are never averaged.
     chosen = [table[name] for name in table if table.describe(name).is_chosen]
-    groups, firsts = group_rows(table, chosen)
+    groups, firsts = group_rows(table, grouping, chosen)
     means = Table({})
     for name, values in table.items():
         column = table.describe(name)
         if column.role is Role.STATUS:
             if "replicates" not in means:
                 means.add_column("replicates", np.bincount(groups), SIZE)
-            means.add_column(name, _merge_statuses(values, groups, firsts), column)
+            means.add_column(name, merge_statuses(values, groups, firsts), column)
         elif column.role in (Role.LABEL, Role.AXIS) or values.dtype == object:
-            if column.scope is not collapsed:
+            if name not in dropped:
                 means.add_column(name, values[firsts], column)
         elif column.role is Role.SIZE:
             mean = _compute_moments(values, groups, firsts)[0]
             is_whole = bool((mean % 1 == 0).all())
-            means.add_column(name, mean, column._replace(is_whole=is_whole, scope=collapsed))
+            means.add_column(name, mean, column._replace(is_whole=is_whole, scope=over))
         else:
             mean, deviation, count = _compute_moments(values, groups, firsts)
             error = deviation / np.sqrt(np.maximum(count, 1))
@@ -43,12 +47,13 @@ def average_rows(tables: Iterable[Table]) -> Iterator[Table]:
     yield means
 
 
-def group_rows(table: Table, further_keys: Sequence[Array] = ()) -> tuple[Array, Array]:
+def group_rows(
+    table: Table, grouping: Grouping, further_keys: Sequence[Array] = ()
+) -> tuple[Array, Array]:
     """The number of the mean that each row goes into, and the first row of each mean."""
     scopes, keys = table.scopes, {name: table[name] for name in table.row_keys}
-    collapsed = find_innermost(scopes)
-    kept = [values for name, values in keys.items() if scopes.get(name) is not collapsed]
-    if collapsed is not Scope.RECORD:
+    kept = [keys[name] for name in (*grouping.keep(scopes), *table.axis)]
+    if "record" in grouping.keep(scopes) and not grouping.by:
         kept.append(NamesakeCounter().count(keys, scopes, table.height))
     return group_in_order([*kept, *further_keys], table.height)
 
@@ -64,13 +69,3 @@ def _compute_moments(column: Array, groups: Array, firsts: Array) -> tuple[Array
         mean = origin + np.bincount(owners, values - origin[owners], len(firsts)) / count
         squares = np.bincount(owners, (values - mean[owners]) ** 2, len(firsts))
         return mean, np.where(count > 1, np.sqrt(squares / (count - 1)), np.nan), count
-
-
-def _merge_statuses(column: Array, groups: Array, firsts: Array) -> Array:
-    """The status that all the rows have, or else how many have the first that is not `ok`."""
-    status, sizes = column[firsts], np.bincount(groups)
-    for group in np.unique(groups[column != status[groups]]):
-        own = column[groups == group]
-        word = own[own != "ok"][0]
-        status[group] = f"{np.sum(own == word)} of {sizes[group]} {word}"
-    return status

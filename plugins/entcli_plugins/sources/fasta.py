@@ -87,5 +87,5 @@ def fasta(
         entries = iter([read_bare_lines(file)])
     else:
         entries = read_fastq(file) if layout == "fastq" else read_fasta(file, is_gff)
-    records = code_residues(entries, alphabet, soft_mask, list_suffixes(file))
+    records = code_residues(entries, alphabet, soft_mask, list_suffixes(file), file.keeps_originals)
     return select_regions(records, region, bed)

@@ -24,12 +24,14 @@ _RESIDUES = re.compile(rb"(?m)^[ACGTUNacgtun]{8,}$")
 class Entries(NamedTuple):
     """The header lines of some records, and their residues as they stand, line ends and all.
 
-    `declared` is the molecule, if the file says what it is.
+    `declared` is the molecule, if the file says what it is. `originals` are the whole records,
+    less the last line end.
     """
 
     headers: Texts
     bodies: Texts
     declared: str | None = None
+    originals: Texts | None = None
 
     @classmethod
     def of(
@@ -93,7 +95,8 @@ def _split_fasta(block: bytes) -> Entries | None:
         raise DataError("it has residues above its first header; give them a `>name` line")
     else:
         entries = entries.select(slice(1, None))
-    return Entries(*entries.partition(b"\n")) if len(entries) else None
+    whole = replace(entries, starts=entries.starts - 1)
+    return Entries(*entries.partition(b"\n"), originals=whole) if len(entries) else None
 
 
 def _start_with(lines: Texts, marks: Iterable[bytes]) -> Array:
@@ -109,14 +112,14 @@ def read_fastq(file: Input) -> Iterator[Entries]:
             yield plain
             used = 4 * len(plain.headers)
         others = text[lines.starts[used] :].split(b"\n")[:-1]
-        headers: list[bytes] = []
-        bodies: list[bytes] = []
+        reads: list[tuple[bytes, bytes, bytes]] = []
         try:
-            used += _take_wrapped(others, passed + used, headers, bodies)
+            used += _take_wrapped(others, passed + used, reads)
         finally:
             # The reads before a bad one are whole.
-            if headers:
-                yield Entries.of(headers, bodies)
+            if reads:
+                headers, bodies, whole = map(Texts.of, zip(*reads, strict=True))
+                yield Entries(headers, bodies, originals=whole)
         rest, passed = text[lines.starts[used] :], passed + used
     if rest:
         raise DataError(f"line {passed + 1}: the last read is cut short; get a whole copy")
@@ -129,12 +132,11 @@ def _take_plain_reads(lines: Texts) -> Entries | None:
     is_plain = _start_with(headers, [b"@"]) & _start_with(marks, [b"+"])
     if not used or not (is_plain & (bodies.lengths == qualities.lengths)).all():
         return None
-    return Entries(replace(headers, starts=headers.starts + 1), bodies)
+    whole = replace(headers, stops=qualities.stops)
+    return Entries(replace(headers, starts=headers.starts + 1), bodies, originals=whole)
 
 
-def _take_wrapped(
-    lines: list[bytes], passed: int, headers: list[bytes], bodies: list[bytes]
-) -> int:
+def _take_wrapped(lines: list[bytes], passed: int, reads: list[tuple[bytes, bytes, bytes]]) -> int:
     """Take reads line by line. A quality may start with @ or +, so its length tells its end."""
     start = 0
     while start < len(lines):
@@ -156,7 +158,8 @@ def _take_wrapped(
                 f"line {passed + start + 1}: this read's quality is not as long as its sequence; "
                 "mend or remove the read"
             )
-        headers.append(lines[start][1:])
-        bodies.append(body)
+        # A read of no bases still has a line for its qualities.
+        whole = b"\n".join([*lines[start:stop], *[b""] * (not body)])
+        reads.append((lines[start][1:], body, whole))
         start = stop
     return start

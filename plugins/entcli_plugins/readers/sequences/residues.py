@@ -73,7 +73,11 @@ ALPHABETS = {
 
 
 def code_residues(
-    parts: Iterable[Entries], alphabet: str | None, soft_mask: bool, suffixes: Sequence[str] = ()
+    parts: Iterable[Entries],
+    alphabet: str | None,
+    soft_mask: bool,
+    suffixes: Sequence[str] = (),
+    keeps_originals: bool = False,
 ) -> Iterator[SymbolBatch]:
     """All the records of a file, in the alphabet that is named, or else declared or detected."""
     detected: dict[str | None, str] = {}
@@ -84,7 +88,10 @@ def code_residues(
             sample = _take_sample(entries.bodies)
             detected[entries.declared] = detect_alphabet(sample, entries.declared, hint)
         residues = ALPHABETS[alphabet or detected[entries.declared]]
-        return replace(residues, lower_case_is_gap=soft_mask).code(entries)
+        batch = replace(residues, lower_case_is_gap=soft_mask).code(entries)
+        if keeps_originals and entries.originals:
+            return replace(batch, originals=entries.originals.to_objects())
+        return batch
 
     return map(code, parts)
 

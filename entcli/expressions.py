@@ -1,0 +1,107 @@
+"""Expressions typed by the user. simpleeval walks their syntax, here over whole arrays at once."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from entcli.errors import UsageError
+
+_ARITHMETIC = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.FloorDiv: np.floor_divide,
+    ast.Mod: np.mod,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+    ast.Not: np.logical_not,
+}
+_COMPARISONS = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+}
+_FUNCTIONS = ("abs", "exp", "log", "log2", "log10", "sqrt", "sin", "cos", "tan", "sinh", "cosh",
+              "tanh", "floor", "ceil", "sign", "minimum", "maximum", "where", "isnan",
+              "isfinite")  # fmt: skip
+_PLAIN_NODES = (ast.Name, ast.Constant, ast.UnaryOp, ast.BinOp, ast.Call)
+
+
+def evaluate_expression(text: str, option: str, variables: Mapping[str, Any]) -> Any:
+    """The value of arithmetic, comparisons and `and`, `or`, `not` on arrays and numbers.
+
+    A comparison with NaN is false. `option` is what to call the text in an error.
+    """
+    from simpleeval import InvalidExpression, NameNotDefined, SimpleEval
+
+    evaluator = SimpleEval(
+        {node: _force_floats(function) for node, function in _ARITHMETIC.items()},
+        {name: _force_floats(getattr(np, name)) for name in _FUNCTIONS},
+        {"pi": np.pi, "e": np.e, "inf": np.inf, **variables},
+    )
+
+    def evaluate(node: ast.expr) -> Any:
+        if isinstance(node, ast.Tuple | ast.List):
+            return list(map(evaluate, node.elts))
+        return evaluator.eval(text, node)
+
+    def combine(node: ast.BoolOp) -> Any:
+        join = np.logical_and if isinstance(node.op, ast.And) else np.logical_or
+        return reduce(join, map(evaluate, node.values))
+
+    def compare(node: ast.Compare) -> Any:
+        values = list(map(evaluate, [node.left, *node.comparators]))
+        return reduce(np.logical_and, map(_compare, node.ops, values, values[1:]))
+
+    evaluator.nodes = {node: evaluator.nodes[node] for node in _PLAIN_NODES}
+    evaluator.nodes |= {ast.BoolOp: combine, ast.Compare: compare}
+    try:
+        with np.errstate(all="ignore"):
+            return evaluator.eval(text, _parse(text))
+    except NameNotDefined as error:
+        cause = f"it knows {', '.join(list(variables)[:40])}, and no {error.name}; quote any text"
+    except _MixedKinds:
+        cause = "it compares text with a number; quote the text, and not the number"
+    except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):
+        cause = f"use numbers, + - * / **, < <= == !=, and, or, not, in, {', '.join(_FUNCTIONS)}"
+    raise UsageError(f"{option}: {text[:60]!r} is no formula here; {cause}")
+
+
+class _MixedKinds(Exception):
+    pass
+
+
+def _parse(text: str) -> ast.expr:
+    """`^` is a power, except inside quotes."""
+    parts = re.split(r"""("[^"]*"|'[^']*')""", text.strip())
+    parts[::2] = [part.replace("^", "**") for part in parts[::2]]
+    return ast.parse("".join(parts), mode="eval").body
+
+
+def _compare(kind: ast.cmpop, left: Any, right: Any) -> Any:
+    if isinstance(kind, ast.In | ast.NotIn):
+        items = right if isinstance(right, list) else [right]
+        if isinstance(kind, ast.In):
+            return reduce(np.logical_or, (_compare(ast.Eq(), left, x) for x in items))
+        return reduce(np.logical_and, (_compare(ast.NotEq(), left, x) for x in items))
+    if type(kind) not in _COMPARISONS or isinstance(left, list) or isinstance(right, list):
+        raise TypeError
+    left, right = (np.asarray(x, object if isinstance(x, str) else None) for x in (left, right))
+    if (left.dtype == object) != (right.dtype == object):
+        raise _MixedKinds
+    return _COMPARISONS[type(kind)](left, right) & (left == left) & (right == right)
+
+
+def _force_floats(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Floats cannot grow without bound as integers can, and copies cannot be written over."""
+    return lambda *arguments: function(*(np.array(each, float) for each in arguments))

@@ -1,0 +1,34 @@
+"""`--format bed`: the windows or regions that have a row."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from entcli.formats.bedgraph import locate_rows
+from entcli.formats.cells import format_labels, format_numbers
+from entcli.formats.texts import join_columns
+from entcli.records.table import Table, concatenate, group_in_order
+
+
+def format_bed(tables: Iterable[Table]) -> Iterator[bytes]:
+    """Record by record and from left to right, with those that touch or overlap merged."""
+    if parts := [_merge(locate_rows(table)) for table in tables if table.height]:
+        merged = _merge(concatenate(parts))
+        columns = [
+            format_labels(merged["record"]),
+            *map(format_numbers, (merged["start"], merged["end"])),
+        ]
+        yield join_columns(columns, [b"\t", b"\t", b"\n"])
+
+
+def _merge(places: Table) -> Table:
+    records, _ = group_in_order([places["record"]], places.height)
+    order = np.lexsort((places["start"], records))
+    places = places.take(order)
+    # With each record moved past the one before, one running maximum serves them all.
+    offsets = records[order] * (places["end"].max() + 1)
+    reach = np.maximum.accumulate(places["end"] + offsets)
+    opens = np.flatnonzero(np.r_[True, (places["start"] + offsets)[1:] > reach[:-1]])
+    merged = places.take(opens)
+    merged["end"] = np.maximum.reduceat(places["end"], opens)
+    return merged

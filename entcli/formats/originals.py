@@ -1,0 +1,32 @@
+"""Records written out again as their file had them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from entcli.errors import DataError
+from entcli.formats.streams import format_stream
+from entcli.records.batch import Batch, SymbolBatch
+
+
+def name_format(batch: Batch) -> str:
+    """That in which `format_records` writes it."""
+    if batch.originals is not None and batch.originals[0].startswith(b"@"):
+        return "fastq"
+    return "fasta" if isinstance(batch, SymbolBatch) else "tsv"
+
+
+def format_records(batches: Iterable[Batch]) -> Iterator[bytes]:
+    """As they came if their originals are at hand, and otherwise as entcli's own stream."""
+    batches = iter(batches)
+    if (first := next(batches, None)) is None:
+        return
+    kind = name_format(first), first.originals is None
+    batches = chain([first], batches)
+    del first
+    if kind[1]:
+        yield from format_stream(batches)
+        return
+    for batch in batches:
+        if batch.originals is None or name_format(batch) != kind[0]:
+            raise DataError("the inputs differ in their formats; filter them one by one")
+        yield b"\n".join(batch.originals).removesuffix(b"\n" * (kind[0] == "fasta")) + b"\n"
