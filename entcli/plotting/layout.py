@@ -80,6 +80,9 @@ def lay_out(table: Table, view: View) -> Picture:
 
 def _make_heat_map(table: Table, name: str) -> HeatMap:
     rows, columns, values = arrange_pairs(table, name)
+    if rows == columns:
+        # It says nothing, and would leave all the pairs one colour.
+        np.fill_diagonal(values, np.nan)
     matrix = Matrix(list(map(escape_controls, rows)), list(map(escape_controls, columns)), values)
     return HeatMap(make_title(table, name), matrix, int(table.find_doubtful(name).sum()))
 

@@ -108,11 +108,8 @@ class HeatMap:
 
     @property
     def limits(self) -> tuple[float, float]:
-        """Without the diagonal, which would leave all the pairs one colour."""
-        rows, columns, values = self.matrix
-        shown = np.isfinite(values) & np.not_equal.outer(rows, columns)
-        shown = shown if shown.any() else np.isfinite(values)
-        return values[shown].min(), values[shown].max()
+        values = self.matrix.values[np.isfinite(self.matrix.values)]
+        return (values.min(), values.max()) if len(values) else (0, 1)
 
     def describe_doubt(self, doubt: str) -> str:
         return f"{doubt}: {self.doubtful:,} of the pairs" * (self.doubtful > 0)

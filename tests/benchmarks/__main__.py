@@ -4,9 +4,18 @@ import sys
 
 import pytest
 
-from tests.benchmarks import chains, measures, processes, reading, series, startup, symbols
+from tests.benchmarks import (
+    chains,
+    distances,
+    measures,
+    processes,
+    reading,
+    series,
+    startup,
+    symbols,
+)
 
-SUITES = [series, symbols, chains, processes, measures, reading, startup]
+SUITES = [series, symbols, chains, processes, measures, distances, reading, startup]
 
 
 def main(words):
