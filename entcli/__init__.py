@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from entcli.formats.spelling import word_of as word_of
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
-    from entcli.formats.texts import Texts as Texts
     from entcli.limits import require_memory as require_memory
     from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
@@ -66,6 +65,7 @@ if TYPE_CHECKING:
     from entcli.records.sequence import Records as Records
     from entcli.records.table import Table as Table
     from entcli.records.table import row_groups as row_groups
+    from entcli.records.texts import Texts as Texts
     from entcli.running.saved_tables import read_table as read_table
 
 _PUBLIC = {
@@ -83,7 +83,7 @@ _PUBLIC = {
     "formats.saved_cells": ("read_cells",),
     "formats.spelling": ("symbol_of", "word_of"),
     "formats.streams": ("is_stream", "read_stream"),
-    "formats.texts": ("Texts",),
+    "records.texts": ("Texts",),
     "plotting.api": ("plot",),
     "plugin.chance": ("Chance", "Generators"),
     "plugin.hooks": ("Guess",),

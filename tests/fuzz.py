@@ -12,7 +12,7 @@ import numpy as np
 
 # numba cannot compile instrumented bytecode, so the modules with kernels are imported first.
 for module in (
-    "entcli.formats.texts",
+    "entcli.records.texts",
     "entcli.formats.spelling",
     "entcli.records.conversion",
     "entcli_plugins.numerics.symbols.frequencies",

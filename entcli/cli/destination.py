@@ -7,6 +7,7 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import product
 from pathlib import Path
@@ -19,16 +20,13 @@ from entcli.formats.access import STANDARD_INPUT, opened
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
 _MOST_LINKS = 40
+_LARGE_TEXT = 1 << 18
 
 
 def write(path: Path | None, texts: Iterable[bytes]) -> None:
     try:
         with _open(path) as stream:
-            is_terminal = stream.isatty()
-            for text in _produce(texts):
-                with hide_progress(is_terminal):
-                    stream.write(text)
-                    stream.flush()
+            _write_all(stream, _produce(texts))
     except BrokenPipeError:
         pass
     except OSError as error:
@@ -49,6 +47,27 @@ def guard_outputs(paths: Sequence[Path], inputs: Sequence[str]) -> Iterator[None
         for path in paths:
             with suppress(OSError):
                 _name_draft(path).unlink()
+
+
+def _write_all(stream: BinaryIO, texts: Iterator[bytes]) -> None:
+    """A large text is written, and perhaps compressed, while the next is being made."""
+    is_terminal = stream.isatty()
+
+    def put(text: bytes) -> None:
+        with hide_progress(is_terminal):
+            stream.write(text)
+            stream.flush()
+
+    with ThreadPoolExecutor(1) as writer:
+        pending: Future[None] | None = None
+        for text in texts:
+            if pending:
+                pending.result()
+            pending = writer.submit(put, text) if len(text) >= _LARGE_TEXT else None
+            if not pending:
+                put(text)
+        if pending:
+            pending.result()
 
 
 def _produce(texts: Iterable[bytes]) -> Iterator[bytes]:

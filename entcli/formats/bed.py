@@ -6,8 +6,8 @@ import numpy as np
 
 from entcli.formats.bedgraph import locate_rows
 from entcli.formats.cells import format_labels, format_numbers
-from entcli.formats.texts import join_columns
 from entcli.records.table import Table, concatenate, group_in_order
+from entcli.records.texts import join_columns
 
 
 def format_bed(tables: Iterable[Table]) -> Iterator[bytes]:

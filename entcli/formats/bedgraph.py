@@ -8,10 +8,10 @@ from entcli.compute.progress import note
 from entcli.compute.threads import spans
 from entcli.errors import UsageError
 from entcli.formats.cells import format_labels, format_numbers
-from entcli.formats.texts import Texts, join_columns
 from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
+from entcli.records.texts import Texts, join_columns
 
 
 def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:

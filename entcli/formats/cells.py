@@ -9,9 +9,9 @@ from urllib.parse import quote, unquote
 import numpy as np
 import orjson
 
-from entcli.formats.texts import Texts, join_columns
 from entcli.records.labels import parse_label
 from entcli.records.record import Array
+from entcli.records.texts import Texts, join_columns
 
 NO_VALUE = "NA"
 ODD_NUMBERS = (NO_VALUE, "inf", "-inf")

@@ -6,11 +6,14 @@ from itertools import chain
 from entcli.errors import DataError
 from entcli.formats.streams import format_stream
 from entcli.records.batch import Batch, SymbolBatch
+from entcli.records.texts import join_columns
 
 
 def name_format(batch: Batch) -> str:
     """That in which `format_records` writes it."""
-    if batch.originals is not None and batch.originals[0].startswith(b"@"):
+    if batch.originals is not None and batch.originals.content[batch.originals.starts[0]] == ord(
+        "@"
+    ):
         return "fastq"
     return "fasta" if isinstance(batch, SymbolBatch) else "tsv"
 
@@ -29,4 +32,6 @@ def format_records(batches: Iterable[Batch]) -> Iterator[bytes]:
     for batch in batches:
         if batch.originals is None or name_format(batch) != kind[0]:
             raise DataError("the inputs differ in their formats; filter them one by one")
-        yield b"\n".join(batch.originals).removesuffix(b"\n" * (kind[0] == "fasta")) + b"\n"
+        text = join_columns([batch.originals], [b"\n"])
+        # The last record of a block has kept its own line end.
+        yield text[:-1] if kind[0] == "fasta" and text.endswith(b"\n\n") else text

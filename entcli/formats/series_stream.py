@@ -17,10 +17,10 @@ from entcli.compute.threads import parallel, spans
 from entcli.errors import DataError
 from entcli.formats.cells import NO_VALUE, format_labels, parse_numbers, percent_decode, read_label
 from entcli.formats.input import Input
-from entcli.formats.texts import Texts, join_columns
 from entcli.limits import require_memory
 from entcli.records.batch import SeriesBatch
 from entcli.records.record import ALIGNED, Array, Series, get_aligned_arrays
+from entcli.records.texts import Texts, join_columns
 
 _ENDING = re.compile(r"\tindex(\ttime)?(\tbeats)?\tvalue$")
 _ROWS_A_PIECE = 1 << 16

@@ -10,8 +10,8 @@ import numpy as np
 from entcli.compute.kernels import kernel
 from entcli.errors import DataError
 from entcli.formats.cells import percent_decode, percent_encode
-from entcli.formats.texts import Texts, U
 from entcli.records.record import GAP, Array, code_type
+from entcli.records.texts import Texts, U
 
 # Besides what no word may hold: what opens a FASTA line, parts tokens, or spells a gap or a blank.
 _UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff>;,_-]')

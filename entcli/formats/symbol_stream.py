@@ -16,8 +16,8 @@ from entcli.errors import DataError
 from entcli.formats.cells import format_labels, read_label
 from entcli.formats.input import Input
 from entcli.formats.spelling import Spelling
-from entcli.formats.texts import Texts, join_columns
 from entcli.records.batch import SymbolBatch
+from entcli.records.texts import Texts, join_columns
 
 VERSION = "1"
 _HEADER = re.compile(r">(\S*) entcli=(\d+) ((?:alphabet|tokens)=\S*)(.*)")

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from entcli.compute.threads import spans
 from entcli.errors import DataError
 from entcli.formats.cells import ODD_NUMBERS, escape_controls, format_numbers, format_texts
-from entcli.formats.texts import Texts, join_columns
 from entcli.records.record import Array
 from entcli.records.table import Table, make_empty_column
+from entcli.records.texts import Texts, join_columns
 
 _ROWS_A_PIECE = 1 << 14
 _FORMULA = re.compile(r"\s*[-+=@]")

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from entcli.records.labels import Label, Scope, Scopes, complete_scopes
 from entcli.records.record import GAP, Array, Record, Series, Symbols, get_aligned_arrays
+from entcli.records.texts import Texts
 
 _GATHERED_VALUES = 1 << 22
 _SCALARS = (str, int, float, np.generic, np.ndarray)
@@ -22,7 +23,7 @@ class Batch(ABC):
 
     `labels` holds one array a label, with an entry for each record, and `scopes` those of their
     scopes that are not the standard ones. `pooled` tells an estimator to count all the records
-    together. `originals` has each record's bytes as its file had them, if those are wanted.
+    together. `originals` has each record's text as its file had it, if those are wanted.
     """
 
     values: Array
@@ -31,7 +32,7 @@ class Batch(ABC):
     labels: dict[str, Array]
     scopes: Scopes = field(default_factory=dict)
     pooled: bool = False
-    originals: Array | None = None
+    originals: Texts | None = None
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
@@ -85,7 +86,7 @@ class Batch(ABC):
             starts=np.ascontiguousarray(self.starts[which]),
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
-            originals=None if self.originals is None else self.originals[which],
+            originals=self.originals and self.originals.select(which),
         )
 
     def cut(self, start: Array, end: Array) -> Self:
@@ -144,9 +145,9 @@ class Batch(ABC):
     def cut_by_cost(self, cost: Array, budget: float) -> list[slice]:
         """Runs of records whose costs add up to about `budget`; a dearer record stands alone."""
         spent = np.cumsum(cost) // budget
-        alone = np.flatnonzero(cost >= budget)
-        edges = np.unique(np.r_[0, np.flatnonzero(np.diff(spent)) + 1, alone + 1, len(self)])
-        return list(map(slice, edges[:-1].tolist(), edges[1:].tolist()))
+        ends = np.append(np.diff(spent) > 0, True) | (cost >= budget)
+        edges = [0, *(np.flatnonzero(ends) + 1).tolist()]
+        return list(map(slice, edges, edges[1:]))
 
     def get_labels(self, index: int) -> dict[str, Label]:
         return {name: column.item(index) for name, column in self.labels.items()}

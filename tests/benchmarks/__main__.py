@@ -7,6 +7,7 @@ import pytest
 from tests.benchmarks import (
     chains,
     distances,
+    filtering,
     measures,
     processes,
     reading,
@@ -15,7 +16,7 @@ from tests.benchmarks import (
     symbols,
 )
 
-SUITES = [series, symbols, chains, processes, measures, distances, reading, startup]
+SUITES = [series, symbols, chains, processes, measures, distances, filtering, reading, startup]
 
 
 def main(words):

@@ -25,6 +25,7 @@ def mark_records(batch: Batch) -> Batch:
 def find_records(tables: Iterable[Table]) -> Iterator[Batch]:
     """Those of which any row is left."""
     for table in tables:
-        if table.height:
-            for rows in split_groups(group_in_order([table[_BATCH]], table.height)[0]):
-                yield table[_BATCH][rows[0]].select(np.unique(table[_PLACE][rows]))
+        for rows in split_groups(group_in_order([table[_BATCH]], table.height)[0]):
+            if len(rows):
+                batch = table[_BATCH][rows[0]]
+                yield batch.select(np.flatnonzero(np.bincount(table[_PLACE][rows])))

@@ -89,9 +89,7 @@ def code_residues(
             detected[entries.declared] = detect_alphabet(sample, entries.declared, hint)
         residues = ALPHABETS[alphabet or detected[entries.declared]]
         batch = replace(residues, lower_case_is_gap=soft_mask).code(entries)
-        if keeps_originals and entries.originals:
-            return replace(batch, originals=entries.originals.to_objects())
-        return batch
+        return replace(batch, originals=entries.originals) if keeps_originals else batch
 
     return map(code, parts)
 

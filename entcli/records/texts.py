@@ -84,11 +84,6 @@ class Texts:
         _parse_digits(self.content, self.starts, self.stops, numbers)
         return numbers
 
-    def to_objects(self) -> Array:
-        """An array of `bytes`."""
-        content, ends = self.content.tobytes(), (self.starts.tolist(), self.stops.tolist())
-        return np.fromiter(map(content.__getitem__, map(slice, *ends)), object, len(self))
-
     def lines(self) -> str:
         """The texts, each with a line end, and with U+FFFD for what is not UTF-8."""
         return join_columns([self], [b"\n"]).decode(errors="replace")
