@@ -1,31 +1,22 @@
-import io
 from collections.abc import Iterator
-from dataclasses import replace
-from tokenize import TokenError
 from typing import Annotated, Literal
 
 import numpy as np
 
-from entcli import (
-    Array,
-    Batch,
-    DataError,
-    Guess,
-    Input,
-    Option,
-    Series,
-    is_stream,
-    read_stream,
-    source,
-)
+from entcli import Batch, Guess, Input, Option, Series, UsageError, is_stream, read_stream, source
 from entcli_plugins.readers.tables.cells import EmptyRows, is_table
+from entcli_plugins.readers.tables.containers import identify_container
 
-_NPY = b"\x93NUMPY"
 _MANY_COLUMNS = 1000
+# The samples of these may come after a long heading.
+_DEVICES = (b"[Params]", b"%OpenBCI")
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
-    if file.head.startswith(_NPY):
+    if container := identify_container(file.head):
+        # Formats with readers of their own, such as EEGLAB's, are built on MATLAB's.
+        return Guess.LIKELY if container == "matlab" else Guess.CERTAIN
+    if file.head.startswith(_DEVICES):
         return Guess.CERTAIN
     if is_table(file.lines):
         return Guess.LIKELY
@@ -41,7 +32,8 @@ def numbers(
         list[str] | None, Option("The columns to read, by name or number; by default all.")
     ] = None,
     time: Annotated[
-        str | None, Option("The time column, or `none`; by default told by its name or its dates.")
+        str | None,
+        Option("The time column, or `none` for the rows as they stand; by default detected."),
     ] = None,
     rate: Annotated[
         float | None, Option("Samples a second, for a time axis.", min=1e-12, excludes=("rr",))
@@ -54,8 +46,10 @@ def numbers(
         str | None, Option("The column of beat labels, or `none`; by default one like `beat`.")
     ] = None,
     group: Annotated[
-        str | None,
-        Option("A record for each value of this column, or `none`; by default one like `subject`."),
+        list[str] | None,
+        Option(
+            "The columns that part rows into records, or `none`; by default one like `subject`."
+        ),
     ] = None,
     decimal: Annotated[
         Literal[".", ","] | None, Option("The decimal mark, where the file leaves it open.")
@@ -64,56 +58,55 @@ def numbers(
         EmptyRows | None, Option("What an empty row is, where the file leaves it open.")
     ] = None,
     encoding: Annotated[str | None, Option("Such as cp1252; by default detected.")] = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None,
+        Option("How to read 01/02/2020, where the column leaves it open."),
+    ] = None,
+    missing: Annotated[
+        list[str] | None,
+        Option("Marks of a missing value, such as -9999; `none` says that there are no others."),
+    ] = None,
+    skip: Annotated[
+        int | None, Option("Take no values from so many lines at the top.", min=0)
+    ] = None,
+    rows: Annotated[bool, Option("Take a record from each row.", excludes=("time",))] = False,
+    flatten: Annotated[
+        bool, Option("Read row after row as one series, as of a year a row.")
+    ] = False,
+    by_column: Annotated[
+        bool, Option("Take a record from each column, where the shape leaves it open.")
+    ] = False,
+    sheet: Annotated[
+        list[str] | None, Option("The sheets of a workbook to read; by default all with numbers.")
+    ] = None,
+    variable: Annotated[
+        list[str] | None,
+        Option("The variables of MATLAB or .npz to read; by default all.", excludes=("sheet",)),
+    ] = None,
 ) -> Iterator[Series | Batch]:
-    """Series from a column or a row of numbers, CSV, TSV or .npy.
+    """Series from a table: text, CSV, Excel, Parquet, MATLAB, .npy or .npz.
 
     Each numeric column is a record, and a column of times or dates is their axis. An empty cell,
-    NA or NaN is a gap, which keeps its place.
+    NA or NaN is a gap, which keeps its place, and so is each sample that the times show to be lost.
 
     Example: printf 'time,x\\n0,1.5\\n1,2.5\\n2,NA\\n3,0.5\\n' | entcli numbers --column x
     """
+    # Every source is imported to recognise a file, and only one of them reads it.
+    from entcli_plugins.readers.tables.choice import Choice
+
+    if rows + flatten + by_column > 1:
+        raise UsageError("give only one of --rows, --flatten and --by-column")
+    marks = missing or ()
+    choice = Choice(
+        column, time, group, beats, rate, rr, dates, marks, skip, rows, flatten, by_column
+    )
     if is_stream(file):
         for batch in read_stream(file):
             chosen = batch.select(np.isin(batch.labels["record"], column)) if column else batch
-            yield from (
-                (_add_time_axis(each, rate, rr) for each in chosen) if rate or rr else [chosen]
-            )
+            yield from (choice.add_time_axis(x) for x in chosen) if choice.makes_time else [chosen]
         return
-    # Every source is imported to recognise a file, and only one of them reads it.
-    from entcli_plugins.readers.tables.choice import Choice
-    from entcli_plugins.readers.tables.columns import Sheet
+    from entcli_plugins.readers.tables.files import read_tables
+    from entcli_plugins.readers.tables.layout import Hints
 
-    choice = Choice(file.name, column, time, group, beats)
-    if file.head.startswith(_NPY):
-        records = choice.from_array(_load(file))
-    else:
-        records = choice.from_sheet(Sheet.of(file, encoding, decimal), empty_rows)
-    for series in records:
-        yield _add_time_axis(series, rate, rr)
-
-
-def _add_time_axis(series: Series, rate: float | None, rr: str | None) -> Series:
-    if rate:
-        return replace(series, time=np.arange(len(series)) / rate)
-    if rr:
-        known = np.flatnonzero(~np.isnan(series.values))
-        if len(known) and len(known) <= known[-1]:
-            raise DataError(
-                "an interval is missing, so the times after it are unknown; "
-                "read them all and then `mask`, or use windows of a number of beats"
-            )
-        return replace(series, time=np.nancumsum(series.values) / (1000 if rr == "ms" else 1))
-    return series
-
-
-def _load(file: Input) -> Array:
-    content = io.BytesIO(file.read())
-    try:
-        array = np.load(content, allow_pickle=False)
-    except (ValueError, EOFError, SyntaxError, TokenError) as error:
-        raise DataError(f"numpy cannot load it ({error}); save it again") from error
-    if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
-        raise DataError(
-            f"it holds {array.dtype} in the shape {array.shape}; save a row or columns of numbers"
-        )
-    return array
+    hints = Hints(None, decimal, marks, empty_rows, skip or 0, ragged=rows or flatten)
+    yield from read_tables(file, choice, hints, encoding, sheet or variable)

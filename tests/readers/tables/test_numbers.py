@@ -5,14 +5,10 @@ import pytest
 
 import entcli
 from tests.data import real
+from tests.readers.tables.helpers import NA, NOISE, follow_advice, read, read_one, write_table
 
-NA = np.nan
 AB = {"a": [1.5, 3.0], "b": [2.0, -4.0]}
 ONE = {"input": [0.812, 0.79, 1.003]}
-
-
-def read(path, **options):
-    return {r.labels["record"]: r.values.tolist() for r in entcli.run("numbers", path, **options)}
 
 
 def test_a_header_longer_than_the_sample(saved):
@@ -21,19 +17,7 @@ def test_a_header_longer_than_the_sample(saved):
     assert read(path, column="channel_7999") == {"channel_7999": [1.5] * 9}
 
 
-@pytest.fixture(params=["general", "numpy", "polars"])
-def either_reader(request, monkeypatch):
-    if request.param == "general":
-        monkeypatch.setattr(
-            "entcli_plugins.readers.tables.columns.read_regular_columns", lambda *_: None
-        )
-    else:
-        monkeypatch.setattr("entcli_plugins.readers.tables.columns._ENOUGH_LINES", 0)
-    if request.param == "polars":
-        monkeypatch.setattr("entcli_plugins.readers.tables.regular._LARGE", 0)
-
-
-@pytest.mark.usefixtures("either_reader")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
@@ -68,13 +52,48 @@ def either_reader(request, monkeypatch):
         ("a,b\n80,60\n79\n85\n", {"a": [80, 79, 85], "b": [60, NA, NA]}),
         ("800\n810\nNaN\n600\n", {"input": [800, 810, NA, 600]}),
         ("t,x\n21.5,1\n20.1,2\n", {"t": [21.5, 20.1], "x": [1, 2]}),
+        ("time;x\n0;1.234,5\n1;2.345,5\n2;1.000\n", {"x": [1234.5, 2345.5, 1000]}),
+        ('a,b\n1.5,"1,234"\n2,"12,34,567"\n3,9\n', {"a": [1.5, 2, 3], "b": [1234, 1234567, 9]}),
+        (
+            "x\ty\n1'234.5\t1 234\n-2’000\t2\xa0000\n".encode(),
+            {"x": [1234.5, -2e3], "y": [1234, 2e3]},
+        ),
+        ("price\n1,234.5\n2,345.5\n", {"price": [1234.5, 2345.5]}),
+        ("1,234.5\n987.5\n", {"input": [1234.5, 987.5]}),
+        ("1,234.5\n2,345.5\n", {"1": [1, 2], "2": [234.5, 345.5]}),
+        ("a,b\n1.5%,$2\n3 %,-$4\n", AB),
+        ("a;b\n1,5%;2 €\n3%;(4)\n", AB),
+        ("81.2%\n79%\n", {"input": [81.2, 79]}),
+        ("[0.812, 0.79, 1.003]", ONE),
+        ("[\n  0.812,\n  0.79,\n  1.003\n]\n", ONE),
+        ("array([0.812, 0.79 ,\n       1.003], dtype=float32)", ONE),
+        ("[0.812 0.79\n 1.003]", ONE),
+        ("rr = [np.float64(0.812), np.float64(0.79), np.float64(1.003)]", ONE),
+        ("[0.812]\n[0.79]\n[1.003]\n", ONE),
+        ("[0,812]", {"input": [0, 812]}),
+        ("[1, null, 3]", {"input": [1, NA, 3]}),
+        ("[[1.5, 2], [3, -4]]", {"1": AB["a"], "2": AB["b"]}),
+        ("x = [1.5 2; 3 -4];", {"1": AB["a"], "2": AB["b"]}),
+        ("a    b\n=======\n1.5  2\n3   -4\n", AB),
+        ("a    b\n---  ---\n1.5  2\n3   -4\n", AB),
+        ("------\na,b\n------\n1.5,2\n3,-4\n", AB),
+        ("| a | b |\n|---|--:|\n| 1.5 | 2 |\n| 3 | -4 |\n", AB),
+        ("x\n-----\n1\n2\n", {"x": [1, 2]}),
+        ("a\t\tb\n1.5\t2\n3\t-4\n", AB),
+        ("a;b;c;\n1,5;2\n3;-4\n", AB),
+        ("a,b\n1,****\n2,3\n", {"a": [1, 2], "b": [NA, 3]}),
+        (",0,1\n0,1.5,2\n1,3,-4\n", {"0": AB["a"], "1": AB["b"]}),
+        ("0,1,2\n1.5,2,3\n", {"0": [1.5], "1": [2], "2": [3]}),
+        ("a,b,event\n1.5,2\n,,blink\n3,-4\n", AB),
+        ("time,x,note\n0,1,\n.5,,go\n1,2,\n2,3,\n3,4,\n", {"x": [1, 2, 3, 4]}),
+        ("x,note\n1,\n,lead off\n2,\n", {"x": [1, NA, 2]}),
     ],
 )
 def test_files_as_people_save_them(saved, content, expected):
     np.testing.assert_equal(read(saved(content)), expected)
 
 
-@pytest.mark.usefixtures("either_reader")
+@pytest.mark.usefixtures("either_engine")
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -89,9 +108,12 @@ def test_files_as_people_save_them(saved, content, expected):
         ("a;b\n1,234;1\n999;2\n", "thousands"),
         ("1\n2\n\n3\n4\n", "--empty-rows"),
         ("a,b\n", "no numbers"),
-        ("time;x\n0;1.234,5\n1;2.345,5\n", "line 2"),
         ("time,x\n0,0.8 s\n1,0.7 s\n", "line 2"),
         ("1 234,5\n2 345,5\n", "thousands"),
+        ("a\tb\n0.812\t1\n1,003\t2\n0.79\t3\n", "line 3: '1,003'"),
+        ("x\n1\n2\n3K\n4\n5\n", "line 4: '3K'"),
+        ("a b\n1 2\n3\n4 5\n", "line 3 has 1 cells"),
+        ("[1, 2, ..., 9]", "'...'"),
     ],
 )
 def test_bad_and_ambiguous_files_name_the_cause(saved, content, words):
@@ -106,6 +128,62 @@ def test_options_settle_what_is_ambiguous(saved):
         read(saved("1\n2\n\n3\n4\n"), empty_rows="gap")["input"], [1, 2, NA, 3, 4]
     )
     assert read(saved("1\n2\n\n3\n4\n"), empty_rows="skip")["input"] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("content", "outcomes"),
+    [
+        ("12,34\n56,78\n", [{"input": [12.34, 56.78]}, {"1": [12, 56], "2": [34, 78]}]),
+        ('x\n"1,234"\n998\n', [{"x": [1.234, 998]}, {"x": [1234, 998]}]),
+        ("x\n1,234\n998\n", [{"x": [1.234, 998]}, {"x": [1234, 998]}]),
+        ("1 234,5\n2 345,5\n", [{"input": [1234.5, 2345.5]}]),
+        ("1\n2\n\n3\n4\n", [{"input": [1, 2, NA, 3, 4]}, {"input": [1, 2, 3, 4]}]),
+        ("x\n1\nn.d.\n3\n", [{"x": [1, NA, 3]}]),
+        ("x\n1\n-Infinity\n3\n", [{"x": [1, NA, 3]}]),
+        ("1 2\n3 4\n5\n", [{"1": [1, 2], "2": [3, 4], "3": [5]}, {"input": [1, 2, 3, 4, 5]}]),
+    ],
+)
+def test_advice_on_text_leads_to_the_values(cli, saved, content, outcomes):
+    for number, expected in enumerate(outcomes):
+        np.testing.assert_equal(follow_advice(cli, saved(content), number), expected)
+
+
+@pytest.mark.parametrize("separator", [",", "\t", ";", "   "])
+def test_the_engines_agree(saved, monkeypatch, rng, separator):
+    cells = rng.normal(size=(3, 60)).round(rng.integers(1, 17)).astype(str).astype(object)
+    cells[rng.random(cells.shape) < 0.1] = rng.choice(["NA", "nan", "***", "null"])
+    if separator == ";":
+        cells = np.char.replace(cells.astype(str), ".", ",")
+    header = separator.join(["subject", "time", "a", "b", "c"])
+    columns = [np.repeat(["007", "7", "1e1"], 20), np.tile(np.arange(20), 3), *cells]
+    text = write_table(header, *columns, separator=separator)
+    path = saved(f"A title\n{text}".replace("\n", rng.choice(["\n", "\r\n"])))
+    careful = read(path)
+    monkeypatch.setattr("entcli_plugins.readers.tables.text._LARGE", 0)
+    monkeypatch.delattr("entcli_plugins.readers.tables.text.read_carefully")
+    np.testing.assert_equal(read(path), careful)
+    assert list(careful)[::3] == ["007:a", "7:a", "1e1:a"]
+
+
+def test_a_small_file_needs_no_heavy_library(shell, saved):
+    path = saved(write_table("time,x", range(300), NOISE))
+    outcome = shell(f"python -X importtime -m entcli numbers {path}")
+    assert len(outcome.rows) == 300
+    assert not {"polars", "chardet", "scipy"} & set(outcome.err.split())
+
+
+def test_a_column_that_is_left_out_is_named(cli, saved):
+    path = saved("time,x,note,volume,empty\n0,1,a,1.5K,\n1,2,b,2M,\n")
+    assert cli("numbers", path).err.endswith("left out: note, volume, empty\n")
+    assert not cli("numbers --column x", path).err
+    assert read(path, column="volume") == {"volume": [1500, 2e6]}
+
+
+def test_a_stated_unit_is_a_label_where_there_is_no_time(saved):
+    records = entcli.run("numbers", saved("a,b\n[µV],\n1,2\n3,4\n".encode()))
+    assert [record.labels["unit"] for record in records] == ["µV", "-"]
+    timed = read_one(saved("time,a\nms,mV\n0,2\n500,4\n"))
+    assert ("unit" in timed.labels, timed.time.tolist()) == (False, [0, 0.5])
 
 
 def test_a_missing_interval_leaves_the_time_unknown(saved):

@@ -8,7 +8,7 @@ from typing import Literal
 
 # A spreadsheet's error value starts with # too, and its row must not vanish.
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]|#+[\t;,])|%|//)")
-MISSING = frozenset(
+_MISSING = frozenset(
     ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "---", "?", ".", "<na>", "-nan"]
 )
 WHITE_SPACE = " "
@@ -16,9 +16,10 @@ EmptyRows = Literal["skip", "gap"]
 # Each cell of a sample is asked about several times.
 _CELLS_OF_A_SAMPLE = 1 << 14
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)
-# Numbers written in a way that we do not read: with their thousands parted, or with a unit.
-_NUMBER_LIKE = re.compile(
-    r"[-+]?\d{1,3}([., '\xa0\u202f]\d{3})+([.,]\d+)?|[-+]?\d+([.,]\d+)? \D{1,4}"
+# With its thousands parted, in per cent, in money, in brackets, or with a unit.
+_DRESSED_NUMBER = (
+    r"[-+−(]?[$€£]?[-−]?(\d{1,3}([.,\s'’]\d{2,3})*[.,\s'’]\d{3}([.,]\d+)?|\d+[.,]?\d*|[.,]\d+)"
+    r"(\s?[%€]|\s\D{1,4})?\)?"
 )
 
 
@@ -28,12 +29,18 @@ def is_number(cell: str) -> bool:
 
 
 def is_meant_as_number(cell: str) -> bool:
-    return is_number(cell) or bool(_NUMBER_LIKE.fullmatch(cell.strip()))
+    return is_number(cell) or bool(re.fullmatch(_DRESSED_NUMBER, cell.strip()))
+
+
+def are_numbers(cells: list[str]) -> bool:
+    """Whether these are numbers, perhaps with mistakes, rather than labels or dates."""
+    return 2 * sum(map(is_meant_as_number, cells)) >= len(cells)
 
 
 @lru_cache(_CELLS_OF_A_SAMPLE)
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    # Fortran fills a field with stars where it has no number to write.
+    return cell.strip().strip("*").lower() in _MISSING
 
 
 def is_comment(line: str) -> bool:
@@ -41,7 +48,7 @@ def is_comment(line: str) -> bool:
 
 
 def find_words(cells: list[str]) -> list[str]:
-    return [cell for cell in cells if not (is_number(cell) or is_missing(cell))]
+    return [cell for cell in cells if not (is_meant_as_number(cell) or is_missing(cell))]
 
 
 def is_table(lines: list[str]) -> bool:
@@ -52,7 +59,7 @@ def is_table(lines: list[str]) -> bool:
 
 
 def _is_row(line: str) -> bool:
-    cells = [cell.strip('" ') for cell in re.split("[\t;|,]", line)]
+    cells = [cell.strip('" []()%$') for cell in re.split("[\t;|,]", line)]
     # Numbered verses have a number too, but many more words than cells.
     if any(map(is_number, cells)) and len(line.split()) <= 3 * len(cells):
         return True
@@ -70,3 +77,10 @@ def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
             yield next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
         except csv.Error:
             yield [line]
+
+
+def starts_as_list(text: str) -> bool:
+    """Whether it opens as Python, numpy, R, MATLAB or JSON write a list of numbers."""
+    opening = text[:200]
+    pattern = r"\s*(\w+ *(=|<-) *)?((np\.)?array|tensor|c)?[\[(][\s\[(]*([-+.\d]|np\.|nan|null)"
+    return ("[" in opening or "(" in opening) and bool(re.match(pattern, opening))

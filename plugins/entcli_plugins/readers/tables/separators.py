@@ -1,33 +1,68 @@
-"""What parts the cells of a table, and what parts the decimals. A comma may be either."""
+"""What parts the cells of a table. A comma or a blank may also stand inside a number."""
 
 import re
 from collections import Counter
 
 from entcli import DataError
-from entcli_plugins.readers.tables.cells import WHITE_SPACE, is_missing, is_number, split_rows
+from entcli_plugins.readers.tables.cells import (
+    WHITE_SPACE,
+    is_meant_as_number,
+    is_missing,
+    split_rows,
+)
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
-_COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?")
-_SPACED_THOUSANDS = re.compile(r"\d{1,3}\s\d{3},\d+")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# For one column any separator that it lacks will do, and a title may have blanks.
+_ABSENT = ";"
+_COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?%?")
+_SPACED_THOUSANDS = r"\d{1,3} \d{3},\d+"
+_PARTED_THOUSANDS = r"[-+]?[$€£]?\d{1,3}((,\d{3})*(\.\d+)?|([.\xa0\u202f]\d{3})*(,\d+)?)"
 
 
 def detect_separator(lines: list[str], decimal: str | None) -> str:
     """The first candidate that most lines with numbers have."""
     numeric = [line for line in lines[-200:] if re.search(r"\d", line)]
-    if numeric and all(_SPACED_THOUSANDS.fullmatch(line.strip()) for line in numeric):
-        raise DataError(f"in {numeric[0]!r} the blank could part thousands or columns; remove it")
+    if _is_one_column_of_thousands(lines, numeric, decimal):
+        return _ABSENT
     for separator in _SEPARATORS:
+        if separator != WHITE_SPACE and not any(separator in line for line in numeric):
+            continue
         rows = list(split_rows(numeric, separator))
-        split = sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows)
+        split = sum(len(cells) > 1 and any(map(is_meant_as_number, cells)) for cells in rows)
         # Columns of unequal length leave most rows short, but the header still has every name.
         is_usual = 2 * split > len(rows) or (
             separator != WHITE_SPACE and split and _is_header(lines[0], separator)
         )
         if is_usual and (separator != "," or _commas_separate(lines, decimal)):
             return separator
-    # One column: any separator that it lacks will do, and a title may have blanks.
-    return ";"
+    return _ABSENT
+
+
+def _is_one_column_of_thousands(lines: list[str], numeric: list[str], decimal: str | None) -> bool:
+    """Lines such as 1,234.5 might be two columns, unless a header or other lines show one."""
+    values = [line.strip() for line in numeric if not line.lstrip()[:1].isalpha()]
+    if not any("," in line or not line.isascii() for line in values):
+        return False
+    header = lines[0] if lines[0].lstrip()[:1].isalpha() else None
+    if all(re.fullmatch(_SPACED_THOUSANDS, line) for line in values):
+        if decimal or (header and len(header.split()) == 1):
+            return True
+        raise DataError(
+            f"in {values[0]!r} the blank could part thousands or columns; type "
+            "`numbers --decimal ,` for one column, or put a semicolon between two"
+        )
+    if not all(re.fullmatch(_PARTED_THOUSANDS, line) for line in values):
+        return False
+    if header:
+        return "," not in header
+    mixed = [line for line in values if "," in line and "." in line]
+    differ = len({line.count(",") for line in values}) > 1
+    has_zeros = any(re.search(r"[.,]0\d\d[.,]|,0\d\d$", line) for line in mixed)
+    return (
+        not "".join(values).isascii()
+        or (differ and bool(mixed or decimal))
+        or (has_zeros and all(line.rfind(",") < line.find(".") for line in mixed))
+    )
 
 
 def _is_header(line: str, separator: str) -> bool:
@@ -64,16 +99,3 @@ def _has_fractions(pairs: list[re.Match[str]]) -> bool:
         return True
     wholes = Counter(pair[1] for pair in pairs)
     return 2 * wholes["0"] > len(pairs) and any(len(pair[2]) > 1 for pair in pairs)
-
-
-def detect_decimal_mark(cells: list[str]) -> str:
-    numbers = list(filter(is_number, cells))
-    commas = [cell for cell in numbers if "," in cell]
-    if len(commas) <= sum("." in cell for cell in numbers):
-        return "."
-    if all(map(_THOUSANDS.fullmatch, commas)):
-        raise DataError(
-            f"in {commas[0]!r} the comma could be a decimal mark or part thousands; "
-            "use `numbers --decimal ,` for the first, and remove the commas for the second"
-        )
-    return ","

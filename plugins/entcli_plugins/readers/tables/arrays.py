@@ -1,0 +1,76 @@
+"""From typed arrays to columns: .npy, Parquet, and whatever else gives numpy's arrays."""
+
+import io
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from entcli import Array, DataError, Input, note
+from entcli_plugins.readers.extras import explain_library_errors
+from entcli_plugins.readers.tables.choice import Choice
+from entcli_plugins.readers.tables.columns import make_column
+from entcli_plugins.readers.tables.frame import Frame
+
+
+def make_frame(name: str, arrays: list[tuple[str, Array]], choice: Choice) -> Frame:
+    """A table of named arrays of one length, such as the columns of a data frame."""
+    skip = choice.skip or 0
+    columns = [make_column(title, array[skip:], choice.missing) for title, array in arrays]
+    return Frame(name, columns, range(skip + 1, len(arrays[0][1]) + 1))
+
+
+def read_npy(file: Input, choice: Choice) -> tuple[Frame, Choice]:
+    try:
+        array = np.load(io.BytesIO(file.read()), allow_pickle=False)
+    except (ValueError, EOFError, SyntaxError, TokenError) as error:
+        raise DataError(f"numpy cannot load it ({error}); save it again") from error
+    if not holds_columns(array) or (array.dtype.kind not in "biuf" and not array.dtype.names):
+        raise DataError(
+            f"it holds {array.dtype} in the shape {array.shape}; save a row or columns of numbers"
+        )
+    return read_matrix(file.name, array, choice, "it")
+
+
+def read_parquet(file: Input, choice: Choice) -> Frame:
+    import polars as pl
+
+    with explain_library_errors("Parquet"):
+        try:
+            table = pl.read_parquet(file.read())
+        except pl.exceptions.PanicException as error:
+            raise ValueError(error) from None
+        table = table.cast({pl.Boolean: pl.String, pl.Decimal: pl.Float64, pl.Time: pl.String})
+        arrays = [(x.name, x.to_numpy()) for x in table if not x.dtype.is_nested()]
+    if nested := [column.name for column in table if column.dtype.is_nested()]:
+        note(f"{file.name}: these columns hold lists, and are left out: {', '.join(nested)}")
+    if not arrays:
+        raise DataError("it has no column of numbers; save one value to a cell")
+    return make_frame(file.name, arrays, choice)
+
+
+def read_matrix(name: str, array: Array, choice: Choice, what: str) -> tuple[Frame, Choice]:
+    """Its table, and what remains of the choice, since a matrix is turned here at no cost."""
+    if array.dtype.names:
+        return make_frame(name, [(x, array[x].ravel()) for x in array.dtype.names], choice), choice
+    if array.ndim == 1 or len(array) == 1:
+        return make_frame(name, [("", array.ravel())], choice), choice._replace(rows=False)
+    if choice.rows:
+        array, choice = array.T, choice._replace(rows=False, by_column=True)
+    elif not choice.settles_shape:
+        from entcli_plugins.readers.tables.shapes import check_orientation
+
+        check_orientation(len(array), array.shape[1], what)
+    return make_frame(name, [("", column) for column in array.T], choice), choice
+
+
+def holds_columns(value: Any) -> bool:
+    if not isinstance(value, np.ndarray) or value.ndim not in (1, 2) or not value.size:
+        return False
+    if value.dtype.names:
+        return value.ndim == 1 and all(_is_plain(value.dtype[x]) for x in value.dtype.names)
+    return _is_plain(value.dtype)
+
+
+def _is_plain(kind: np.dtype[Any]) -> bool:
+    return kind.kind in "biufmMU"

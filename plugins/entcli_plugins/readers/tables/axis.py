@@ -1,0 +1,84 @@
+"""A time axis at work on a table: it arranges the rows of each record, and says what it did."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from entcli import Array, DataError, note
+from entcli_plugins.readers.tables.choice import Choice
+from entcli_plugins.readers.tables.frame import Column, Frame, Selection
+from entcli_plugins.readers.tables.timeline import (
+    AS_THEY_STAND,
+    count_gaps,
+    find_restarts,
+    is_steady,
+    make_room,
+    order_rows,
+)
+
+
+class Axis:
+    """It counts what it does to the records, so as to say it once for the table.
+
+    `partitions` are the columns that might part the rows further than `groups` do.
+    """
+
+    def __init__(
+        self, frame: Frame, time: Array, groups: Sequence[Column], partitions: Sequence[Column]
+    ) -> None:
+        self._frame, self._time, self._groups, self._partitions = frame, time, groups, partitions
+        self._done: Counter[str] = Counter()
+        self._first_restart = ""
+
+    def lay_out(self, rows: Array | slice, values: dict[str, Array], choice: Choice) -> Selection:
+        """The record that has these rows of the table, whose `values` are given by name."""
+        if is_steady(self._time[rows]):
+            return Selection(rows, self._time[rows])
+        indices = np.arange(len(self._time)) if isinstance(rows, slice) else rows
+        if (order := order_rows(self._time[rows])) is not None:
+            rows = indices = indices[order]
+            self._done["ordered"] += 1
+        time = self._time[rows]
+        if len(restarts := find_restarts(time)):
+            self._check_restarts(indices[restarts - 1], indices[restarts])
+        series = {name: column[rows] for name, column in values.items()}
+        gaps, are_breaks = count_gaps(time, series, bool(choice.rr))
+        if not gaps.any():
+            return Selection(rows, time)
+        self._done["breaks" if are_breaks else "samples"] += int(gaps.sum())
+        return Selection(
+            rows, *make_room(time, gaps, len(values), lambda row: self._frame.locate(indices[row]))
+        )
+
+    def report(self) -> None:
+        name, done = self._frame.name, self._done
+        if done["ordered"]:
+            note(f"{name}: the rows are put in the order of time; {AS_THEY_STAND}")
+        if done["samples"]:
+            note(
+                f"{name}: dropouts in time become gaps, {done['samples']:,} in all; {AS_THEY_STAND}"
+            )
+        if done["breaks"]:
+            note(f"{name}: breaks in the intervals become gaps, {done['breaks']:,} in all")
+        if self._first_restart:
+            note(f"{name}: time runs backwards at {self._first_restart}; the rows keep their order")
+
+    def _check_restarts(self, before: Array, after: Array) -> None:
+        """Where time starts again just as a label changes, two recordings have met."""
+        for column in self._partitions:
+            cells = column.texts
+            changes = np.count_nonzero(cells[1:] != cells[:-1])
+            if (cells[before] != cells[after]).all() and 5 * changes <= len(cells):
+                raise DataError(
+                    f"{self._frame.locate(after[0])}: time starts again for another "
+                    f"{self._frame.name_columns()[column]}; type {self._advise(column)}, or else "
+                    f"{AS_THEY_STAND}"
+                )
+        self._first_restart = self._first_restart or self._frame.locate(after[0])
+
+    def _advise(self, column: Column) -> str:
+        names = self._frame.name_columns()
+        listed = shlex.quote(",".join(names[each] for each in [*self._groups, column]))
+        return f"`numbers --group {listed}` for a record of each"

@@ -1,0 +1,127 @@
+"""How many samples are missing after each row, to judge by the rows' times.
+
+A long step is a dropout only if the steps around it do not make up for it, as they do when a sample
+is merely late, or when samples arrive in packets.
+"""
+
+import re
+
+import numpy as np
+
+from entcli import Array
+
+_DAY = 86400
+# The markets of China and Japan close for up to so many working days.
+_LONGEST_HOLIDAY = 7
+_BLOCKS = 16
+_LARGEST_PACKET = 512
+# In seconds, from one sample of a packet to the next.
+_QUICK = 0.003
+_INTERVAL_NAME = r"(?i)(?<![a-z])(r-?ri?s?|nni?|ibi|ppi?|intervals?)(?![a-z])|rrint"
+
+
+def count_lost_samples(steps: Array) -> Array:
+    """For each step of a sampled signal. Events that come at any time lose none."""
+    if len(steps) < 3 or steps.max() < 1.5 * steps.min() or (steps < 0).mean() > 0.25:
+        return np.zeros(len(steps))
+    usual = float(np.median(steps))
+    if usual == _DAY and (steps > 0).all() and (lost := _count_working_days(steps)) is not None:
+        return lost
+    clock = _fit_grid(steps, usual) or _fit_unsteady_clock(steps)
+    if clock is None:
+        return np.zeros(len(steps))
+    step, tolerance = clock
+    excess = _measure_excess(steps, np.full(len(steps), step))
+    lost = np.where(excess > tolerance, np.rint(excess / step), 0)
+    return np.zeros(len(steps)) if _is_rounding(lost, step) else lost
+
+
+def find_breaks(steps: Array, values: Array, name: str, are_intervals: bool) -> Array | None:
+    """Whether beats are missing in each step; None unless the values are the intervals."""
+    known = values[values > 0][:10_000]
+    forward = steps[steps > 0][:10_000]
+    if len(known) < 3 or len(forward) < 2:
+        return None
+    # Either may be in seconds or in milliseconds.
+    ratio = np.median(forward) / np.median(known)
+    scale = next((each for each in (1, 1e-3, 1e3) if 0.5 < ratio / each < 3), None)
+    if scale is None:
+        return None
+    intervals, usual = values * scale, np.median(known) * scale
+    spread = np.median(np.abs(np.diff(known))) * scale or np.std(known) * scale
+    # A row may have the time of the beat that closes its interval, or of the one that opens it.
+    for own in (intervals[1:], intervals[:-1]):
+        if np.mean(np.abs(steps - own) < spread / 4) > 0.5 and np.ptp(forward) > 0:
+            return steps - own > usual / 2
+    if not (are_intervals or re.search(_INTERVAL_NAME, name)):
+        return None
+    # These are times of arrival, which are late by up to the step from packet to packet.
+    tolerance = 1.5 * max(usual, np.median(forward))
+    return _measure_excess(steps, np.nan_to_num(intervals[1:], nan=usual)) > tolerance
+
+
+def _measure_excess(steps: Array, expected: Array) -> Array:
+    """By how much each step is too long, less what the short steps that follow it make up."""
+    surplus = np.maximum(steps, -expected) - expected
+    starts = np.flatnonzero(steps > 0.75 * expected)
+    excess = np.zeros(len(steps))
+    excess[starts] = np.add.reduceat(surplus, starts) if len(starts) else 0
+    # Jitter that lengthens a step shortens its neighbours.
+    around = np.convolve(surplus, np.ones(5))[2:-2]
+    return np.where(2 * around > excess, excess, 0)
+
+
+def _fit_grid(steps: Array, usual: float) -> tuple[float, float] | None:
+    """The step, and the excess that jitter may give it, if steps are multiples of the usual one."""
+    if usual <= 0 or _come_in_packets(steps, usual):
+        return None
+    multiples = steps / usual
+    nearest = np.maximum(np.rint(multiples), 1)
+    is_near = np.abs(multiples - nearest) < 0.35
+    if is_near.mean() < 0.85 or (is_near & (nearest == 1)).mean() < 0.5:
+        return None
+    singles = steps[np.abs(multiples - 1) < 0.501]
+    step = float(singles.mean())
+    return step, max(0.51 * step, min(4 * float(singles.std()), 0.9 * step))
+
+
+def _fit_unsteady_clock(steps: Array) -> tuple[float, float] | None:
+    """The same for strong jitter and packets, if the rate holds from one stretch to the next."""
+    size = len(steps) // _BLOCKS
+    if size < 4:
+        return None
+    blocks = steps[: size * _BLOCKS].reshape(_BLOCKS, size)
+    low, rate, high = np.quantile(blocks.mean(axis=1), [0.25, 0.5, 0.75])
+    shorter, longest = np.quantile(blocks[:, :4096].max(axis=1), [0.25, 0.5])
+    if rate <= 0 or high - low > 0.2 * rate or longest <= 0:
+        return None
+    # Where the longest steps of the stretches differ, a much longer one may still be chance.
+    tolerance = max(1.5 * longest, longest + 20 * (longest - shorter))
+    step = float(np.where(np.abs(steps) > tolerance + rate, longest, steps).mean())
+    return (step, float(tolerance)) if step > 0 else None
+
+
+def _come_in_packets(steps: Array, usual: float) -> bool:
+    """Whether the usual step is a computer's time to note a sample, between waits for more."""
+    waits = steps[steps > 3 * usual]
+    is_frequent = len(waits) >= max(_BLOCKS, len(steps) / _LARGEST_PACKET)
+    return bool(usual <= _QUICK and is_frequent and 2 * waits.sum() > steps.sum())
+
+
+def _count_working_days(steps: Array) -> Array | None:
+    """Those that are missing, beyond holidays; None unless the table passes over weekends."""
+    days = np.rint(np.r_[0, steps.cumsum()] / _DAY).astype(np.int64)
+    counts = np.bincount(days % 7, minlength=7)
+    is_working = 4 * counts > counts.max()
+    if is_working.all() or is_working.sum() < 4:
+        return None
+    before = np.r_[0, is_working.cumsum()]
+    lost = np.diff(days // 7 * before[7] + before[days % 7]) - 1
+    return np.where(lost > _LONGEST_HOLIDAY, lost, 0)
+
+
+def _is_rounding(lost: Array, step: float) -> bool:
+    """Whole milliseconds at 750 Hz take a double step again and again, at even distances."""
+    places = np.flatnonzero(lost)
+    is_even = len(places) >= 10 and np.ptp(np.diff(places)) <= 1
+    return bool(step < 1.001e-3 and is_even and lost.max() == 1)

@@ -1,0 +1,142 @@
+"""A table as typed columns. Every format is read into this, and records are made from it alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli import Array, DataError, note
+
+_NAMES_SHOWN = 30
+
+
+class Column(ABC):
+    """Its cells are converted on demand, so a column that is not used costs and spoils nothing.
+
+    `name` is empty if the table gives none.
+    """
+
+    # Whether `numbers` are seconds, from a format that has a type for times.
+    is_time = False
+
+    def __init__(self, name: str, unit: str = "") -> None:
+        self.name, self.unit = name, unit
+
+    @cached_property
+    @abstractmethod
+    def is_numeric(self) -> bool:
+        """Whether it holds numbers rather than labels or dates."""
+
+    @cached_property
+    @abstractmethod
+    def examples(self) -> list[str]:
+        """The first cells that are not missing, as text. There are none only if it is empty."""
+
+    @cached_property
+    @abstractmethod
+    def numbers(self) -> Array:
+        """Its cells as float64, with NaN for those that are missing."""
+
+    @cached_property
+    @abstractmethod
+    def texts(self) -> Array:
+        """Its cells as they are written."""
+
+
+class Facts(NamedTuple):
+    """What a file says about its table, outside the table."""
+
+    # Whether the layout is a well-known one, in which every row is data.
+    is_known: bool = False
+    rate: float | None = None
+    # Seconds since 1970 at the time 0.
+    start: float = 0
+    # The unit of the values, if they are intervals whose running sum is the time.
+    intervals: str | None = None
+    # The column that counts the samples, and starts again when it is full.
+    counter: str | None = None
+    # Numbers that stand for a missing value: anywhere, where they lie outside all the other
+    # values, and in one column only.
+    marks: tuple[float, ...] = ()
+    outer_marks: tuple[float, ...] = ()
+    column_marks: tuple[tuple[str, float], ...] = ()
+    # A pattern for the names of the columns that are a device's bookkeeping.
+    bookkeeping: str | None = None
+
+
+class Frame(NamedTuple):
+    """`places` numbers each row as the user would find it, and `place_word` says what it counts.
+
+    A lone column with no name is called `name`. `prefix` tells the tables of one file apart.
+    """
+
+    name: str
+    columns: list[Column]
+    places: Sequence[int] | Array
+    place_word: str = "row"
+    facts: Facts = Facts()
+    prefix: str = ""
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.name for column in self.columns)
+
+    def locate(self, row: int) -> str:
+        return f"{self.place_word} {self.places[row]}"
+
+    def name_columns(self) -> dict[Column, str]:
+        """What each column is called: its name, or else its number."""
+        if len(self.columns) == 1:
+            return {self.columns[0]: self.columns[0].name or self.name}
+        return {each: each.name or str(number) for number, each in enumerate(self.columns, 1)}
+
+    def search(self, wanted: str) -> Column | None:
+        """The column of this name, in any case, or of this number."""
+        names = self.name_columns()
+        for spell in (str, str.lower):
+            for column, name in names.items():
+                if spell(wanted) in (spell(name), spell(self.prefix + name)):
+                    return column
+        return {str(number): each for number, each in enumerate(self.columns, 1)}.get(wanted)
+
+    def find(self, wanted: str) -> Column:
+        if column := self.search(wanted):
+            return column
+        names = list(self.name_columns().values())
+        raise DataError(
+            f"it has no column {wanted!r}; choose among {', '.join(names[:_NAMES_SHOWN])}"
+        )
+
+    def note_left_out(self, columns: Iterable[Column]) -> None:
+        names = self.name_columns()
+        if left := [self.prefix + names[each] for each in columns if each.name or each.examples]:
+            listed = ", ".join(left[:_NAMES_SHOWN]) + " and more" * (len(left) > _NAMES_SHOWN)
+            note(f"{self.name}: these columns are left out: {listed}")
+
+
+class Selection(NamedTuple):
+    """The rows of a record, in order. `places` says where each goes among gaps that are added."""
+
+    rows: Array | slice
+    time: Array | None = None
+    places: Array | None = None
+
+    def take(self, column: Array, gap: object = np.nan) -> Array:
+        if self.places is None:
+            return column[self.rows]
+        taken = np.full(self.places[-1] + 1, gap, column.dtype)
+        taken[self.places] = column[self.rows]
+        return taken
+
+
+@contextmanager
+def name_table_in_errors(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        if not prefix:
+            raise
+        raise DataError(f"{prefix} {error}") from error

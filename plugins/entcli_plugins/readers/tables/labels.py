@@ -1,0 +1,57 @@
+"""The records of a long table: which rows each has, and the labels that travel with it."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from entcli import Array, parse_label, row_groups
+from entcli_plugins.readers.tables.frame import Column
+
+# What the tables and streams of entcli call their own columns.
+_TAKEN = (
+    r"record|records|file|start|end|(start|end)_time|length|gaps|index|time|beats|value|strand|"
+    r"other|replicates|(.+_)?(replicate|seed|status)|.+_(sd|se|null_mean|z|p|q|low|high)"
+)
+
+
+class Groups(NamedTuple):
+    """`members` holds the rows of each record, and `leaders` the first row of each row's record."""
+
+    members: list[Array]
+    leaders: Array
+
+    @classmethod
+    def of(cls, columns: list[Column]) -> Self:
+        groups, firsts = row_groups([x.texts for x in columns], len(columns[0].texts))
+        members = np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
+        return cls(members, firsts[groups])
+
+    @property
+    def firsts(self) -> Array:
+        return np.array([rows[0] for rows in self.members])
+
+    def share(self, column: Column) -> bool:
+        """Whether the rows of each record agree in this column."""
+        return bool(column.examples) and self._agree(column.texts)
+
+    def share_number(self, values: Array) -> bool:
+        """The same for numbers. In records of a row or two, agreeing means nothing."""
+        return len(self.leaders) > 2 * len(self.members) and self._agree(values)
+
+    def _agree(self, cells: Array) -> bool:
+        own, first = cells, cells[self.leaders]
+        return bool(((own == first) | ((own != own) & (first != first))).all())
+
+
+def make_labels(columns: Iterable[tuple[str, Array]]) -> dict[str, Array]:
+    """Labels from columns' names and texts. Each name becomes a word of its own."""
+    labels: dict[str, Array] = {}
+    for title, texts in columns:
+        name = re.sub(r"\W+", "_", title).strip("_")
+        name = name if name.isidentifier() else f"column_{name}".rstrip("_")
+        while name in labels or re.fullmatch(_TAKEN, name):
+            name += "_label"
+        labels[name] = parse_label(name, list(texts))
+    return labels

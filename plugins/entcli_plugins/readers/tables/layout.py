@@ -1,0 +1,118 @@
+"""How a table is written, decided once from its first lines, for whichever engine reads it.
+
+`csv.Sniffer` knows nothing of numbers, and takes a decimal comma for a separator.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+from entcli import DataError
+from entcli_plugins.readers.tables.cells import (
+    WHITE_SPACE,
+    EmptyRows,
+    find_words,
+    is_comment,
+    is_meant_as_number,
+    split_rows,
+)
+from entcli_plugins.readers.tables.headings import Heading, find_first_row, find_heading
+from entcli_plugins.readers.tables.notation import Notation
+from entcli_plugins.readers.tables.separators import detect_separator
+
+
+class Hints(NamedTuple):
+    """What is known before the lines are looked at, from the user or from the kind of file.
+
+    No values are taken from the first `skip` lines, nor from one that fails `row_pattern`.
+    Rows may differ in length if it is `ragged`.
+    """
+
+    separator: str | None = None
+    decimal: str | None = None
+    missing: Sequence[str] = ()
+    empty_rows: EmptyRows | None = None
+    skip: int = 0
+    ragged: bool = False
+    heading: Heading | None = None
+    row_pattern: str | None = None
+
+
+class Layout(NamedTuple):
+    """`first_row` is the index of the first line of values. `sample` has each column's first."""
+
+    separator: str
+    notation: Notation
+    heading: Heading
+    first_row: int
+    sample: list[tuple[str, ...]]
+    hints: Hints
+
+    @property
+    def width(self) -> int:
+        return len(self.sample)
+
+
+def decide_layout(lines: list[str], hints: Hints) -> Layout:
+    content = {
+        index: line for index, line in enumerate(lines) if line.strip() and not is_comment(line)
+    }
+    kept = [line for index, line in content.items() if index >= hints.skip]
+    separator = hints.separator or detect_separator(kept, hints.decimal)
+    rows = {
+        index: cells
+        for index, cells in zip(content, split_rows(content.values(), separator), strict=True)
+        if any(map(str.strip, cells)) or '""' in content[index]
+    }
+    table = {index: cells for index, cells in rows.items() if index >= hints.skip}
+    if hints.missing:
+        table = {index: _hide_marks(cells, hints.missing) for index, cells in table.items()}
+    width = _count_columns(list(table.values()), hints)
+    first_row = min(table) if hints.heading else find_first_row(table, width)
+    # The lines that are skipped may hold the header, but also rows of values.
+    above = [
+        cells
+        for index, cells in rows.items()
+        if index < first_row and (index >= hints.skip or 2 * len(find_words(cells)) > len(cells))
+    ]
+    if separator != WHITE_SPACE and width > 1 and len(above) == 1 and _is_names(above[0]):
+        # Rows may stop short of the last columns, such as one for events.
+        filled = sum(map(bool, map(str.strip, above[0])))
+        width = max(width, len(above[0])) if filled > width else width
+    heading = hints.heading or find_heading(above, width)
+    if not heading.names and not hints.heading:
+        heading = _find_commented_heading(lines[:first_row], separator, width)
+    values = [cells for index, cells in rows.items() if index >= first_row]
+    sample = list(islice(chain(zip_longest(*values, fillvalue=""), [()] * width), width))
+    notation = Notation.detect(chain.from_iterable(sample), hints.decimal, hints.missing)
+    return Layout(separator, notation, heading, first_row, sample, hints)
+
+
+def _hide_marks(cells: list[str], marks: Sequence[str]) -> list[str]:
+    return ["NA" if cell.strip() in marks and find_words([cell]) else cell for cell in cells]
+
+
+def _count_columns(rows: list[list[str]], hints: Hints) -> int:
+    widths = Counter(len(cells) for cells in rows if any(map(is_meant_as_number, cells)))
+    if not widths and hints.skip:
+        raise DataError(f"it holds no numbers below line {hints.skip}; check the file")
+    if not widths:
+        raise DataError("it holds no numbers; read it with `text`, `fasta` or `symbols`")
+    usual = max(widths, key=lambda each: (widths[each], each))
+    # Columns of unequal length leave most rows short, but the header still has every name.
+    top = rows[0]
+    return len(top) if len(top) > usual and len(top) in widths and _is_names(top) else usual
+
+
+def _is_names(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell.strip()]
+    return find_words(filled) == filled
+
+
+def _find_commented_heading(above: list[str], separator: str, width: int) -> Heading:
+    """numpy and gnuplot write the header as a comment."""
+    line = above[-1] if above else ""
+    names = next(split_rows([line.lstrip("#%/ ")], separator))
+    is_header = is_comment(line) and len(find_words(names)) == len(names) == width > 1
+    return Heading(list(map(str.strip, names)) if is_header else [], [])

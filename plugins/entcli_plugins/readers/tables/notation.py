@@ -1,0 +1,126 @@
+"""How a table writes its numbers: the decimal mark, thousands, per cent signs and missing words."""
+
+import math
+import re
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from entcli import Array, DataError
+from entcli_plugins.readers.tables.cells import is_missing, is_number
+
+_DRESS = r"(?P<before>[-+(]?)[$€£]?(?P<digits>.*?)\s?(?P<multiple>[KMB]?)[%€]?(?P<after>\)?)"
+_MULTIPLES = {"": 1, "K": 1e3, "M": 1e6, "B": 1e9}
+# 1,234 and 1.234 are numbers under either decimal mark.
+_TWO_WAYS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+
+
+class Notation(NamedTuple):
+    """`decimal` is None if nothing has shown it yet. `missing` are the user's words for a gap."""
+
+    decimal: str | None
+    is_given: bool = False
+    missing: Sequence[str] = ()
+
+    @classmethod
+    def detect(cls, cells: Iterable[str], decimal: str | None, missing: Sequence[str]) -> Self:
+        """The decimal mark is the one that most of the cells that allow only one have."""
+        if decimal:
+            return cls(decimal, True, missing)
+        cells = list(cells)
+        if not any("," in cell for cell in cells):
+            return cls(
+                "." if any("." in x and is_number(x) for x in cells) else None, False, missing
+            )
+        digits = [_undress(cell)[0] for cell in cells if "," in cell or "." in cell]
+        plain = [each for each in digits if not re.fullmatch(_TWO_WAYS, each)]
+        points, commas = (sum(_convert(x, mark) is not None for x in plain) for mark in ".,")
+        return cls("," if commas > points else "." if points else None, False, missing)
+
+    def is_missing(self, cell: str) -> bool:
+        return is_missing(cell) or cell.strip() in self.missing
+
+    def parse(self, cells: Sequence[str], locate: Callable[[int], str]) -> Array:
+        """A column's numbers. `locate` says where a cell is, in case it is none."""
+        joined = "".join(cells)
+        foreign = "." if self.decimal == "," else ","
+        # Python reads more than tables mean: 1_000, and the digits of all scripts.
+        if joined.isascii() and "_" not in joined and foreign not in joined:
+            plain = [cell.replace(",", ".") for cell in cells] if "," in joined else cells
+            with suppress(ValueError):
+                return np.fromiter(map(float, plain), float, len(cells))
+            with suppress(ValueError):
+                gaps = dict.fromkeys(filter(self.is_missing, _find_non_digits(plain)), "nan")
+                return np.fromiter(map(float, map(gaps.get, plain, plain)), float, len(cells))
+        known = self._parse_distinct(cells, locate)
+        return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+
+    def _parse_distinct(
+        self, cells: Sequence[str], locate: Callable[[int], str]
+    ) -> dict[str, float]:
+        parts = {cell: _undress(cell) for cell in dict.fromkeys(cells) if not self.is_missing(cell)}
+        decimal = self.decimal or self.detect(parts, None, ()).decimal
+        mark = decimal or "."
+        trusts_thousands = self.is_given or bool(
+            decimal and _suits_thousands([digits for digits, _ in parts.values()], mark)
+        )
+        # A lone 3K is more likely a slip than three thousand.
+        has_multiples = 4 * sum(abs(factor) > 1 for _, factor in parts.values()) > len(parts)
+        known = dict.fromkeys(cells, math.nan)
+        for cell, (digits, factor) in parts.items():
+            value = _convert(digits, mark)
+            if value is None or (abs(factor) > 1 and not has_multiples):
+                marks = shlex.quote(",".join([*self.missing, cell.strip()[:40]]))
+                advice = f", or type `numbers --missing {marks}` if it marks a gap"
+                raise DataError(
+                    f"{locate(cells.index(cell))}: {cell.strip()[:40]!r} is not a finite number; "
+                    f"mend it{'' if re.search('^[-+. ]*[0-9]|,', cell) else advice}"
+                )
+            if not trusts_thousands and mark not in digits and re.fullmatch(_TWO_WAYS, digits):
+                raise DataError(
+                    f"{locate(cells.index(cell))}: {cell.strip()!r} may have decimals or "
+                    "thousands; name the decimal mark with `numbers --decimal ,` or "
+                    "`numbers --decimal .`"
+                )
+            known[cell] = value * factor
+        return known
+
+
+def _find_non_digits(cells: Sequence[str]) -> set[str]:
+    return {cell for cell in cells if not cell[-1:].isdigit()}
+
+
+def _undress(cell: str) -> tuple[str, float]:
+    """The number inside such as ($1,234.50), 4.13% or 18.22K, and the factor that goes with it."""
+    cell = cell.strip().replace("−", "-")
+    parts = re.fullmatch(_DRESS, cell)
+    if not parts or (parts["before"] == "(") != bool(parts["after"]):
+        return cell, 1
+    if parts["before"] and parts["digits"].startswith(("-", "+")):
+        return cell, 1
+    sign = -1 if parts["before"] in ("-", "(") else 1
+    return parts["digits"], sign * _MULTIPLES[parts["multiple"]]
+
+
+def _convert(digits: str, decimal: str) -> float | None:
+    """The value under this decimal mark, if it has one."""
+    other = "," if decimal == "." else "."
+    if digits.lower().removeprefix("-") in ("inf", "infinity"):
+        return float(digits)
+    if other not in digits and is_number(digits):
+        return float(digits.replace(",", "."))
+    # Digits come in threes, or in India in twos before the last three.
+    grouped = rf"-?[1-9]\d{{0,2}}([{other}\s'’])((\d{{3}}\1)*|(\d\d\1)*)\d{{3}}([{decimal}]\d*)?"
+    if match := re.fullmatch(grouped, digits):
+        return float(digits.replace(match[1], "").replace(",", "."))
+    return None
+
+
+def _suits_thousands(column: list[str], decimal: str) -> bool:
+    """Whether 1,234 means a thousand here: among whole numbers, or beside such as 1,234.5."""
+    other = "," if decimal == "." else "."
+    fractions = [digits for digits in column if decimal in digits]
+    return not fractions or any(other in digits for digits in fractions)

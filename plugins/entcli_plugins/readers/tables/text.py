@@ -1,0 +1,130 @@
+"""From the text of a table to typed columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from entcli import Input
+from entcli_plugins.readers.tables.careful import read_carefully
+from entcli_plugins.readers.tables.cells import is_comment, starts_as_list
+from entcli_plugins.readers.tables.columns import Cells, WrittenColumn
+from entcli_plugins.readers.tables.devices import read_preamble
+from entcli_plugins.readers.tables.frame import Column, Facts, Frame
+from entcli_plugins.readers.tables.layout import Hints, Layout, decide_layout
+from entcli_plugins.readers.tables.marks import find_declared_marks
+
+# Below this many bytes, importing polars takes longer than reading without it.
+_LARGE = 1 << 21
+_SAMPLE = 1 << 16
+_ENOUGH_LINES = 20
+_FEWEST_LINES = 5
+_HOLDS_ROWS = r'\A"[\n\t,;|]|\n(.*[\t,;|])?[-+]?\d[\d.,]*([\t,;|\n]|\Z)'
+_QUOTED_CELL = r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])"""
+
+
+def read_text_file(file: Input, encoding: str | None, hints: Hints) -> Frame:
+    if not encoding and _is_plain(file):
+        source = _get_path_or_bytes(file)
+        if (source.stat().st_size if isinstance(source, Path) else len(source)) > _LARGE:
+            layout, facts = _study(file.lines, hints)
+            return _read_fast(file.name, source, layout, facts) or _build_frame(
+                file.name, layout, facts, *read_carefully(_decode(file, None), layout)
+            )
+    return read_text(file.name, _decode(file, encoding), hints)
+
+
+def read_text(name: str, text: str, hints: Hints) -> Frame:
+    """`text` has one row to a line."""
+    if starts_as_list(text):
+        from entcli_plugins.readers.tables.brackets import remove_brackets
+
+        text = remove_brackets(text) or text
+    layout, facts = _study(_take_first_lines(text), hints)
+    if _is_one_row(text, layout):
+        cells = [cell for (cell,) in filter(None, layout.sample)]
+        row = cells if cells[-1].strip() else cells[:-1]
+        lines = [layout.first_row + 1] * len(row)
+        return _build_frame(name, layout._replace(sample=[()]), facts, lines, [Cells(lambda: row)])
+    fast = _read_fast(name, text.encode(), layout, facts) if len(text) > _LARGE else None
+    return fast or _build_frame(name, layout, facts, *read_carefully(text, layout))
+
+
+def _study(lines: list[str], hints: Hints) -> tuple[Layout, Facts]:
+    hints, facts = read_preamble(lines, hints)
+    layout = decide_layout(lines, hints)
+    marks, outer_marks = find_declared_marks(lines[: layout.first_row])
+    return layout, facts._replace(marks=facts.marks + marks, outer_marks=outer_marks)
+
+
+def _read_fast(name: str, source: Path | bytes, layout: Layout, facts: Facts) -> Frame | None:
+    from entcli_plugins.readers.tables.fast import read_fast
+
+    found = None if layout.hints.row_pattern else read_fast(source, layout)
+    return _build_frame(name, layout, facts, *found) if found else None
+
+
+def _build_frame(
+    name: str, layout: Layout, facts: Facts, lines: Sequence[int], cells: list[Cells]
+) -> Frame:
+    columns: list[Column] = []
+    frame = Frame(name, columns, lines, "line", facts)
+    described = zip_longest(cells, layout.sample, *layout.heading)
+    columns += (
+        WrittenColumn(title or "", unit or "", sample or (), own, layout.notation, frame.locate)
+        for own, sample, title, unit in described
+        if own
+    )
+    return frame
+
+
+def _is_plain(file: Input) -> bool:
+    """Whether its head is ASCII with a row to a line, and has enough rows to show the layout."""
+    head = file.head
+    if not head.isascii() or b"\0" in head or head[:-1].count(b"\r") > head.count(b"\r\n"):
+        return False
+    if len(file.lines) < _ENOUGH_LINES or starts_as_list(head[:200].decode()):
+        return False
+    return b'"' not in head or not any(line.count('"') % 2 for line in file.lines)
+
+
+def _get_path_or_bytes(file: Input) -> Path | bytes:
+    """Its bytes or, if it is not compressed, its path, which polars can map instead of copying."""
+    if file.path:
+        with file.path.open("rb") as stream:
+            if stream.read(len(file.head)) == file.head:
+                # polars would take ~ for the home folder, and file: for a URL.
+                return file.path.absolute()
+    return file.read()
+
+
+def _decode(file: Input, encoding: str | None) -> str:
+    # Loading the detector of encodings takes longer than reading a small table.
+    is_ascii = file.read().isascii() and b"\0" not in file.head
+    text = file.text(encoding or ("ascii" if is_ascii else None))
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    # A spreadsheet's cell may have line breaks, and they are not ends of rows.
+    return re.sub(_QUOTED_CELL, _join_lines, text) if '"' in text else text
+
+
+def _join_lines(cell: re.Match[str]) -> str:
+    """Quotes that are ditto marks, or stray, would otherwise swallow the rows between them."""
+    if "\n" not in cell[0] or re.search(_HOLDS_ROWS, cell[0]):
+        return cell[0]
+    return cell[0].replace("\n", " ")
+
+
+def _take_first_lines(text: str) -> list[str]:
+    cut = text.find("\n", _SAMPLE)
+    lines = text[: cut if cut > 0 else None].split("\n")
+    if cut > 0 and len(lines) < _FEWEST_LINES:
+        return text.split("\n", _FEWEST_LINES)[:_FEWEST_LINES]
+    return lines
+
+
+def _is_one_row(text: str, layout: Layout) -> bool:
+    """Whether the series runs along a line rather than down a column."""
+    if len(layout.sample[0]) > 1 or layout.heading.names or layout.hints.ragged:
+        return False
+    lines = text.split("\n")[layout.first_row + 1 :]
+    return all(is_comment(line) or not line.strip() for line in lines)

@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture(params=["careful", "fast"])
+def either_engine(request, monkeypatch):
+    if request.param == "fast":
+        monkeypatch.setattr("entcli_plugins.readers.tables.text._LARGE", 0)
+        monkeypatch.setattr("entcli_plugins.readers.tables.text._ENOUGH_LINES", 3)
