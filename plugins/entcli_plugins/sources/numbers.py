@@ -106,7 +106,7 @@ def numbers(
             yield from (choice.add_time_axis(x) for x in chosen) if choice.makes_time else [chosen]
         return
     from entcli_plugins.readers.tables.files import read_tables
-    from entcli_plugins.readers.tables.layout import Hints
+    from entcli_plugins.readers.tables.text.layout import Hints
 
     hints = Hints(None, decimal, marks, empty_rows, skip or 0, ragged=rows or flatten)
     yield from read_tables(file, choice, hints, encoding, sheet or variable)

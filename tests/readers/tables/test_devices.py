@@ -113,3 +113,11 @@ def test_a_noaa_table_with_no_header(saved):
     years = 1990 + months // 12
     text = write_table(top, years, months % 12 + 1, 1990.04 + months / 12, values, separator=" ")
     np.testing.assert_equal(read(saved(text)), {"4": [NA, *X[1:20], NA, NA, *X[20:]]})
+
+
+@pytest.mark.parametrize(
+    "top", ["1600000000,0\n4,0", "2020-09-13 12:26:40\n4,0", "A title\n1,6E+09\n4"]
+)
+def test_empatica_saved_again(saved, top):
+    series = read_one(saved(write_table(top, X).replace(".", ",")))
+    assert (series.values.tolist(), series.time[1] - series.time[0]) == (X, 0.25)

@@ -86,3 +86,10 @@ def test_leading_rows_and_marks_in_an_array(cli, tmp_path):
 def test_real_series_keep_their_values(name):
     expected = np.loadtxt(real(name), delimiter=",", skiprows=int("csv" in name), ndmin=2)
     np.testing.assert_equal(list(read(real(name)).values()), expected.T.tolist())
+
+
+def test_a_mark_of_one_column_is_a_value_of_another(cli, saved):
+    direction = np.arange(300.0)
+    path = saved(write_table("direction,speed", direction, with_cells(NOISE, {7: 99})))
+    expected = {"direction": direction, "speed": with_cells(NOISE, {7: NA})}
+    np.testing.assert_equal(follow_advice(cli, path), expected)

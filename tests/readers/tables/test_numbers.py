@@ -84,6 +84,8 @@ def test_a_header_longer_than_the_sample(saved):
         ("a,b\n1,****\n2,3\n", {"a": [1, 2], "b": [NA, 3]}),
         (",0,1\n0,1.5,2\n1,3,-4\n", {"0": AB["a"], "1": AB["b"]}),
         ("0,1,2\n1.5,2,3\n", {"0": [1.5], "1": [2], "2": [3]}),
+        ("Made up, in May\nUnits: none\na,b\n1.5,2\n3,-4\n", AB),
+        ("#a b\n#mV m/s\n1.5 2\n3 -4\n", AB),
         ("a,b,event\n1.5,2\n,,blink\n3,-4\n", AB),
         ("time,x,note\n0,1,\n.5,,go\n1,2,\n2,3,\n3,4,\n", {"x": [1, 2, 3, 4]}),
         ("x,note\n1,\n,lead off\n2,\n", {"x": [1, NA, 2]}),
@@ -159,8 +161,8 @@ def test_the_engines_agree(saved, monkeypatch, rng, separator):
     text = write_table(header, *columns, separator=separator)
     path = saved(f"A title\n{text}".replace("\n", rng.choice(["\n", "\r\n"])))
     careful = read(path)
-    monkeypatch.setattr("entcli_plugins.readers.tables.text._LARGE", 0)
-    monkeypatch.delattr("entcli_plugins.readers.tables.text.read_carefully")
+    monkeypatch.setattr("entcli_plugins.readers.tables.text.reading._LARGE", 0)
+    monkeypatch.delattr("entcli_plugins.readers.tables.text.reading.read_carefully")
     np.testing.assert_equal(read(path), careful)
     assert list(careful)[::3] == ["007:a", "7:a", "1e1:a"]
 

@@ -82,3 +82,8 @@ def test_constant_columns_travel_as_labels(saved):
 def test_recordings_are_not_joined_end_to_end(cli, saved):
     expected = {"a:rest": [1, 2, 3, 4, 5, 6], "a:task": [2, 3, 4, 5, 6, 7]}
     assert follow_advice(cli, saved(LONG)).items() >= expected.items()
+
+
+def test_recordings_are_not_interleaved(cli, saved):
+    path = saved(write_table("time,ticker,x", np.arange(20) // 2, "AB" * 10, range(20)))
+    assert follow_advice(cli, path) == {"A": list(range(0, 20, 2)), "B": list(range(1, 20, 2))}

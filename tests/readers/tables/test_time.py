@@ -172,3 +172,24 @@ def test_a_wrong_time_does_not_fill_the_memory(cli, saved):
     path = saved(write_table("time,x", np.r_[0:99, 10**10], X))
     assert cli("numbers", path).fails(1, "line 101", "leaps")
     assert follow_advice(cli, path)["x"] == X.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "step"),
+    [
+        ("time", lambda i: f"{(23 + i // 60) % 24}:{i % 60:02}", 60),
+        ("time", lambda i: f"{(59 + i // 60) % 60}:{i % 60:02}.0", 1),
+        ("time", lambda i: f"{10 + (59 + i // 60) // 60}{(59 + i // 60) % 60:02}{i % 60:02}", 1),
+        ("time", lambda i: 50 * i, 50),
+        ("date", lambda i: 44000 + i // 5 * 7 + i % 5, 86400),
+        ("date", lambda i: 1871 + i // 12 + (i % 12 + 1) / 100, 31 * 86400),
+    ],
+)
+def test_times_in_code(saved, name, write, step):
+    series = read_at(saved, [str(write(i))[:7] for i in range(200)], name)
+    assert (count_gaps(series), np.median(np.diff(series.time))) == (0, step)
+
+
+def test_beats_that_slow_down_are_not_lost(saved):
+    steps = np.r_[np.full(270, 0.6), np.linspace(0.6, 1.05, 30)] + NOISE / 100
+    assert not count_gaps(read_at(saved, steps.cumsum()))

@@ -7,9 +7,9 @@ from entcli import DataError, Input, Scope, Series, SeriesBatch, note
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.containers import identify_container
 from entcli_plugins.readers.tables.frame import Frame, name_table_in_errors
-from entcli_plugins.readers.tables.layout import Hints
-from entcli_plugins.readers.tables.records import make_records
-from entcli_plugins.readers.tables.text import read_text_file
+from entcli_plugins.readers.tables.records.building import make_records
+from entcli_plugins.readers.tables.text.layout import Hints
+from entcli_plugins.readers.tables.text.reading import read_text_file
 
 
 def read_tables(
@@ -39,16 +39,16 @@ def _read_frames(
     if container is None:
         return [(read_text_file(file, encoding, hints), choice)]
     if container == "workbook":
-        from entcli_plugins.readers.tables.workbooks import read_workbook
+        from entcli_plugins.readers.tables.binary.workbooks import read_workbook
 
         return [(frame, choice) for frame in read_workbook(file, parts, hints)]
-    from entcli_plugins.readers.tables import arrays
+    from entcli_plugins.readers.tables.binary import arrays
 
     if container == "npy":
         return [arrays.read_npy(file, choice)]
     if container == "parquet":
         return [(arrays.read_parquet(file, choice), choice)]
-    from entcli_plugins.readers.tables import variables
+    from entcli_plugins.readers.tables.binary import variables
 
     load = variables.load_npz if container == "npz" else variables.load_matlab
     return variables.read_variables(file.name, load(file), parts, choice)

@@ -73,12 +73,7 @@ class Notation(NamedTuple):
         for cell, (digits, factor) in parts.items():
             value = _convert(digits, mark)
             if value is None or (abs(factor) > 1 and not has_multiples):
-                marks = shlex.quote(",".join([*self.missing, cell.strip()[:40]]))
-                advice = f", or type `numbers --missing {marks}` if it marks a gap"
-                raise DataError(
-                    f"{locate(cells.index(cell))}: {cell.strip()[:40]!r} is not a finite number; "
-                    f"mend it{'' if re.search('^[-+. ]*[0-9]|,', cell) else advice}"
-                )
+                raise DataError(f"{locate(cells.index(cell))}: {self._explain(cell.strip()[:40])}")
             if not trusts_thousands and mark not in digits and re.fullmatch(_TWO_WAYS, digits):
                 raise DataError(
                     f"{locate(cells.index(cell))}: {cell.strip()!r} may have decimals or "
@@ -87,6 +82,14 @@ class Notation(NamedTuple):
                 )
             known[cell] = value * factor
         return known
+
+    def _explain(self, cell: str) -> str:
+        cause = f"{cell!r} is not a finite number; mend it"
+        # What has digits is a damaged value, and making it a gap would lose that.
+        if re.match(r"[^#]*[\d,`]", cell):
+            return cause
+        marks = shlex.quote(",".join([*self.missing, cell]))
+        return f"{cause}, or type `numbers --missing {marks}` if it marks a gap"
 
 
 def _find_non_digits(cells: Sequence[str]) -> set[str]:

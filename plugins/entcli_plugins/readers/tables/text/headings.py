@@ -7,6 +7,12 @@ from entcli import DataError
 from entcli_plugins.readers.tables.cells import find_words, is_meant_as_number, is_missing
 
 _DAMAGED = r"(?i)\s*[-+]?([\d.,]+[^\s\d]?[\d.,]*|inf(inity)?|#[A-Z/0]+[!?])\s*"
+_BRACKETED = r"[(\[].{1,12}[)\]]"
+_UNIT = (
+    rf"{_BRACKETED}|[^ ]{{0,5}}[/%°^][^ ]{{0,5}}|[numµμckhM]?(V|S|A|g|m|s|sec|Hz|Pa|N|W|K|bar|Ohm)|"
+    r"(?i:(milli|micro)?(seconds?|volts?|siemens)|min|h|hr|yr|mo|dy|bpm|mmHg|deg\w*|ppm|a\.?u\.?|"
+    r"counts|hh:mm\S*)"
+)
 # Enough rows to tell the columns of numbers by.
 _LAST_ROWS = 200
 
@@ -51,18 +57,21 @@ def find_first_row(rows: dict[int, list[str]], width: int) -> int:
 
 
 def find_heading(above: list[list[str]], width: int) -> Heading:
-    """The fullest line of names, and the row of units under it. Anything further up is a title."""
+    """The lowest of the fullest lines of names, and any row of units under it."""
     fitted = (_fit_names(cells, width) for cells in above if not _is_rule(cells))
     lines = [cells for cells in fitted if cells]
-    if width == 1 and lines:
-        has_unit = len(lines) > 1 and re.fullmatch(r"[(\[].{1,8}[)\]]", lines[-1][0])
-        lines = lines[-2:] if has_unit else lines[-1:]
-    names = max(lines, key=lambda cells: len(set(find_words(cells))), default=None)
+    units = lines.pop() if len(lines) > 1 and _are_units(lines[-1]) else []
+    names = max(lines[::-1], key=lambda cells: len(set(find_words(cells))), default=None)
     if not names or (width > 1 and len(set(names) - {""}) < _count_names_needed(names)):
         return Heading([], [])
-    below = lines[lines.index(names) + 1 :]
-    units = [cell.strip("()[]") if find_words([cell]) else "" for cell in below[0]] if below else []
-    return Heading(names, units)
+    return Heading(names, [cell.strip("()[]'") if find_words([cell]) else "" for cell in units])
+
+
+def _are_units(cells: list[str]) -> bool:
+    # A lone name such as `s` is more likely a header under a title.
+    pattern = _UNIT if len(cells) > 1 else _BRACKETED
+    words = [word.strip("'") for word in find_words(cells)]
+    return 2 * sum(bool(re.fullmatch(pattern, word)) for word in words) >= max(len(words), 1)
 
 
 def _count_names_needed(names: list[str]) -> int:
@@ -114,6 +123,7 @@ def _is_heading(cells: list[str], numeric_cells: list[str]) -> bool:
         return cells[0].strip()[:1].isalpha() and not is_missing(cells[0]) and not any(cells[1:])
     # A damaged number must not pass for a header, and be lost without a word.
     numbers = sum(map(is_meant_as_number, numeric_cells))
-    if words == cells[:1] and numbers > 2 and _counts_from(cells[1:], 0, 1):
+    is_setting = cells[0].rstrip().endswith(("=", ":"))
+    if words == cells[:1] and (is_setting or (numbers > 2 and _counts_from(cells[1:], 0, 1))):
         return True
     return numbers < len(words) and not all(re.fullmatch(_DAMAGED, word) for word in words)

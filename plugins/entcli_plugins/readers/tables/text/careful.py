@@ -10,7 +10,7 @@ from itertools import chain, repeat
 from entcli import DataError, note
 from entcli_plugins.readers.tables.cells import WHITE_SPACE, is_comment, split_rows
 from entcli_plugins.readers.tables.columns import Cells
-from entcli_plugins.readers.tables.layout import Layout
+from entcli_plugins.readers.tables.text.layout import Layout
 
 
 def read_carefully(text: str, layout: Layout) -> tuple[Sequence[int], list[Cells]]:

@@ -8,8 +8,8 @@ from entcli import DataError, Input, note
 from entcli_plugins.readers.extras import explain_library_errors, import_extra
 from entcli_plugins.readers.tables.cells import is_table
 from entcli_plugins.readers.tables.frame import Frame, name_table_in_errors
-from entcli_plugins.readers.tables.layout import Hints
-from entcli_plugins.readers.tables.text import read_text
+from entcli_plugins.readers.tables.text.layout import Hints
+from entcli_plugins.readers.tables.text.reading import read_text
 
 
 def read_workbook(file: Input, wanted: list[str] | None, hints: Hints) -> list[Frame]:

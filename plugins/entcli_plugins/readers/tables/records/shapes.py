@@ -7,7 +7,7 @@ from entcli_plugins.readers.tables.choice import NONE, Choice
 from entcli_plugins.readers.tables.columns import ArrayColumn, make_column
 from entcli_plugins.readers.tables.frame import Column, Frame
 from entcli_plugins.readers.tables.marks import read_values
-from entcli_plugins.readers.tables.roles import is_group_name
+from entcli_plugins.readers.tables.records.roles import is_group_name
 
 _MONTHS = 12
 
@@ -49,7 +49,7 @@ def flatten(frame: Frame, choice: Choice) -> Frame:
     columns: list[Column] = [ArrayColumn(frame.name, values[:length])]
     columns += (make_column(frame.name_columns()[each], repeat(each.texts)) for each in groups)
     if year and spread == months and choice.time != NONE:
-        from entcli_plugins.readers.tables.dates import compose_dates
+        from entcli_plugins.readers.tables.timing.dates import compose_dates
 
         seconds = compose_dates(year.numbers[:, np.newaxis], np.arange(1, _MONTHS + 1))
         columns.append(ArrayColumn("time", seconds.ravel().astype("M8[s]")))
@@ -60,7 +60,7 @@ def flatten(frame: Frame, choice: Choice) -> Frame:
 
 def take_rows(frame: Frame, choice: Choice) -> SeriesBatch:
     """A record from each row, which ends at its last value. Its columns of text name it."""
-    from entcli_plugins.readers.tables.labels import make_labels
+    from entcli_plugins.readers.tables.records.labels import make_labels
 
     names = frame.name_columns()
     naming = _find_identifiers(frame, choice)
@@ -99,8 +99,8 @@ def _find_identifiers(frame: Frame, choice: Choice) -> list[Column]:
 
 def _find_months(frame: Frame) -> tuple[Column | None, list[Column]]:
     """The column of years, if there is one, and the twelve of the months, if there are those."""
-    from entcli_plugins.readers.tables.clocks import has_years
-    from entcli_plugins.readers.tables.dates import MONTHS
+    from entcli_plugins.readers.tables.timing.clocks import has_years
+    from entcli_plugins.readers.tables.timing.dates import MONTHS
 
     numeric = _find_numeric(frame)
     year = next((column for column in numeric[:3] if has_years(column)), None)

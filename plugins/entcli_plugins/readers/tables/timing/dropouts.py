@@ -51,7 +51,7 @@ def find_breaks(steps: Array, values: Array, name: str, are_intervals: bool) -> 
     spread = np.median(np.abs(np.diff(known))) * scale or np.std(known) * scale
     # A row may have the time of the beat that closes its interval, or of the one that opens it.
     for own in (intervals[1:], intervals[:-1]):
-        if np.mean(np.abs(steps - own) < spread / 4) > 0.5 and np.ptp(forward) > 0:
+        if np.mean(np.abs(steps - own) < min(spread / 4, usual / 20)) > 0.5 and np.ptp(forward) > 0:
             return steps - own > usual / 2
     if not (are_intervals or re.search(_INTERVAL_NAME, name)):
         return None
@@ -79,6 +79,9 @@ def _fit_grid(steps: Array, usual: float) -> tuple[float, float] | None:
     nearest = np.maximum(np.rint(multiples), 1)
     is_near = np.abs(multiples - nearest) < 0.35
     if is_near.mean() < 0.85 or (is_near & (nearest == 1)).mean() < 0.5:
+        return None
+    # Heartbeats slow down by degrees, where lost samples would double the step.
+    if np.count_nonzero(np.abs(multiples - 1.6) < 0.15) > max(2, len(steps) / 50):
         return None
     singles = steps[np.abs(multiples - 1) < 0.501]
     step = float(singles.mean())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from entcli import Array, DataError, require_memory
-from entcli_plugins.readers.tables.dropouts import count_lost_samples, find_breaks
+from entcli_plugins.readers.tables.timing.dropouts import count_lost_samples, find_breaks
 
 AS_THEY_STAND = "`numbers --time none` reads the rows as they stand"
 # Larger times than this are dates, and not times since a start.

@@ -5,7 +5,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from entcli import DataError
@@ -17,9 +17,11 @@ from entcli_plugins.readers.tables.cells import (
     is_meant_as_number,
     split_rows,
 )
-from entcli_plugins.readers.tables.headings import Heading, find_first_row, find_heading
 from entcli_plugins.readers.tables.notation import Notation
-from entcli_plugins.readers.tables.separators import detect_separator
+from entcli_plugins.readers.tables.text.headings import Heading, find_first_row, find_heading
+from entcli_plugins.readers.tables.text.separators import detect_separator
+
+_MOST_LINES = 500
 
 
 class Hints(NamedTuple):
@@ -55,11 +57,9 @@ class Layout(NamedTuple):
 
 
 def decide_layout(lines: list[str], hints: Hints) -> Layout:
-    content = {
-        index: line for index, line in enumerate(lines) if line.strip() and not is_comment(line)
-    }
-    kept = [line for index, line in content.items() if index >= hints.skip]
-    separator = hints.separator or detect_separator(kept, hints.decimal)
+    kept = _take_content(lines, hints.skip, len(lines))
+    separator = hints.separator or detect_separator(list(kept.values()), hints.decimal)
+    content = _take_content(lines, 0, hints.skip) | kept
     rows = {
         index: cells
         for index, cells in zip(content, split_rows(content.values(), separator), strict=True)
@@ -89,6 +89,13 @@ def decide_layout(lines: list[str], hints: Hints) -> Layout:
     return Layout(separator, notation, heading, first_row, sample, hints)
 
 
+def _take_content(lines: list[str], start: int, stop: int) -> dict[int, str]:
+    """The first lines in this span that are neither empty nor comments, by their index."""
+    numbered = enumerate(lines[start:stop], start)
+    filled = ((index, line) for index, line in numbered if line.strip() and not is_comment(line))
+    return dict(islice(filled, _MOST_LINES))
+
+
 def _hide_marks(cells: list[str], marks: Sequence[str]) -> list[str]:
     return ["NA" if cell.strip() in marks and find_words([cell]) else cell for cell in cells]
 
@@ -111,8 +118,8 @@ def _is_names(cells: list[str]) -> bool:
 
 
 def _find_commented_heading(above: list[str], separator: str, width: int) -> Heading:
-    """numpy and gnuplot write the header as a comment."""
-    line = above[-1] if above else ""
-    names = next(split_rows([line.lstrip("#%/ ")], separator))
-    is_header = is_comment(line) and len(find_words(names)) == len(names) == width > 1
-    return Heading(list(map(str.strip, names)) if is_header else [], [])
+    """numpy and gnuplot write the header as a comment, and a second one may hold the units."""
+    comments = [*takewhile(is_comment, above[:-3:-1])]
+    rows = split_rows((line.lstrip("#%/ ") for line in comments), separator)
+    fitting = takewhile(lambda cells: len(find_words(cells)) == len(cells) == width > 1, rows)
+    return find_heading(list(fitting)[::-1], width)

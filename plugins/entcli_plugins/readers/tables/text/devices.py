@@ -4,13 +4,12 @@ import re
 
 from entcli import DataError
 from entcli_plugins.readers.tables.frame import Facts
-from entcli_plugins.readers.tables.headings import Heading
-from entcli_plugins.readers.tables.layout import Hints
+from entcli_plugins.readers.tables.text.headings import Heading
+from entcli_plugins.readers.tables.text.layout import Hints
 
 Preamble = tuple[Hints, Facts]
 
 _HEAD_LINES = 200
-_NO_NAMES = Heading([], [])
 _SECONDS = {"": 1, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "micro": 1e-6}
 # What the digits of SMode switch on, after the heart rate.
 _POLAR_CHANNELS = ("speed", "cadence", "altitude", "power")
@@ -21,7 +20,7 @@ _YEAR_ROW = r"""\s*"?[12]\d{3}"?([,;\t]|\s+([-+*]|\.?\d|N[Aa]))"""
 def read_preamble(lines: list[str], hints: Hints) -> Preamble:
     """The hints, with what a known layout adds to them, and what it says of its table."""
     readers = (
-        _read_empatica,
+        _read_empatica_intervals,
         _read_polar_hrm,
         _read_polar_flow,
         _read_biopac,
@@ -42,27 +41,13 @@ def _split(line: str) -> list[str]:
     return [cell.strip('" ') for cell in line.split(separator)]
 
 
-def _read_empatica(lines: list[str], hints: Hints) -> Preamble | None:
-    """E4: a row with the start and one with the rate, or for intervals the start and `IBI`."""
-    first = [cell for cell in _split(lines[0][:200]) if cell]
-    if len(lines) < 3 or not first or not first[0][:4].isdigit():
+def _read_empatica_intervals(lines: list[str], hints: Hints) -> Preamble | None:
+    """The E4 writes the start and `IBI` above the time and the interval of each beat."""
+    start, *rest = _split(lines[0][:80]) or [""]
+    if rest != ["IBI"] or not re.match(r"\d{4}", start):
         return None
-    if re.fullmatch(r"[12]\d{9}(\.\d+)?", first[0]):
-        start = float(first[0])
-    elif re.fullmatch(r"\d{4}-\d\d-\d\d[ T][\d:.]+", first[0]):
-        start = 0
-    else:
-        return None
-    if first[1:] == ["IBI"]:
-        return hints._replace(skip=1, heading=Heading(["time", "IBI"], ["s", "s"])), Facts(
-            start=start
-        )
-    rates = {cell for cell in _split(lines[1]) if cell}
-    rate = re.fullmatch(r"(1|4|32|64)(\.0*)?", " ".join(rates))
-    if not rate or len(set(first)) > 1:
-        return None
-    heading = Heading(["x", "y", "z"], []) if len(first) == 3 else _NO_NAMES
-    return hints._replace(skip=2, heading=heading), Facts(rate=float(rate[1]), start=start)
+    facts = Facts(start=float(start) if re.fullmatch(r"\d{10}(\.\d*)?", start) else 0)
+    return hints._replace(skip=1, heading=Heading(["time", "IBI"], ["s", "s"])), facts
 
 
 def _read_polar_hrm(lines: list[str], hints: Hints) -> Preamble | None:

@@ -1,5 +1,6 @@
 """A time axis at work on a table: it arranges the rows of each record, and says what it did."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import numpy as np
 from entcli import Array, DataError, note
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Column, Frame, Selection
-from entcli_plugins.readers.tables.timeline import (
+from entcli_plugins.readers.tables.timing.timeline import (
     AS_THEY_STAND,
     count_gaps,
     find_restarts,
@@ -17,6 +18,10 @@ from entcli_plugins.readers.tables.timeline import (
     make_room,
     order_rows,
 )
+
+_RESTARTS, _REPEATS = "starts again", "is the same"
+# A column that divides the time further, as the months do a year.
+_FINER_TIME = r"(?i)seas|mon|quarter|qtr|period|week|day|hour|time"
 
 
 class Axis:
@@ -42,7 +47,11 @@ class Axis:
             self._done["ordered"] += 1
         time = self._time[rows]
         if len(restarts := find_restarts(time)):
-            self._check_restarts(indices[restarts - 1], indices[restarts])
+            self._check_parting(indices[restarts - 1], indices[restarts], _RESTARTS)
+            self._first_restart = self._first_restart or self._frame.locate(indices[restarts[0]])
+        repeats = np.flatnonzero(time[1:] == time[:-1])
+        if 3 * len(repeats) > len(time):
+            self._check_parting(indices[repeats], indices[repeats + 1], _REPEATS)
         series = {name: column[rows] for name, column in values.items()}
         gaps, are_breaks = count_gaps(time, series, bool(choice.rr))
         if not gaps.any():
@@ -65,18 +74,21 @@ class Axis:
         if self._first_restart:
             note(f"{name}: time runs backwards at {self._first_restart}; the rows keep their order")
 
-    def _check_restarts(self, before: Array, after: Array) -> None:
-        """Where time starts again just as a label changes, two recordings have met."""
+    def _check_parting(self, before: Array, after: Array, happening: str) -> None:
+        """If a label changes wherever time fails to go on, the rows are of several recordings."""
         for column in self._partitions:
+            # Measurements change at every row, so the labels that take turns must be text.
+            if happening == _REPEATS and (column.is_numeric or re.match(_FINER_TIME, column.name)):
+                continue
             cells = column.texts
             changes = np.count_nonzero(cells[1:] != cells[:-1])
-            if (cells[before] != cells[after]).all() and 5 * changes <= len(cells):
+            parts = len(set(cells)) if happening == _REPEATS else changes
+            if 5 * parts <= len(cells) and (cells[before] != cells[after]).all():
                 raise DataError(
-                    f"{self._frame.locate(after[0])}: time starts again for another "
+                    f"{self._frame.locate(after[0])}: time {happening} for another "
                     f"{self._frame.name_columns()[column]}; type {self._advise(column)}, or else "
                     f"{AS_THEY_STAND}"
                 )
-        self._first_restart = self._first_restart or self._frame.locate(after[0])
 
     def _advise(self, column: Column) -> str:
         names = self._frame.name_columns()

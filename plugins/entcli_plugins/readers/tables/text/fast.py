@@ -13,7 +13,7 @@ import polars as pl
 
 from entcli_plugins.readers.tables.cells import WHITE_SPACE, is_number
 from entcli_plugins.readers.tables.columns import Cells, take_examples
-from entcli_plugins.readers.tables.layout import Layout
+from entcli_plugins.readers.tables.text.layout import Layout
 
 # What may open a comment. The careful engine tells whether it does.
 _COMMENT_MARKS = "#%/"
@@ -24,7 +24,7 @@ def read_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list
     if layout.separator == WHITE_SPACE:
         source = _squeeze_blanks(_read_bytes(source))
     numeric = [i for i, cells in enumerate(layout.sample) if _are_plain_numbers(cells, layout)]
-    if not numeric:
+    if not numeric or layout.hints.row_pattern:
         return None
     try:
         frame = _read_csv(source, layout, numeric)

@@ -11,7 +11,7 @@ import numpy as np
 
 from entcli import Array, DataError, Input, note
 from entcli_plugins.readers.extras import explain_library_errors, import_extra
-from entcli_plugins.readers.tables.arrays import holds_columns, make_frame, read_matrix
+from entcli_plugins.readers.tables.binary.arrays import holds_columns, make_frame, read_matrix
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Facts, Frame
 

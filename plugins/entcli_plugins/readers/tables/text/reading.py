@@ -6,16 +6,16 @@ from itertools import zip_longest
 from pathlib import Path
 
 from entcli import Input
-from entcli_plugins.readers.tables.careful import read_carefully
 from entcli_plugins.readers.tables.cells import is_comment, starts_as_list
 from entcli_plugins.readers.tables.columns import Cells, WrittenColumn
-from entcli_plugins.readers.tables.devices import read_preamble
 from entcli_plugins.readers.tables.frame import Column, Facts, Frame
-from entcli_plugins.readers.tables.layout import Hints, Layout, decide_layout
 from entcli_plugins.readers.tables.marks import find_declared_marks
+from entcli_plugins.readers.tables.text.careful import read_carefully
+from entcli_plugins.readers.tables.text.devices import read_preamble
+from entcli_plugins.readers.tables.text.layout import Hints, Layout, decide_layout
 
 # Below this many bytes, importing polars takes longer than reading without it.
-_LARGE = 1 << 21
+_LARGE = 1 << 22
 _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
 _FEWEST_LINES = 5
@@ -24,30 +24,30 @@ _QUOTED_CELL = r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])"""
 
 
 def read_text_file(file: Input, encoding: str | None, hints: Hints) -> Frame:
-    if not encoding and _is_plain(file):
-        source = _get_path_or_bytes(file)
-        if (source.stat().st_size if isinstance(source, Path) else len(source)) > _LARGE:
-            layout, facts = _study(file.lines, hints)
-            return _read_fast(file.name, source, layout, facts) or _build_frame(
-                file.name, layout, facts, *read_carefully(_decode(file, None), layout)
-            )
-    return read_text(file.name, _decode(file, encoding), hints)
+    """A large plain file goes to the fast engine as it lies, without being decoded."""
+    source = _get_path_or_bytes(file)
+    size = source.stat().st_size if isinstance(source, Path) else len(source)
+    if size <= _LARGE or encoding or not _is_plain(file, hints.skip):
+        return read_text(file.name, _decode(file, encoding), hints)
+    layout, facts = _study(file.lines, hints)
+    found = _try_fast(source, layout) or read_carefully(_decode(file, None), layout)
+    return _build_frame(file.name, layout, facts, *found)
 
 
 def read_text(name: str, text: str, hints: Hints) -> Frame:
     """`text` has one row to a line."""
     if starts_as_list(text):
-        from entcli_plugins.readers.tables.brackets import remove_brackets
+        from entcli_plugins.readers.tables.text.brackets import remove_brackets
 
         text = remove_brackets(text) or text
-    layout, facts = _study(_take_first_lines(text), hints)
+    layout, facts = _study(_take_first_lines(text, hints.skip), hints)
     if _is_one_row(text, layout):
         cells = [cell for (cell,) in filter(None, layout.sample)]
         row = cells if cells[-1].strip() else cells[:-1]
         lines = [layout.first_row + 1] * len(row)
         return _build_frame(name, layout._replace(sample=[()]), facts, lines, [Cells(lambda: row)])
-    fast = _read_fast(name, text.encode(), layout, facts) if len(text) > _LARGE else None
-    return fast or _build_frame(name, layout, facts, *read_carefully(text, layout))
+    found = _try_fast(text.encode(), layout) if len(text) > _LARGE else None
+    return _build_frame(name, layout, facts, *(found or read_carefully(text, layout)))
 
 
 def _study(lines: list[str], hints: Hints) -> tuple[Layout, Facts]:
@@ -57,11 +57,10 @@ def _study(lines: list[str], hints: Hints) -> tuple[Layout, Facts]:
     return layout, facts._replace(marks=facts.marks + marks, outer_marks=outer_marks)
 
 
-def _read_fast(name: str, source: Path | bytes, layout: Layout, facts: Facts) -> Frame | None:
-    from entcli_plugins.readers.tables.fast import read_fast
+def _try_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list[Cells]] | None:
+    from entcli_plugins.readers.tables.text.fast import read_fast
 
-    found = None if layout.hints.row_pattern else read_fast(source, layout)
-    return _build_frame(name, layout, facts, *found) if found else None
+    return read_fast(source, layout)
 
 
 def _build_frame(
@@ -78,12 +77,12 @@ def _build_frame(
     return frame
 
 
-def _is_plain(file: Input) -> bool:
+def _is_plain(file: Input, skip: int) -> bool:
     """Whether its head is ASCII with a row to a line, and has enough rows to show the layout."""
     head = file.head
     if not head.isascii() or b"\0" in head or head[:-1].count(b"\r") > head.count(b"\r\n"):
         return False
-    if len(file.lines) < _ENOUGH_LINES or starts_as_list(head[:200].decode()):
+    if len(file.lines) < skip + _ENOUGH_LINES or starts_as_list(head[:200].decode()):
         return False
     return b'"' not in head or not any(line.count('"') % 2 for line in file.lines)
 
@@ -114,12 +113,11 @@ def _join_lines(cell: re.Match[str]) -> str:
     return cell[0].replace("\n", " ")
 
 
-def _take_first_lines(text: str) -> list[str]:
-    cut = text.find("\n", _SAMPLE)
-    lines = text[: cut if cut > 0 else None].split("\n")
-    if cut > 0 and len(lines) < _FEWEST_LINES:
-        return text.split("\n", _FEWEST_LINES)[:_FEWEST_LINES]
-    return lines
+def _take_first_lines(text: str, skip: int) -> list[str]:
+    """Enough to show the layout, however many are skipped and however wide they are."""
+    *lines, rest = text.split("\n", skip + _FEWEST_LINES)
+    cut = rest.find("\n", _SAMPLE)
+    return lines + rest[: cut if cut > 0 else None].split("\n")
 
 
 def _is_one_row(text: str, layout: Layout) -> bool:

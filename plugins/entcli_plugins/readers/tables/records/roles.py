@@ -10,7 +10,7 @@ from entcli_plugins.readers.tables.choice import NONE, Choice
 from entcli_plugins.readers.tables.frame import Column, Frame
 
 if TYPE_CHECKING:
-    from entcli_plugins.readers.tables.clocks import Clock
+    from entcli_plugins.readers.tables.timing.clocks import Clock
 
 _BEATS_NAME = r"(?i)(beat[ _.]?)?(beats?|label|annotation|ann|type|symbol)"
 _GROUP_NAME = r"(?i)(subject|subj|patient|participant|record|channel|trial|id)([ _.]?id)?"
@@ -110,7 +110,11 @@ def _find_clock(
     if choice.time == NONE or (not choice.time and len(columns) == 1):
         return None, set()
     # A lone column, which is the commonest table, need not wait for this import.
-    from entcli_plugins.readers.tables.clocks import find_clocks, is_only_a_clock, read_as_clock
+    from entcli_plugins.readers.tables.timing.clocks import (
+        find_clocks,
+        is_only_a_clock,
+        read_as_clock,
+    )
 
     clocks = find_clocks(frame, [column for column in columns if column not in chosen], choice)
     if choice.time:

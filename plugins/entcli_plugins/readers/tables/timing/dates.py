@@ -40,14 +40,19 @@ def parse_clocks(cells: Sequence[str], with_hours: bool = False) -> Array:
     return np.array([_parse_clock(cell, with_hours) for cell in cells], float)
 
 
-def unwrap_midnights(seconds: Array) -> Array:
-    """A clock that goes against its direction by over half a day has passed midnight."""
+def unwrap_clock(seconds: Array, has_two_fields: bool) -> Array:
+    """A clock that goes against its direction by over half its dial has come round."""
     known = ~np.isnan(seconds)
     steps = np.diff(seconds[known], prepend=seconds[known][:1])
-    direction = -1 if np.sign(steps[np.abs(steps) < DAY / 2]).sum() < 0 else 1
-    days = np.zeros(len(seconds))
-    days[known] = direction * (direction * steps < -DAY / 2).cumsum()
-    return seconds + DAY * days
+    top = seconds[known].max(initial=0)
+    if has_two_fields and 23 * 60 <= top < 24 * 60 and np.abs(steps).max() > 12 * 60:
+        # Only hours and minutes start again after 23:59.
+        return unwrap_clock(60 * seconds, False)
+    dial = 3600 if has_two_fields and top < 3600 else DAY
+    direction = -1 if np.sign(steps[np.abs(steps) < dial / 2]).sum() < 0 else 1
+    turns = np.zeros(len(seconds))
+    turns[known] = direction * (direction * steps < -dial / 2).cumsum()
+    return seconds + dial * turns
 
 
 def parse_dates(

@@ -1,4 +1,4 @@
-"""The columns of a table that tell the time, and that time in seconds."""
+"""Which columns of a table tell the time, alone or together."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,32 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Array, DataError
-from entcli_plugins.readers.tables import dates
-from entcli_plugins.readers.tables.cells import is_missing
+from entcli import Array
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Column, Frame
-
-_TIME_NAME = (
-    r"(?i)(?P<stem>t|(elapsed|rel(ative)?)?[ _]?time|.*time[ _]?stamps?(_start|_end)?|"
-    r"unix[ _]?(time)?|(decimal[ _]?)?date([ _/]?time)?|datum|zeit|temps|(milli)?sec(ond)?s?|"
-    r"(decimal[ _]?)?year|sample|index)"
-    r"([ _.]*[(\[]?(?P<unit>[mµμun]?s|m?secs?|seconds|min|h|hours|d|days|utc|unix)[)\]]?)?"
+from entcli_plugins.readers.tables.timing import dates
+from entcli_plugins.readers.tables.timing.times import (
+    check_parsed,
+    find_unit,
+    find_unix_unit,
+    has_clock_times,
+    has_dates,
+    match_time_name,
+    read_times,
 )
-# Each unit as a fraction of seconds, since dividing by 1000 is exact where 0.001 is not.
-_UNITS = {
-    **dict.fromkeys(["s", "sec", "secs", "seconds"], (1, 1)),
-    **dict.fromkeys(["ms", "msec", "msecs", "millisec", "milliseconds"], (1, 10**3)),
-    **dict.fromkeys(["us", "µs", "μs"], (1, 10**6)),
-    "ns": (1, 10**9),
-    "min": (60, 1),
-    **dict.fromkeys(["h", "hours"], (3600, 1)),
-    **dict.fromkeys(["d", "days"], (dates.DAY, 1)),
-}
+
 _CALENDAR = ("year|yr|yyyy|yy", "month|mon|mo|mm", "day|dy|dd", "hour|hr|hh", "minute|min|mn|mm")
 # A temperature, a sample of blood and an index of prices go by these names too.
 _VAGUE_NAMES = ("t", "sample", "index")
-_EXAMPLES = 20
+# So many rows show a column with no name to be one of times.
+_ENOUGH_ROWS = 20
 
 
 class Clock(NamedTuple):
@@ -44,10 +37,10 @@ class Clock(NamedTuple):
 
 def find_clocks(frame: Frame, columns: list[Column], choice: Choice) -> list[Clock]:
     """Those among these columns, the most exact first."""
-    dated = [column for column in columns if _has_dates(column)]
-    timed = [column for column in columns if _has_only(column, dates.is_clock)]
+    dated = [column for column in columns if has_dates(column)]
+    timed = [column for column in columns if has_clock_times(column)]
     named = [x for x in columns if x not in dated and _has_numeric_times(x, frame)]
-    exact = [column for column in named if _find_unit(column) and _keeps_direction(column.numbers)]
+    exact = [column for column in named if find_unit(column) and _keeps_direction(column.numbers)]
     singles = sorted([*dated, *timed, *named], key=lambda x: _rank(x, named, columns))
     clocks = [read_as_clock(frame, column, choice) for column in [*exact, *singles]]
     joint = [*_join_date_and_time(frame, dated, timed, choice), *_join_calendar(frame, columns)]
@@ -55,14 +48,14 @@ def find_clocks(frame: Frame, columns: list[Column], choice: Choice) -> list[Clo
 
 
 def read_as_clock(frame: Frame, column: Column, choice: Choice) -> Clock:
-    return Clock([column], partial(_read_times, frame, column, choice))
+    return Clock([column], partial(read_times, frame, column, choice))
 
 
 def is_only_a_clock(column: Column) -> bool:
     """Whether a further column that might tell the time is surely no measurement."""
     if not column.is_numeric or not column.name:
         return True
-    name = re.fullmatch(_TIME_NAME, column.name.strip("'"))
+    name = match_time_name(column)
     if name and name["stem"].lower() in _VAGUE_NAMES:
         return bool((np.diff(column.numbers[:100]) == 1).all())
     return "stamp" in column.name.lower() or _runs_one_way(column.numbers)
@@ -81,72 +74,13 @@ def _rank(column: Column, named: list[Column], columns: list[Column]) -> tuple[b
     return len(set(column.examples)) == 1 and column not in named, is_vague, columns.index(column)
 
 
-def _read_times(frame: Frame, column: Column, choice: Choice) -> Array:
-    if column.is_time:
-        return column.numbers
-    if _has_dates(column):
-        return _check(
-            frame, column, dates.parse_dates(list(column.texts), choice.dates, frame.locate)
-        )
-    if _has_only(column, dates.is_clock):
-        return dates.unwrap_midnights(_check(frame, column, dates.parse_clocks(list(column.texts))))
-    if not column.is_numeric:
-        name = frame.name_columns()[column]
-        raise DataError(f"column {name} holds no times; write dates as 2020-01-31")
-    numerator, denominator = _find_unit(column) or (1, _find_unix_unit(column.numbers))
-    if numerator == denominator:
-        return column.numbers
-    with np.errstate(over="ignore"):
-        return column.numbers * numerator / denominator
-
-
-def _check(frame: Frame, column: Column, seconds: Array) -> Array:
-    """A row with something else for its date, such as Total, is no part of the series."""
-    for row in np.flatnonzero(np.isnan(seconds)).tolist():
-        if not is_missing(cell := column.texts[row]):
-            raise DataError(
-                f"{frame.locate(row)}: {cell[:40]!r} is no time like those above it; mend or "
-                "remove that row, or type `numbers --time none` to read the rows as they stand"
-            )
-    return seconds
-
-
-def _find_unit(column: Column) -> tuple[int, int] | None:
-    name = re.fullmatch(_TIME_NAME, column.name.strip("'"))
-    stated = column.unit or (name["unit"] or name["stem"] if name else "")
-    return _UNITS.get(stated.lower())
-
-
-def _find_unix_unit(times: Array) -> int:
-    """How many make a second. Since 1973 each unit has had numbers of its own size."""
-    size = np.fmin.reduce(times[times > 0][:1000], initial=np.nan)
-    return next((unit for unit in (10**9, 10**6, 10**3) if size >= 1e8 * unit), 1)
-
-
-def _has_only(column: Column, test: Callable[[str], bool]) -> bool:
-    """Whether its cells are text that passes the test, but for a slip."""
-    if column.is_numeric or column.is_time:
-        return False
-    examples = column.examples[:_EXAMPLES]
-    return sum(map(test, examples)) > 0.7 * len(examples)
-
-
-def _has_dates(column: Column) -> bool:
-    if not column.is_numeric:
-        return column.is_time or _has_only(column, dates.is_date)
-    # 19580329 is a date only if its column says so.
-    if not column.name.lower().startswith(("dat", "time", "yyyy")) or _find_unit(column):
-        return False
-    return bool(column.examples) and all(map(dates.is_date, column.examples))
-
-
 def _has_numeric_times(column: Column, frame: Frame) -> bool:
     if not column.is_numeric:
         return False
     if not column.name:
         is_first = column is frame.columns[0] and not frame.has_header
         return is_first and _are_unix_times(column.numbers)
-    name = re.fullmatch(_TIME_NAME, column.name.strip("'"))
+    name = match_time_name(column)
     if not name or not column.examples:
         return False
     if "time" in name["stem"].lower():
@@ -160,9 +94,9 @@ def _has_numeric_times(column: Column, frame: Frame) -> bool:
 
 
 def _are_unix_times(values: Array) -> bool:
-    if len(values) < _EXAMPLES or not values[0] > 9e8:
+    if len(values) < _ENOUGH_ROWS or not values[0] > 9e8:
         return False
-    seconds = values / _find_unix_unit(values)
+    seconds = values / find_unix_unit(values)
     return bool(((seconds > 9e8) & (seconds < 2.5e9)).all()) and _keeps_direction(values)
 
 
@@ -199,14 +133,18 @@ def _join_date_and_time(
 
 
 def _add_time_of_day(frame: Frame, day: Column, time: Column, choice: Choice) -> Array:
-    seconds = _check(frame, time, dates.parse_clocks(list(time.texts), with_hours=True))
-    return _read_times(frame, day, choice) + seconds
+    seconds = check_parsed(frame, time, dates.parse_clocks(list(time.texts), with_hours=True))
+    return read_times(frame, day, choice) + seconds
 
 
 def _join_calendar(frame: Frame, columns: list[Column]) -> Iterator[Clock]:
     """A column for the year, one for the month, and perhaps more."""
     numeric = [column for column in columns if column.is_numeric]
     parts = _find_named_parts(numeric) if frame.has_header else _find_unnamed_parts(numeric)
+    days = [x for x in numeric if re.fullmatch(r"(?i)doy|day[ _]?of[ _]?year", x.name)]
+    if len(parts) == 1 and days:
+        january, rest = np.ones(1), [days[0].numbers]
+        yield Clock(parts + days, partial(dates.compose_dates, parts[0].numbers, january, rest))
     if len(parts) > 1 and _are_whole_within(parts[1].numbers, 1, 12):
         years, months, *rest = (column.numbers for column in parts)
         with np.errstate(invalid="ignore"):
@@ -229,7 +167,11 @@ def _find_unnamed_parts(columns: list[Column]) -> list[Column]:
     if len(columns) < 3 or not has_years(columns[0]):
         return []
     months = 12 * columns[0].numbers + columns[1].numbers
-    if len(months) < _EXAMPLES or not _keeps_direction(months) or np.ptp(columns[1].numbers) < 11:
+    if (
+        len(months) < _ENOUGH_ROWS
+        or not _keeps_direction(months)
+        or np.ptp(columns[1].numbers) < 11
+    ):
         return []
     has_days = not np.diff(months).all() and _are_whole_within(columns[2].numbers, 1, 31)
     return columns[: 2 + has_days]

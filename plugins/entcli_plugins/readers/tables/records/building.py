@@ -8,8 +8,12 @@ import numpy as np
 from entcli import Array, DataError, Scope, Series, SeriesBatch
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Column, Frame, Selection
-from entcli_plugins.readers.tables.marks import check_leading_rows, read_values
-from entcli_plugins.readers.tables.roles import Roles, assign_roles, find_events
+from entcli_plugins.readers.tables.marks import read_values
+from entcli_plugins.readers.tables.records.leading_rows import (
+    check_leading_rows,
+    take_empatica_heading,
+)
+from entcli_plugins.readers.tables.records.roles import Roles, assign_roles, find_events
 
 
 class _Part(NamedTuple):
@@ -23,8 +27,10 @@ class _Part(NamedTuple):
 def make_records(frame: Frame, choice: Choice) -> Iterator[Series | SeriesBatch]:
     if not len(frame.places):
         raise DataError("it has no rows of values; check the file")
+    if choice.skip != 0:
+        frame = take_empatica_heading(frame)
     if len(frame.columns) > 1 or choice.rows or choice.flatten:
-        from entcli_plugins.readers.tables import shapes
+        from entcli_plugins.readers.tables.records import shapes
 
         if choice.rows:
             batch = shapes.take_rows(frame, choice)
@@ -78,7 +84,7 @@ def _part_rows(
     frame: Frame, roles: Roles, values: dict[Column, Array]
 ) -> tuple[list[_Part], set[Column]]:
     """The records of a long table, and the columns that label them, which may be among `values`."""
-    from entcli_plugins.readers.tables.labels import Groups, make_labels
+    from entcli_plugins.readers.tables.records.labels import Groups, make_labels
 
     groups, names = Groups.of(roles.groups), frame.name_columns()
     constant = [column for column, array in values.items() if groups.share_number(array)]
@@ -103,7 +109,7 @@ def _select_rows(
 ) -> list[Selection]:
     if roles.time is None:
         return [Selection(part.rows) for part in parts]
-    from entcli_plugins.readers.tables.axis import Axis
+    from entcli_plugins.readers.tables.timing.axis import Axis
 
     axis = Axis(frame, roles.time, roles.groups, [*roles.others, *values])
     names = frame.name_columns()

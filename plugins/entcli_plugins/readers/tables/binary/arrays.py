@@ -58,7 +58,7 @@ def read_matrix(name: str, array: Array, choice: Choice, what: str) -> tuple[Fra
     if choice.rows:
         array, choice = array.T, choice._replace(rows=False, by_column=True)
     elif not choice.settles_shape:
-        from entcli_plugins.readers.tables.shapes import check_orientation
+        from entcli_plugins.readers.tables.records.shapes import check_orientation
 
         check_orientation(len(array), array.shape[1], what)
     return make_frame(name, [("", column) for column in array.T], choice), choice

@@ -1,0 +1,1 @@
+"""From the formats that are not text to typed columns."""

@@ -1,0 +1,128 @@
+"""One column of times or dates: whether it is one, and its values in seconds."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from entcli import Array, DataError
+from entcli_plugins.readers.tables.cells import is_missing
+from entcli_plugins.readers.tables.choice import Choice
+from entcli_plugins.readers.tables.frame import Column, Frame
+from entcli_plugins.readers.tables.timing import dates
+
+_TIME_NAME = (
+    r"(?i)(?P<stem>t|(elapsed|rel(ative)?)?[ _]?time|.*time[ _]?stamps?(_start|_end)?|"
+    r"unix[ _]?(time)?|(decimal[ _]?)?date([ _/]?time)?|datum|zeit|temps|(milli)?sec(ond)?s?|"
+    r"(decimal[ _]?)?year|yr|sample( ?#)?|index)"
+    r"([ _.]*[(\[]?(?P<unit>[mµμun]?s|m?secs?|seconds|min|h|hours|d|days|utc|unix)[)\]]?)?"
+)
+# Each unit as a fraction of seconds, since dividing by 1000 is exact where 0.001 is not.
+_UNITS = {
+    **dict.fromkeys(["s", "sec", "secs", "seconds"], (1, 1)),
+    **dict.fromkeys(["ms", "msec", "msecs", "millisec", "milliseconds"], (1, 10**3)),
+    **dict.fromkeys(["us", "µs", "μs"], (1, 10**6)),
+    "ns": (1, 10**9),
+    "min": (60, 1),
+    **dict.fromkeys(["h", "hours"], (3600, 1)),
+    **dict.fromkeys(["d", "days"], (dates.DAY, 1)),
+}
+# Excel and MATLAB count days: their number for 1970, and those for about 1955 and 2100.
+_DAY_COUNTS = ((25569, 20000, 73000), (719529, 714000, 767000))
+_YEAR_DOT_MONTH = r"[12]\d{3}\.(0[1-9]|1[0-2]?)"
+_EXAMPLES = 20
+
+
+def read_times(frame: Frame, column: Column, choice: Choice) -> Array:
+    if column.is_time:
+        return column.numbers
+    if has_dates(column):
+        return check_parsed(
+            frame, column, dates.parse_dates(list(column.texts), choice.dates, frame.locate)
+        )
+    if has_clock_times(column):
+        seconds = check_parsed(frame, column, dates.parse_clocks(list(column.texts)))
+        return dates.unwrap_clock(seconds, column.examples[0].count(":") == 1)
+    if not column.is_numeric:
+        name = frame.name_columns()[column]
+        raise DataError(f"column {name} holds no times; write dates as 2020-01-31")
+    unit = find_unit(column)
+    if not unit and (decoded := _decode(column)) is not None:
+        return decoded
+    numerator, denominator = unit or (1, find_unix_unit(column.numbers))
+    if numerator == denominator:
+        return column.numbers
+    with np.errstate(over="ignore"):
+        return column.numbers * numerator / denominator
+
+
+def check_parsed(frame: Frame, column: Column, seconds: Array) -> Array:
+    """A row with something else for its date, such as Total, is no part of the series."""
+    for row in np.flatnonzero(np.isnan(seconds)).tolist():
+        if not is_missing(cell := column.texts[row]):
+            raise DataError(
+                f"{frame.locate(row)}: {cell[:40]!r} is no time like those above it; mend or "
+                "remove that row, or type `numbers --time none` to read the rows as they stand"
+            )
+    return seconds
+
+
+def _decode(column: Column) -> Array | None:
+    """Seconds for numbers that only look like a count: 45000 or 1871.12 for a date, 235959."""
+    known = column.numbers[np.isfinite(column.numbers)]
+    if len(known) < 3:
+        return None
+    if column.name.lower().startswith("dat"):
+        for epoch, low, high in _DAY_COUNTS:
+            if low < known.min() and known.max() < high:
+                return ((column.numbers - epoch) * dates.DAY).round(3)
+        if len(known) > 12 and all(re.fullmatch(_YEAR_DOT_MONTH, x) for x in column.examples):
+            with np.errstate(invalid="ignore"):
+                return dates.compose_dates(column.numbers // 1, (column.numbers % 1 * 100).round())
+    # The digits of a clock skip from 59 to 00, again and again.
+    first = known[:1000]
+    if np.ptp(first // 100) > 1 and known.max() < 240000 and (first % 100 < 60).all():
+        with np.errstate(invalid="ignore"):
+            hundreds = column.numbers // 100
+            seconds = column.numbers - 40 * hundreds - 2400 * (hundreds // 100)
+        if len(set(np.diff(seconds[:1000]).round(6))) < len(set(np.diff(first).round(6))):
+            return dates.unwrap_clock(seconds, False)
+    return None
+
+
+def match_time_name(column: Column) -> re.Match[str] | None:
+    """Its `stem` and its `unit`, if it is named like a time."""
+    return re.fullmatch(_TIME_NAME, column.name.strip("'"))
+
+
+def find_unit(column: Column) -> tuple[int, int] | None:
+    name = match_time_name(column)
+    stated = column.unit or (name["unit"] or name["stem"] if name else "")
+    return _UNITS.get(stated.lower())
+
+
+def find_unix_unit(times: Array) -> int:
+    """How many make a second. Since 1973 each unit has had numbers of its own size."""
+    size = np.fmin.reduce(times[times > 0][:1000], initial=np.nan)
+    return next((unit for unit in (10**9, 10**6, 10**3) if size >= 1e8 * unit), 1)
+
+
+def _has_only(column: Column, test: Callable[[str], bool]) -> bool:
+    """Whether its cells are text that passes the test, but for a slip."""
+    if column.is_numeric or column.is_time:
+        return False
+    examples = column.examples[:_EXAMPLES]
+    return sum(map(test, examples)) > 0.7 * len(examples)
+
+
+def has_clock_times(column: Column) -> bool:
+    return _has_only(column, dates.is_clock)
+
+
+def has_dates(column: Column) -> bool:
+    if not column.is_numeric:
+        return column.is_time or _has_only(column, dates.is_date)
+    # 19580329 is a date only if its column says so.
+    if not column.name.lower().startswith(("dat", "time", "yyyy")) or find_unit(column):
+        return False
+    return bool(column.examples) and all(map(dates.is_date, column.examples))
