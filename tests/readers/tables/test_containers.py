@@ -82,8 +82,9 @@ def test_sheets(cli, tmp_path):
 def test_an_error_in_a_cell_is_no_number(cli, tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.write_column(0, 0, ["x", 1, 2, 3])
-        sheet.write_formula(2, 0, "=1/0", value="#DIV/0!")
+        sheet.write_column("C3", ["x", 1, 2, 3])
+        sheet.write_formula("C5", "=1/0", value="#DIV/0!")
+    assert cli("numbers", path).fails(1, "line 5")
     np.testing.assert_equal(follow_advice(cli, path), {"x": [1, NA, 3]})
 
 

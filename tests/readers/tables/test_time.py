@@ -143,6 +143,8 @@ def test_a_dropout_amid_jitter_and_packets(saved, rng, packet):
 def test_weekends_and_holidays(saved):
     days = pd.bdate_range("2020-01-01", periods=300).delete([3, 50, 51, *range(100, 105)])
     assert not count_gaps(read_at(saved, days.date, "date"))
+    with_strays = days.append(pd.to_datetime(["2020-02-02", "2020-02-03"])).sort_values()
+    assert not count_gaps(read_at(saved, with_strays.date, "date"))
     assert count_gaps(read_at(saved, days.delete(range(200, 230)).date, "date")) == 30
     for step in ("D", "W", "MS"):
         dates = pd.date_range("2020-01-01", periods=300, freq=step).delete([3, 50, 51])
@@ -193,3 +195,19 @@ def test_times_in_code(saved, name, write, step):
 def test_beats_that_slow_down_are_not_lost(saved):
     steps = np.r_[np.full(270, 0.6), np.linspace(0.6, 1.05, 30)] + NOISE / 100
     assert not count_gaps(read_at(saved, steps.cumsum()))
+
+
+@pytest.mark.parametrize(
+    ("name", "choices"), [("x", [1, 1, 1, 2]), ("x", [0, 1, 1]), ("RR", [0.3])]
+)
+def test_values_that_only_resemble_the_steps_are_no_intervals(saved, rng, name, choices):
+    times = np.r_[0:100, 130:300]
+    series = read_one(saved(write_table(f"time,{name}", times, rng.choice(choices, len(times)))))
+    assert count_gaps(series) == 30
+
+
+def test_intervals_under_any_name_with_many_breaks(saved, rng):
+    intervals = (800 + 40 * NOISE).round()
+    kept = np.flatnonzero(rng.random(300) < 0.5)
+    series = read_one(saved(write_table("time,x", intervals.cumsum()[kept], intervals[kept])))
+    assert count_gaps(series) == np.count_nonzero(np.diff(kept) > 1)

@@ -6,6 +6,7 @@ from typing import Literal
 Container = Literal["npy", "npz", "matlab", "parquet", "workbook"]
 
 _ZIP = b"PK\x03\x04"
+_WORKBOOK_PARTS = (b"xl/work", b"xl/_rels", b"xl/theme", b"xl/styles", b"opendocument.spreadsheet")
 # The compound file of Excel 97 to 2003.
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
@@ -21,7 +22,7 @@ def identify_container(head: bytes) -> Container | None:
         first_name = head[30:][: int.from_bytes(head[26:28], "little")]
         if first_name.endswith(b".npy"):
             return "npz"
-        if b"xl/" in head or b"opendocument.spreadsheet" in head[:200]:
+        if any(part in head for part in _WORKBOOK_PARTS):
             return "workbook"
     return "workbook" if head.startswith(_OLE) else None
 

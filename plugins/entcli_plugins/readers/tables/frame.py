@@ -79,6 +79,8 @@ class Frame(NamedTuple):
     place_word: str = "row"
     facts: Facts = Facts()
     prefix: str = ""
+    # If its one column holds a matrix row after row, which may be too wide to be had as columns.
+    row_length: int | None = None
 
     @property
     def has_header(self) -> bool:

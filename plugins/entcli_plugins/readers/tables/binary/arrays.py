@@ -12,6 +12,9 @@ from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.columns import make_column
 from entcli_plugins.readers.tables.frame import Frame
 
+# A table of a year a row is narrower than this.
+_WIDE = 100
+
 
 def make_frame(name: str, arrays: list[tuple[str, Array]], choice: Choice) -> Frame:
     """A table of named arrays of one length, such as the columns of a data frame."""
@@ -50,14 +53,18 @@ def read_parquet(file: Input, choice: Choice) -> Frame:
 
 
 def read_matrix(name: str, array: Array, choice: Choice, what: str) -> tuple[Frame, Choice]:
-    """Its table, and what remains of the choice, since a matrix is turned here at no cost."""
+    """Its table, and what remains of the choice: a vector is one series, however it lies."""
     if array.dtype.names:
         return make_frame(name, [(x, array[x].ravel()) for x in array.dtype.names], choice), choice
     if array.ndim == 1 or len(array) == 1:
         return make_frame(name, [("", array.ravel())], choice), choice._replace(rows=False)
-    if choice.rows:
-        array, choice = array.T, choice._replace(rows=False, by_column=True)
-    elif not choice.settles_shape:
+    if (choice.rows or (choice.flatten and array.shape[1] > _WIDE)) and not choice.columns:
+        values = array[choice.skip :].ravel()
+        frame = Frame(
+            name, [make_column("", values, choice.missing)], range(1, len(values) + 1), "value"
+        )
+        return frame._replace(row_length=array.shape[1]), choice
+    if not choice.settles_shape:
         from entcli_plugins.readers.tables.records.shapes import check_orientation
 
         check_orientation(len(array), array.shape[1], what)

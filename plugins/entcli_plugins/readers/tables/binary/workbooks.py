@@ -20,11 +20,7 @@ def read_workbook(file: Input, wanted: list[str] | None, hints: Hints) -> list[F
         calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.read())) as book,
     ):
         names = [_find(each, book.sheet_names) for each in wanted or ()] or book.sheet_names
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(False, preserve_errors=True)
-            for name in names
-        }
-    lines = {name: ["\t".join(map(_write, row)) for row in rows] for name, rows in sheets.items()}
+        lines = {name: _write_lines(book.get_sheet_by_name(name)) for name in names}
     tables = names if wanted else [name for name in names if is_table(lines[name])]
     if not tables:
         raise DataError(
@@ -36,7 +32,7 @@ def read_workbook(file: Input, wanted: list[str] | None, hints: Hints) -> list[F
     for name in tables:
         prefix = f"{name}:" * (len(tables) > 1)
         # A sheet of one column may be a CSV file that was opened with the wrong separator.
-        separator = "\t" if lines[name] and "\t" in lines[name][0] else None
+        separator = "\t" if any("\t" in line for line in lines[name]) else None
         with name_table_in_errors(prefix):
             frame = read_text(
                 file.name, "\n".join(lines[name]), hints._replace(separator=separator)
@@ -51,6 +47,12 @@ def _find(wanted: str, names: list[str]) -> str:
     if wanted.lower() not in spellings:
         raise DataError(f"it has no sheet {wanted!r}; choose among {', '.join(names)}")
     return spellings[wanted.lower()]
+
+
+def _write_lines(sheet: Any) -> list[str]:
+    """A line for each row, so that they keep their numbers, but no empty columns at the left."""
+    rows = sheet.to_python(preserve_errors=True)
+    return [""] * (sheet.start or (0, 0))[0] + ["\t".join(map(_write, row)) for row in rows]
 
 
 def _write(cell: Any) -> str:

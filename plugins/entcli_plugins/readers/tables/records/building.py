@@ -27,13 +27,14 @@ class _Part(NamedTuple):
 def make_records(frame: Frame, choice: Choice) -> Iterator[Series | SeriesBatch]:
     if not len(frame.places):
         raise DataError("it has no rows of values; check the file")
-    if choice.skip != 0:
+    if choice.skip != 0 and not choice.rows:
         frame = take_empatica_heading(frame)
     if len(frame.columns) > 1 or choice.rows or choice.flatten:
         from entcli_plugins.readers.tables.records import shapes
 
         if choice.rows:
             batch = shapes.take_rows(frame, choice)
+            choice = choice if choice.makes_time else choice._replace(rate=frame.facts.rate)
             yield from (choice.add_time_axis(x) for x in batch) if choice.makes_time else [batch]
             return
         if choice.flatten:

@@ -36,16 +36,15 @@ def assign_roles(frame: Frame, choice: Choice) -> Roles:
     # A separator at the end of each line makes a column with no name and no values.
     free = [x for x in frame.columns if x not in (*groups, beats) and (x.name or x.examples)]
     signals = [column for column in free if not _is_bookkeeping(frame, column)]
-    clock, timers = _find_clock(frame, choice, signals, chosen)
+    with np.errstate(all="ignore"):
+        clock, timers = _find_clock(frame, choice, signals, chosen)
     numeric = [column for column in signals if column.is_numeric and column not in timers]
     filled = [column for column in numeric if column.examples] or numeric
     values = chosen or [column for column in filled if not _counts_rows(frame, column)] or filled
     if not values:
         raise DataError("it has no column of numbers; check the file, or name a --column")
     used = {*values, *(clock.columns if clock else ())}
-    time = clock.read() if clock else _count_time(frame) if choice.time != NONE else None
-    if time is not None and frame.facts.start:
-        time = time + frame.facts.start
+    time = None if choice.time == NONE else _read_time(frame, clock)
     others = [column for column in free if column not in used]
     return Roles(values, time, beats, groups, others)
 
@@ -128,6 +127,18 @@ def _find_clock(
     further = {x for clock in clocks[1:] for x in clock.columns if is_only_a_clock(x)}
     timers = {*clocks[0].columns}
     return clocks[0], timers | further if numeric - timers - further else timers
+
+
+@np.errstate(all="ignore")
+def _read_time(frame: Frame, clock: "Clock | None") -> Array | None:
+    time = clock.read() if clock else _count_time(frame)
+    if time is None:
+        return None
+    if np.isinf(time).any():
+        raise DataError(
+            f"{frame.locate(int(np.isinf(time).argmax()))}: its time is infinite; mend it"
+        )
+    return time + frame.facts.start if frame.facts.start else time
 
 
 def _count_time(frame: Frame) -> Array | None:

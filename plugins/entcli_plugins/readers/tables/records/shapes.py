@@ -1,5 +1,7 @@
 """Tables whose series do not run down the columns: a record a row, or a year a row."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from entcli import Array, DataError, Scope, SeriesBatch
@@ -41,7 +43,7 @@ def flatten(frame: Frame, choice: Choice) -> Frame:
     timers = [year, frame.find(choice.time) if choice.time not in (None, NONE) else None]
     spread = chosen or months or [x for x in _find_numeric(frame) if x not in (*timers, *groups)]
     values = _stack(frame, spread, choice).ravel()
-    length = len(values) if year else _find_end(values[np.newaxis])[0]
+    length = len(values) if year else _find_end(values[np.newaxis])[0] or len(values)
 
     def repeat(cells: Array) -> Array:
         return np.repeat(cells, len(spread))[:length]
@@ -53,9 +55,9 @@ def flatten(frame: Frame, choice: Choice) -> Frame:
 
         seconds = compose_dates(year.numbers[:, np.newaxis], np.arange(1, _MONTHS + 1))
         columns.append(ArrayColumn("time", seconds.ravel().astype("M8[s]")))
-    used = {*spread, *groups, *timers}
+    used = {*spread, *groups, year}
     frame.note_left_out(column for column in frame.columns if column not in used and not chosen)
-    return frame._replace(columns=columns, places=repeat(np.array(frame.places)))
+    return frame._replace(columns=columns, places=_repeat_places(frame, len(spread))[:length])
 
 
 def take_rows(frame: Frame, choice: Choice) -> SeriesBatch:
@@ -66,12 +68,12 @@ def take_rows(frame: Frame, choice: Choice) -> SeriesBatch:
     naming = _find_identifiers(frame, choice)
     spread = list(map(frame.find, choice.columns or ()))
     spread = spread or [column for column in _find_numeric(frame) if column not in naming]
-    matrix = _stack(frame, spread, choice)
+    matrix = _stack(frame, spread, choice).reshape(-1, frame.row_length or len(spread))
     keys = naming if choice.group else naming[:1]
     cells = [column.texts for column in keys] or [np.arange(1, len(matrix) + 1).astype(str)]
     records = [frame.prefix + ":".join(row) for row in zip(*cells, strict=True)]
     labels = make_labels((names[x], x.texts) for x in naming if x.name or x not in keys)
-    starts = np.arange(len(matrix)) * len(spread)
+    starts = np.arange(len(matrix)) * matrix.shape[1]
     return SeriesBatch(
         values=matrix.ravel(),
         starts=starts,
@@ -121,9 +123,13 @@ def _stack(frame: Frame, columns: list[Column], choice: Choice) -> Array:
     if not columns:
         raise DataError("it has no column of numbers; check the file, or name a --column")
     matrix = np.column_stack([column.numbers for column in columns])
-    whole = frame._replace(places=np.repeat(frame.places, len(columns)))
+    whole = frame._replace(places=_repeat_places(frame, len(columns)))
     (values,) = read_values(whole, [ArrayColumn("", matrix.ravel())], choice)
     return values.reshape(matrix.shape)
+
+
+def _repeat_places(frame: Frame, times: int) -> Sequence[int] | Array:
+    return np.repeat(frame.places, times) if times > 1 else frame.places
 
 
 def _find_end(matrix: Array) -> Array:

@@ -26,9 +26,12 @@ def read_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list
     numeric = [i for i, cells in enumerate(layout.sample) if _are_plain_numbers(cells, layout)]
     if not numeric or layout.hints.row_pattern:
         return None
+    # polars would crash on a quote that is never closed.
+    if layout.is_quoted and _read_bytes(source).count(b'"') % 2:
+        return None
     try:
         frame = _read_csv(source, layout, numeric)
-    except pl.exceptions.PolarsError:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
     if frame.select(pl.all_horizontal(pl.nth(numeric).is_null()).any()).item():
         whole = _read_bytes(source)
@@ -64,6 +67,7 @@ def _read_csv(
         columns=wanted,
         skip_lines=layout.first_row,
         separator=layout.separator,
+        quote_char='"' if layout.is_quoted else None,
         decimal_comma=layout.notation.decimal == ",",
         schema={str(column): kinds.get(column, pl.String) for column in range(layout.width)},
         null_values={str(i): _find_missing_word(layout.sample[i], layout) for i in numeric},

@@ -45,6 +45,7 @@ class Layout(NamedTuple):
     """`first_row` is the index of the first line of values. `sample` has each column's first."""
 
     separator: str
+    is_quoted: bool
     notation: Notation
     heading: Heading
     first_row: int
@@ -86,7 +87,8 @@ def decide_layout(lines: list[str], hints: Hints) -> Layout:
     values = [cells for index, cells in rows.items() if index >= first_row]
     sample = list(islice(chain(zip_longest(*values, fillvalue=""), [()] * width), width))
     notation = Notation.detect(chain.from_iterable(sample), hints.decimal, hints.missing)
-    return Layout(separator, notation, heading, first_row, sample, hints)
+    is_quoted = any('"' in line for index, line in kept.items() if index >= first_row)
+    return Layout(separator, is_quoted, notation, heading, first_row, sample, hints)
 
 
 def _take_content(lines: list[str], start: int, stop: int) -> dict[int, str]:

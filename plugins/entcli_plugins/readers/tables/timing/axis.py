@@ -37,6 +37,7 @@ class Axis:
         self._done: Counter[str] = Counter()
         self._first_restart = ""
 
+    @np.errstate(all="ignore")
     def lay_out(self, rows: Array | slice, values: dict[str, Array], choice: Choice) -> Selection:
         """The record that has these rows of the table, whose `values` are given by name."""
         if is_steady(self._time[rows]):
@@ -56,10 +57,11 @@ class Axis:
         gaps, are_breaks = count_gaps(time, series, bool(choice.rr))
         if not gaps.any():
             return Selection(rows, time)
-        self._done["breaks" if are_breaks else "samples"] += int(gaps.sum())
-        return Selection(
-            rows, *make_room(time, gaps, len(values), lambda row: self._frame.locate(indices[row]))
+        time, places = make_room(
+            time, gaps, len(values), lambda row: self._frame.locate(indices[row])
         )
+        self._done["breaks" if are_breaks else "samples"] += len(time) - len(places)
+        return Selection(rows, time, places)
 
     def report(self) -> None:
         name, done = self._frame.name, self._done

@@ -147,8 +147,7 @@ def _join_calendar(frame: Frame, columns: list[Column]) -> Iterator[Clock]:
         yield Clock(parts + days, partial(dates.compose_dates, parts[0].numbers, january, rest))
     if len(parts) > 1 and _are_whole_within(parts[1].numbers, 1, 12):
         years, months, *rest = (column.numbers for column in parts)
-        with np.errstate(invalid="ignore"):
-            decimal = [x for x in numeric[:5] if x not in parts and (x.numbers // 1 == years).all()]
+        decimal = [x for x in numeric[:5] if x not in parts and (x.numbers // 1 == years).all()]
         yield Clock(parts + decimal, partial(dates.compose_dates, years, months, rest))
 
 

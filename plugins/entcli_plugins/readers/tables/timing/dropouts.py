@@ -13,6 +13,7 @@ from entcli import Array
 _DAY = 86400
 # The markets of China and Japan close for up to so many working days.
 _LONGEST_HOLIDAY = 7
+_SAMPLE = 10_000
 _BLOCKS = 16
 _LARGEST_PACKET = 512
 # In seconds, from one sample of a packet to the next.
@@ -25,7 +26,7 @@ def count_lost_samples(steps: Array) -> Array:
     if len(steps) < 3 or steps.max() < 1.5 * steps.min() or (steps < 0).mean() > 0.25:
         return np.zeros(len(steps))
     usual = float(np.median(steps))
-    if usual == _DAY and (steps > 0).all() and (lost := _count_working_days(steps)) is not None:
+    if abs(usual - _DAY) < 3600 and (lost := _count_working_days(steps)) is not None:
         return lost
     clock = _fit_grid(steps, usual) or _fit_unsteady_clock(steps)
     if clock is None:
@@ -38,26 +39,36 @@ def count_lost_samples(steps: Array) -> Array:
 
 def find_breaks(steps: Array, values: Array, name: str, are_intervals: bool) -> Array | None:
     """Whether beats are missing in each step; None unless the values are the intervals."""
-    known = values[values > 0][:10_000]
-    forward = steps[steps > 0][:10_000]
-    if len(known) < 3 or len(forward) < 2:
+    first = values[:_SAMPLE]
+    known, forward = first[first > 0], steps[:_SAMPLE][steps[:_SAMPLE] > 0]
+    if min(len(known), len(forward)) < 2 or 20 * np.count_nonzero(first <= 0) > len(first):
         return None
     # Either may be in seconds or in milliseconds.
     ratio = np.median(forward) / np.median(known)
-    scale = next((each for each in (1, 1e-3, 1e3) if 0.5 < ratio / each < 3), None)
+    scale = next((each for each in (1, 1e-3, 1e3) if 0.5 < ratio / each < 20), None)
     if scale is None:
         return None
     intervals, usual = values * scale, np.median(known) * scale
-    spread = np.median(np.abs(np.diff(known))) * scale or np.std(known) * scale
     # A row may have the time of the beat that closes its interval, or of the one that opens it.
     for own in (intervals[1:], intervals[:-1]):
-        if np.mean(np.abs(steps - own) < min(spread / 4, usual / 20)) > 0.5 and np.ptp(forward) > 0:
+        if _follow(steps[:_SAMPLE], own[:_SAMPLE], min(np.std(known) * scale / 4, usual / 100)):
             return steps - own > usual / 2
     if not (are_intervals or re.search(_INTERVAL_NAME, name)):
         return None
     # These are times of arrival, which are late by up to the step from packet to packet.
-    tolerance = 1.5 * max(usual, np.median(forward))
-    return _measure_excess(steps, np.nan_to_num(intervals[1:], nan=usual)) > tolerance
+    expected = np.nan_to_num(intervals[1:], nan=usual)
+    breaks = _measure_excess(steps, expected) > 1.5 * max(usual, np.median(forward))
+    # A rate of breathing is called RR too, but it does not add up to the time.
+    adds_up = 0.7 < steps[~breaks].sum() / expected[~breaks].sum() < 1.4
+    return breaks if adds_up or are_intervals else None
+
+
+def _follow(steps: Array, intervals: Array, tolerance: float) -> bool:
+    """Whether many steps equal the intervals, and not just where both have one common value."""
+    equal = steps[np.abs(steps - intervals) < tolerance]
+    if len(equal) <= 0.3 * len(steps):
+        return False
+    return bool(np.mean(np.abs(equal - np.median(equal)) > tolerance) > 0.2)
 
 
 def _measure_excess(steps: Array, expected: Array) -> Array:
@@ -115,7 +126,7 @@ def _count_working_days(steps: Array) -> Array | None:
     """Those that are missing, beyond holidays; None unless the table passes over weekends."""
     days = np.rint(np.r_[0, steps.cumsum()] / _DAY).astype(np.int64)
     counts = np.bincount(days % 7, minlength=7)
-    is_working = 4 * counts > counts.max()
+    is_working = (counts > 0) & (counts + 1 > 0.6 * counts.max())
     if is_working.all() or is_working.sum() < 4:
         return None
     before = np.r_[0, is_working.cumsum()]

@@ -48,12 +48,11 @@ def count_gaps(time: Array, series: dict[str, Array], are_intervals: bool) -> tu
     steps = np.diff(_fill_in(time))
     if not np.isfinite(steps).all() or not len(steps):
         return np.zeros(len(steps)), False
-    with np.errstate(all="ignore"):
-        for name, values in series.items():
-            if (breaks := find_breaks(steps, values, name, are_intervals)) is not None:
-                # The file may mark a break by a gap of its own.
-                return breaks & ~np.isnan(values[1:] + values[:-1]), True
-        return count_lost_samples(steps), False
+    for name, values in series.items():
+        if (breaks := find_breaks(steps, values, name, are_intervals)) is not None:
+            # The file may mark a break by a gap of its own.
+            return breaks & ~np.isnan(values[1:] + values[:-1]), True
+    return count_lost_samples(steps), False
 
 
 def make_room(

@@ -52,8 +52,7 @@ def read_times(frame: Frame, column: Column, choice: Choice) -> Array:
     numerator, denominator = unit or (1, find_unix_unit(column.numbers))
     if numerator == denominator:
         return column.numbers
-    with np.errstate(over="ignore"):
-        return column.numbers * numerator / denominator
+    return column.numbers * numerator / denominator
 
 
 def check_parsed(frame: Frame, column: Column, seconds: Array) -> Array:
@@ -77,14 +76,12 @@ def _decode(column: Column) -> Array | None:
             if low < known.min() and known.max() < high:
                 return ((column.numbers - epoch) * dates.DAY).round(3)
         if len(known) > 12 and all(re.fullmatch(_YEAR_DOT_MONTH, x) for x in column.examples):
-            with np.errstate(invalid="ignore"):
-                return dates.compose_dates(column.numbers // 1, (column.numbers % 1 * 100).round())
+            return dates.compose_dates(column.numbers // 1, (column.numbers % 1 * 100).round())
     # The digits of a clock skip from 59 to 00, again and again.
     first = known[:1000]
     if np.ptp(first // 100) > 1 and known.max() < 240000 and (first % 100 < 60).all():
-        with np.errstate(invalid="ignore"):
-            hundreds = column.numbers // 100
-            seconds = column.numbers - 40 * hundreds - 2400 * (hundreds // 100)
+        hundreds = column.numbers // 100
+        seconds = column.numbers - 40 * hundreds - 2400 * (hundreds // 100)
         if len(set(np.diff(seconds[:1000]).round(6))) < len(set(np.diff(first).round(6))):
             return dates.unwrap_clock(seconds, False)
     return None
