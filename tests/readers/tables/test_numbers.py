@@ -59,6 +59,7 @@ def test_a_header_longer_than_the_sample(saved):
             {"x": [1234.5, -2e3], "y": [1234, 2e3]},
         ),
         ("price\n1,234.5\n2,345.5\n", {"price": [1234.5, 2345.5]}),
+        ("1,234.5\n1,034.5\n", {"input": [1234.5, 1034.5]}),
         ("1,234.5\n987.5\n", {"input": [1234.5, 987.5]}),
         ("1,234.5\n2,345.5\n", {"1": [1, 2], "2": [234.5, 345.5]}),
         ("a,b\n1.5%,$2\n3 %,-$4\n", AB),
@@ -86,6 +87,9 @@ def test_a_header_longer_than_the_sample(saved):
         ("0,1,2\n1.5,2,3\n", {"0": [1.5], "1": [2], "2": [3]}),
         ("Made up, in May\nUnits: none\na,b\n1.5,2\n3,-4\n", AB),
         ("#a b\n#mV m/s\n1.5 2\n3 -4\n", AB),
+        ("My study\nV,RR\n20,420\n89,329\n", {"V": [20, 89], "RR": [420, 329]}),
+        ("My study\nt V m\n0 1 2\n1 3 4\n", {"V": [1, 3], "m": [2, 4]}),
+        ("Subject: 5\n1 2\n3 4\n", {"1": [1, 3], "2": [2, 4]}),
         ("a,b,event\n1.5,2\n,,blink\n3,-4\n", AB),
         ("time,x,note\n0,1,\n.5,,go\n1,2,\n2,3,\n3,4,\n", {"x": [1, 2, 3, 4]}),
         ("x,note\n1,\n,lead off\n2,\n", {"x": [1, NA, 2]}),
@@ -165,6 +169,14 @@ def test_the_engines_agree(saved, monkeypatch, rng, separator):
     monkeypatch.delattr("entcli_plugins.readers.tables.text.reading.read_carefully")
     np.testing.assert_equal(read(path), careful)
     assert list(careful)[::3] == ["007:a", "7:a", "1e1:a"]
+
+
+def test_a_long_heading_and_a_long_skip(saved):
+    path = saved(
+        "A remark that says little\n" * 600 + write_table("a,b", range(30_000), range(30_000))
+    )
+    assert read(path)["b"] == list(range(30_000))
+    assert read(path, skip=20_601, column="2")["b"] == list(range(20_000, 30_000))
 
 
 def test_a_small_file_needs_no_heavy_library(shell, saved):

@@ -34,7 +34,7 @@ class Groups(NamedTuple):
 
     def share(self, column: Column) -> bool:
         """Whether the rows of each record agree in this column."""
-        return bool(column.examples) and self._agree(column.texts)
+        return 0 < len(set(column.examples)) <= len(self.members) and self._agree(column.texts)
 
     def share_number(self, values: Array) -> bool:
         """The same for numbers. In records of a row or two, agreeing means nothing."""

@@ -58,9 +58,12 @@ def find_first_row(rows: dict[int, list[str]], width: int) -> int:
 
 def find_heading(above: list[list[str]], width: int) -> Heading:
     """The lowest of the fullest lines of names, and any row of units under it."""
-    fitted = (_fit_names(cells, width) for cells in above if not _is_rule(cells))
+    fitted = (
+        _fit_names(cells, width) for cells in above if not (_is_rule(cells) or _is_setting(cells))
+    )
     lines = [cells for cells in fitted if cells]
-    units = lines.pop() if len(lines) > 1 and _are_units(lines[-1]) else []
+    has_units = len(lines) > 1 and _are_units(lines[-1]) and (lines[-2][0] or not lines[-1][0])
+    units = lines.pop() if has_units else []
     names = max(lines[::-1], key=lambda cells: len(set(find_words(cells))), default=None)
     if not names or (width > 1 and len(set(names) - {""}) < _count_names_needed(names)):
         return Heading([], [])
@@ -109,6 +112,11 @@ def _counts_from(cells: list[str], *starts: int) -> bool:
     return bool(cells) and list(map(str.strip, cells)) in counts
 
 
+def _is_setting(cells: list[str]) -> bool:
+    """Whether it is a line such as `Rate: 250`."""
+    return cells[0].rstrip().endswith(("=", ":")) and any(map(is_meant_as_number, cells[1:]))
+
+
 def _is_rule(cells: list[str]) -> bool:
     """Whether it is a line drawn under the header, or a row of units that are all dashes."""
     line = "".join(cells)
@@ -123,7 +131,8 @@ def _is_heading(cells: list[str], numeric_cells: list[str]) -> bool:
         return cells[0].strip()[:1].isalpha() and not is_missing(cells[0]) and not any(cells[1:])
     # A damaged number must not pass for a header, and be lost without a word.
     numbers = sum(map(is_meant_as_number, numeric_cells))
-    is_setting = cells[0].rstrip().endswith(("=", ":"))
-    if words == cells[:1] and (is_setting or (numbers > 2 and _counts_from(cells[1:], 0, 1))):
+    if words == cells[:1] and (
+        _is_setting(cells) or (numbers > 2 and _counts_from(cells[1:], 0, 1))
+    ):
         return True
     return numbers < len(words) and not all(re.fullmatch(_DAMAGED, word) for word in words)

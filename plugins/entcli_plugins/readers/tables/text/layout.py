@@ -15,6 +15,7 @@ from entcli_plugins.readers.tables.cells import (
     find_words,
     is_comment,
     is_meant_as_number,
+    is_table,
     split_rows,
 )
 from entcli_plugins.readers.tables.notation import Notation
@@ -59,8 +60,11 @@ class Layout(NamedTuple):
 
 def decide_layout(lines: list[str], hints: Hints) -> Layout:
     kept = _take_content(lines, hints.skip, len(lines))
-    separator = hints.separator or detect_separator(list(kept.values()), hints.decimal)
-    content = _take_content(lines, 0, hints.skip) | kept
+    skipped = _take_content(lines, 0, hints.skip)
+    # A header shows what a comma is, even if it is among the lines that are skipped.
+    worded = [line for line in skipped.values() if line[0].isalpha() and not hints.heading]
+    separator = hints.separator or detect_separator([*worded[-1:], *kept.values()], hints.decimal)
+    content = skipped | kept
     rows = {
         index: cells
         for index, cells in zip(content, split_rows(content.values(), separator), strict=True)
@@ -77,10 +81,8 @@ def decide_layout(lines: list[str], hints: Hints) -> Layout:
         for index, cells in rows.items()
         if index < first_row and (index >= hints.skip or 2 * len(find_words(cells)) > len(cells))
     ]
-    if separator != WHITE_SPACE and width > 1 and len(above) == 1 and _is_names(above[0]):
-        # Rows may stop short of the last columns, such as one for events.
-        filled = sum(map(bool, map(str.strip, above[0])))
-        width = max(width, len(above[0])) if filled > width else width
+    if separator != WHITE_SPACE and width > 1 and len(above) == 1:
+        width = _widen_to_header(above[0], width)
     heading = hints.heading or find_heading(above, width)
     if not heading.names and not hints.heading:
         heading = _find_commented_heading(lines[:first_row], separator, width)
@@ -95,7 +97,10 @@ def _take_content(lines: list[str], start: int, stop: int) -> dict[int, str]:
     """The first lines in this span that are neither empty nor comments, by their index."""
     numbered = enumerate(lines[start:stop], start)
     filled = ((index, line) for index, line in numbered if line.strip() and not is_comment(line))
-    return dict(islice(filled, _MOST_LINES))
+    first = dict(islice(filled, _MOST_LINES))
+    # A heading may be longer than that, and the rows of values must outnumber its lines.
+    has_rows = is_table(list(first.values())[_MOST_LINES // 4 :: 20])
+    return first if has_rows else first | dict(filled)
 
 
 def _hide_marks(cells: list[str], marks: Sequence[str]) -> list[str]:
@@ -112,6 +117,11 @@ def _count_columns(rows: list[list[str]], hints: Hints) -> int:
     # Columns of unequal length leave most rows short, but the header still has every name.
     top = rows[0]
     return len(top) if len(top) > usual and len(top) in widths and _is_names(top) else usual
+
+
+def _widen_to_header(header: list[str], width: int) -> int:
+    """Rows may all stop short of the last columns, such as one for events."""
+    return len(header) if _is_names(header) and len(find_words(header)) > width else width
 
 
 def _is_names(cells: list[str]) -> bool:

@@ -16,7 +16,11 @@ _SEPARATORS = ("\t", ";", "|", ",", WHITE_SPACE)
 _ABSENT = ";"
 _COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?%?")
 _SPACED_THOUSANDS = r"\d{1,3} \d{3},\d+"
-_PARTED_THOUSANDS = r"[-+]?[$€£]?\d{1,3}((,\d{3})*(\.\d+)?|([.\xa0\u202f]\d{3})*(,\d+)?)"
+# Under each decimal mark.
+_PARTED_THOUSANDS = {
+    ".": r"[-+]?[$€£]?\d{1,3}(,\d{3})*(\.\d+)?",
+    ",": r"[-+]?[$€£]?\d{1,3}([.\xa0\u202f]\d{3})*(,\d+)?",
+}
 
 
 def detect_separator(lines: list[str], decimal: str | None) -> str:
@@ -43,7 +47,8 @@ def _is_one_column_of_thousands(lines: list[str], numeric: list[str], decimal: s
     values = [line.strip() for line in numeric if not line.lstrip()[:1].isalpha()]
     if not any("," in line or not line.isascii() for line in values):
         return False
-    header = lines[0] if lines[0].lstrip()[:1].isalpha() else None
+    worded = (x for x in reversed(lines) if x.lstrip('" ')[:1].isalpha() and not is_missing(x))
+    header = next(worded, None)
     if all(re.fullmatch(_SPACED_THOUSANDS, line) for line in values):
         if decimal or (header and len(header.split()) == 1):
             return True
@@ -51,18 +56,16 @@ def _is_one_column_of_thousands(lines: list[str], numeric: list[str], decimal: s
             f"in {values[0]!r} the blank could part thousands or columns; type "
             "`numbers --decimal ,` for one column, or put a semicolon between two"
         )
-    if not all(re.fullmatch(_PARTED_THOUSANDS, line) for line in values):
+    patterns = [_PARTED_THOUSANDS[mark] for mark in decimal or ".,"]
+    if not any(all(re.fullmatch(pattern, line) for line in values) for pattern in patterns):
         return False
     if header:
         return "," not in header
-    mixed = [line for line in values if "," in line and "." in line]
-    differ = len({line.count(",") for line in values}) > 1
-    has_zeros = any(re.search(r"[.,]0\d\d[.,]|,0\d\d$", line) for line in mixed)
-    return (
-        not "".join(values).isascii()
-        or (differ and bool(mixed or decimal))
-        or (has_zeros and all(line.rfind(",") < line.find(".") for line in mixed))
-    )
+    if any(re.search(r"[\xa0\u202f]|,0\d\d\.", line) for line in values):
+        # No second column would be written as 034.5.
+        return True
+    has_both_marks = any("," in line and "." in line for line in values)
+    return len({line.count(",") for line in values}) > 1 and bool(has_both_marks or decimal)
 
 
 def _is_header(line: str, separator: str) -> bool:

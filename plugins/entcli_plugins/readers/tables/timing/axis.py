@@ -36,6 +36,7 @@ class Axis:
         self._frame, self._time, self._groups, self._partitions = frame, time, groups, partitions
         self._done: Counter[str] = Counter()
         self._first_restart = ""
+        self._labels: dict[str, list[Column]] = {}
 
     @np.errstate(all="ignore")
     def lay_out(self, rows: Array | slice, values: dict[str, Array], choice: Choice) -> Selection:
@@ -78,21 +79,37 @@ class Axis:
 
     def _check_parting(self, before: Array, after: Array, happening: str) -> None:
         """If a label changes wherever time fails to go on, the rows are of several recordings."""
-        for column in self._partitions:
-            # Measurements change at every row, so the labels that take turns must be text.
-            if happening == _REPEATS and (column.is_numeric or re.match(_FINER_TIME, column.name)):
-                continue
-            cells = column.texts
-            changes = np.count_nonzero(cells[1:] != cells[:-1])
-            parts = len(set(cells)) if happening == _REPEATS else changes
-            if 5 * parts <= len(cells) and (cells[before] != cells[after]).all():
+        for column in self._find_labels(happening):
+            if (column.texts[before] != column.texts[after]).all():
                 raise DataError(
                     f"{self._frame.locate(after[0])}: time {happening} for another "
                     f"{self._frame.name_columns()[column]}; type {self._advise(column)}, or else "
                     f"{AS_THEY_STAND}"
                 )
 
+    def _find_labels(self, happening: str) -> list[Column]:
+        if happening not in self._labels:
+            is_label = _takes_turns if happening == _REPEATS else _comes_in_runs
+            self._labels[happening] = list(filter(is_label, self._partitions))
+        return self._labels[happening]
+
     def _advise(self, column: Column) -> str:
         names = self._frame.name_columns()
         listed = shlex.quote(",".join(names[each] for each in [*self._groups, column]))
         return f"`numbers --group {listed}` for a record of each"
+
+
+def _takes_turns(column: Column) -> bool:
+    """Whether it is a label that may change at every row. Numbers that do so are measurements."""
+    if column.is_numeric or re.match(_FINER_TIME, column.name):
+        return False
+    return 5 * len(set(column.texts)) <= len(column.texts)
+
+
+def _comes_in_runs(column: Column) -> bool:
+    # A look at the examples spares most measurements from being read as text.
+    return _seldom_changes(np.array(column.examples)) and _seldom_changes(column.texts)
+
+
+def _seldom_changes(cells: Array) -> bool:
+    return bool(5 * np.count_nonzero(cells[1:] != cells[:-1]) <= len(cells))

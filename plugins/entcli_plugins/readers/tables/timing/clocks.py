@@ -104,7 +104,10 @@ def _rises(values: Array) -> bool:
     """Whether it never falls, but to start again as in a long table."""
     values = values[~np.isnan(values)]
     falls = values[1:] < values[:-1]
-    return bool(5 * falls.sum() <= len(values) and (values[1:][falls] <= values[:1]).all())
+    if not falls.any():
+        return True
+    mostly_rises = len(values) >= 10 and np.mean(values[1:] > values[:-1]) > 0.75
+    return bool(mostly_rises and (values[1:][falls] <= values[0]).all())
 
 
 def _runs_one_way(values: Array) -> bool:
