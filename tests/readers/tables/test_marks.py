@@ -66,7 +66,8 @@ def test_a_spike_is_data(saved, values):
 
 
 @pytest.mark.parametrize(
-    ("header", "leading"), [("", [1.6e9, 15]), ("x", [1000]), ("", [300]), ("", [25, 1.6e9])]
+    ("header", "leading"),
+    [("", [1.6e9, 15]), ("x", [1000]), ("", [300]), ("", [25, 1.6e9]), ("x", [NA, 1.6e9, 15])],
 )
 def test_leading_rows_are_asked_about(cli, saved, header, leading):
     data = RR if leading == [300] else NOISE

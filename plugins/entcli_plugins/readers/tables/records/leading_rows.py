@@ -10,14 +10,20 @@ from entcli_plugins.readers.tables.frame import Facts, Frame
 from entcli_plugins.readers.tables.marks import ENOUGH_VALUES, find_distance, find_extent
 
 _EMPATICA_RATES = (1, 4, 32, 64)
+# Three axes, and perhaps a separator at the end of each line.
+_WIDEST_EMPATICA = 4
 _MOST_LEADING_ROWS = 8
+# A first value that lies among so many others needs no closer look.
+_GLANCE = 1000
 # In ranges of the other values. An artefact among heartbeats may lie at ten.
 _FAR_FOR_A_ROW = 20
 
 
 def take_empatica_heading(frame: Frame) -> Frame:
     """The E4 writes its start and its rate as two rows of numbers, so its columns tell of them."""
-    columns = frame.columns
+    if len(frame.columns) > _WIDEST_EMPATICA:
+        return frame
+    columns = [column for column in frame.columns if column.name or column.examples]
     if len(columns) not in (1, 3) or not all(column.is_numeric for column in columns):
         return frame
     # A start that is written as a date has been taken for the header.
@@ -37,35 +43,32 @@ def take_empatica_heading(frame: Frame) -> Frame:
 
 def check_leading_rows(frame: Frame, arrays: list[Array]) -> None:
     """Refuse a table that opens with rows unlike all others."""
-    if len(frame.places) < _MOST_LEADING_ROWS + ENOUGH_VALUES or not any(
-        map(_starts_oddly, arrays)
-    ):
+    is_filled = np.any([~np.isnan(values[:_GLANCE]) for values in arrays], axis=0)
+    rows = np.flatnonzero(is_filled)[:_MOST_LEADING_ROWS]
+    if is_filled.sum() < _MOST_LEADING_ROWS + ENOUGH_VALUES:
         return
-    distances = np.max([_measure_leading_rows(values) for values in arrays], axis=0)
+    if not any(find_distance(x[rows[0]], x[rows[-1] + 1 : _GLANCE]) > 0 for x in arrays):
+        return
+    distances = np.max([_measure_distances(x[rows], x[rows[-1] + 1 :]) for x in arrays], axis=0)
     count = int((distances <= 1).argmax())
     # A series that settles from its first value comes nearer by degrees.
     ratios = distances[1:count] / distances[: max(count - 1, 0)]
     if count > 2 and ((ratios < 1) & (ratios > 1 / _FAR_FOR_A_ROW)).all():
         return
-    counts_rows = count and any(values[0] == len(values) - count for values in arrays)
+    last = int(rows[count - 1])
+    counts_rows = count and any(x[rows[0]] == len(x) - last - 1 for x in arrays)
     if counts_rows or (distances[:count] > _FAR_FOR_A_ROW).any():
         raise DataError(
-            f"the values up to {frame.locate(count - 1)} lie far from all the rest, as a device's "
-            f"header would; type `numbers --skip {frame.places[count - 1]}` to leave them out, "
+            f"the values up to {frame.locate(last)} lie far from all the rest, as a device's "
+            f"header would; type `numbers --skip {frame.places[last]}` to leave them out, "
             "or `numbers --skip 0` if they are data"
         )
 
 
-def _starts_oddly(values: Array) -> bool:
-    """A quick look, at a part of the series."""
-    return find_distance(values[0], values[_MOST_LEADING_ROWS:1000]) > 0
-
-
-def _measure_leading_rows(values: Array) -> Array:
+@np.errstate(all="ignore")
+def _measure_distances(leading: Array, rest: Array) -> Array:
     """How far each lies outside the rest, in the range of the rest."""
-    low, high = find_extent(values[_MOST_LEADING_ROWS:])
-    leading = values[:_MOST_LEADING_ROWS]
+    low, high = find_extent(rest)
     if not high > low:
         return np.zeros(len(leading))
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(np.fmax(low - leading, leading - high) / (high - low))
+    return np.nan_to_num(np.fmax(low - leading, leading - high) / (high - low))
