@@ -1,0 +1,159 @@
+"""Numbers that mark a missing value: those that are declared, and those that look it."""
+
+import math
+import re
+import shlex
+from contextlib import suppress
+
+import numpy as np
+
+from entcli import Array, DataError
+from entcli_plugins.readers.tables.choice import NONE, Choice
+from entcli_plugins.readers.tables.frame import Column, Frame
+
+_NUMBER = r"(?<![\w.])[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?![\w%]|\.\d)"
+_KEYWORDS = ("missing", "fill", "nodata", "no data", "no_data", "undef", "invalid", "default")
+_SETTING = rf"(?:missing[ _]value|fill[ _]?value|no_?data[ _]value)(?: code)?[\s:=,\"]+({_NUMBER})"
+# The limits of 16 bits, and the mark of well logs.
+_OTHER_TYPICAL = (-32768, -32767, 32767, 65535, -999.25)
+_HUGE = 1e20
+# So many values show the range of a series.
+ENOUGH_VALUES = 20
+_MOST_MARKS = 3
+
+
+def find_declared_marks(preamble: list[str]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The marks that the lines above a table state, and negative numbers that they may mean."""
+    sure: list[float] = []
+    possible: list[float] = []
+    for line in map(str.lower, preamble):
+        if any(word in line for word in _KEYWORDS):
+            numbers = list(map(float, re.findall(_NUMBER, line)))
+            sure += map(float, re.findall(_SETTING, line))
+            sure += [x for x in numbers if _is_typical(x) and not 0 < x < 999]
+            possible += [x for x in numbers if x < 0 or _is_typical(x)]
+    return tuple(sure), tuple(possible)
+
+
+def read_values(frame: Frame, columns: list[Column], choice: Choice) -> list[Array]:
+    """The columns' numbers, with gaps for the marks. What may or may not be data is refused."""
+    arrays: dict[Column, Array] = {}
+    suspects: list[tuple[Column, float]] = []
+    for column in columns:
+        values = _blank(column.numbers, _list_marks(frame, column, choice))
+        extent = find_extent(values)
+        for mark in frame.facts.outer_marks:
+            if mark in extent and find_distance(mark, values[values != mark]) > 0:
+                values = _blank(values, [mark])
+                extent = find_extent(values)
+        if infinite := [str(end) for end in extent if math.isinf(end)]:
+            row = int(np.isinf(values).argmax())
+            raise DataError(
+                f"{frame.locate(row)}: '{values[row]}' is not a finite number; mend it, or type "
+                f"{_advise(choice, infinite)} if it marks a gap"
+            )
+        if NONE not in choice.missing:
+            suspects += ((column, mark) for mark in _find_suspects(values, extent))
+        arrays[column] = values
+    if suspects:
+        raise DataError(_explain(frame, arrays, suspects, choice))
+    return [arrays[column] for column in columns]
+
+
+def _list_marks(frame: Frame, column: Column, choice: Choice) -> list[float]:
+    """Those of the file, and the user's, which are numbers or such as `speed=99`."""
+    facts = frame.facts
+    marks = [*facts.marks, *(mark for name, mark in facts.column_marks if name == column.name)]
+    for word in choice.missing:
+        name, _, number = word.rpartition("=")
+        with suppress(ValueError):
+            mark = float(number)
+            marks += [mark] if not name or frame.search(name) is column else []
+    return marks
+
+
+def _explain(
+    frame: Frame, arrays: dict[Column, Array], suspects: list[tuple[Column, float]], choice: Choice
+) -> str:
+    words = []
+    for column, mark in suspects:
+        # What marks a gap in one column may be a value in another.
+        is_shared = any(mark in x and (other, mark) not in suspects for other, x in arrays.items())
+        words.append((f"{frame.name_columns()[column]}=" if is_shared else "") + _spell(mark))
+    column, mark = suspects[0]
+    return (
+        f"{frame.locate(int((arrays[column] == mark).argmax()))}: {_spell(mark)} lies far from all "
+        f"other values, and may mark a missing one; type {_advise(choice, words)} if so, or else "
+        f"{_advise(choice, [NONE])}"
+    )
+
+
+def _find_suspects(values: Array, extent: tuple[float, float]) -> list[float]:
+    """The typical marks that stand apart at the ends of the values."""
+    if extent[0] == extent[1]:
+        return [extent[0]] if _is_typical(extent[0]) and not -99 < extent[0] < 9999 else []
+    suspects: list[float] = []
+    peeled: list[float] = []
+    # One mark may hide another, as -9999 hides -99.
+    for _ in range(_MOST_MARKS):
+        if not (typical := list(filter(_is_typical, dict.fromkeys(extent)))):
+            break
+        peeled += typical
+        values = values[~np.isin(values, typical) & ~np.isnan(values)]
+        extent = find_extent(values)
+        suspects = [mark for mark in peeled if _stands_apart(mark, values)] or suspects
+    return suspects
+
+
+def _stands_apart(mark: float, rest: Array) -> bool:
+    low, high = find_extent(rest)
+    size, distance = max(-low, high), find_distance(mark, rest)
+    if abs(mark) >= _HUGE:
+        return abs(mark) > 1e6 * size
+    if len(rest) < ENOUGH_VALUES:
+        return distance > 3 * (high - low) and abs(mark) >= 99 and (mark < 0 or mark > 5 * size)
+    # 999 ms between heartbeats, or a pulse of 99, is no mark.
+    if mark > 0:
+        return mark > 2 * size and distance > high - low
+    return low >= 0 or distance > (high - low) / 2
+
+
+def _is_typical(number: float) -> bool:
+    if not 9 < abs(number) < math.inf:
+        return False
+    digits = _spell(number)
+    is_nines = not digits.strip("-9.") and (number < 0 or number >= 99)
+    return is_nines or abs(number) >= _HUGE or number in _OTHER_TYPICAL
+
+
+def _spell(mark: float) -> str:
+    """Without the digits that single precision adds to -99.99."""
+    return f"{mark:.0f}" if mark % 1 == 0 and abs(mark) < _HUGE else f"{mark:.7g}"
+
+
+def _advise(choice: Choice, marks: list[str]) -> str:
+    listed = ",".join(dict.fromkeys([*choice.missing, *marks]))
+    return f"`numbers --missing {shlex.quote(listed)}`"
+
+
+def _blank(values: Array, marks: list[float]) -> Array:
+    for mark in marks:
+        # A mark may have passed through single precision, and a huge one is quoted in few digits.
+        share = 1e-3 if abs(mark) >= _HUGE else 1e-6 if mark % 1 else 0
+        low, high = sorted([mark * (1 - share), mark * (1 + share)])
+        values = np.where((values >= low) & (values <= high), np.nan, values)
+    return values
+
+
+def find_extent(values: Array) -> tuple[float, float]:
+    """The least and the greatest, or NaN if there are none."""
+    return (
+        float(np.fmin.reduce(values, initial=np.nan)),
+        float(np.fmax.reduce(values, initial=np.nan)),
+    )
+
+
+def find_distance(value: float, others: Array) -> float:
+    """How far it lies outside them."""
+    low, high = find_extent(others)
+    return max(low - float(value), float(value) - high)

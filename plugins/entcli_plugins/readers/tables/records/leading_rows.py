@@ -1,0 +1,74 @@
+"""Rows of numbers that a device puts on top of its values, such as a start time and a rate."""
+
+import re
+
+import numpy as np
+
+from entcli import Array, DataError
+from entcli_plugins.readers.tables.columns import ArrayColumn
+from entcli_plugins.readers.tables.frame import Facts, Frame
+from entcli_plugins.readers.tables.marks import ENOUGH_VALUES, find_distance, find_extent
+
+_EMPATICA_RATES = (1, 4, 32, 64)
+# Three axes, and perhaps a separator at the end of each line.
+_WIDEST_EMPATICA = 4
+_MOST_LEADING_ROWS = 8
+# A first value that lies among so many others needs no closer look.
+_GLANCE = 1000
+# In ranges of the other values. An artefact among heartbeats may lie at ten.
+_FAR_FOR_A_ROW = 20
+
+
+def take_empatica_heading(frame: Frame) -> Frame:
+    """The E4 writes its start and its rate as two rows of numbers, so its columns tell of them."""
+    if len(frame.columns) > _WIDEST_EMPATICA:
+        return frame
+    columns = [column for column in frame.columns if column.name or column.examples]
+    if len(columns) not in (1, 3) or not all(column.is_numeric for column in columns):
+        return frame
+    # A start that is written as a date has been taken for the header.
+    count = 1 if all(re.match(r"\d{4}-\d\d-\d\d", column.name) for column in columns) else 2
+    if len(frame.places) <= count or len({tuple(x.examples[:count]) for x in columns}) > 1:
+        return frame
+    *start, rate, first = columns[0].numbers[: count + 1].tolist()
+    if rate not in _EMPATICA_RATES or first > 1e8 or not all(1e9 < each < 3e9 for each in start):
+        return frame
+    names = "xyz" if len(columns) == 3 else [""]
+    return frame._replace(
+        columns=[ArrayColumn(n, x.numbers[count:]) for n, x in zip(names, columns, strict=True)],
+        places=frame.places[count:],
+        facts=Facts(is_known=True, rate=rate, start=sum(start)),
+    )
+
+
+def check_leading_rows(frame: Frame, arrays: list[Array]) -> None:
+    """Refuse a table that opens with rows unlike all others."""
+    is_filled = np.any([~np.isnan(values[:_GLANCE]) for values in arrays], axis=0)
+    rows = np.flatnonzero(is_filled)[:_MOST_LEADING_ROWS]
+    if is_filled.sum() < _MOST_LEADING_ROWS + ENOUGH_VALUES:
+        return
+    if not any(find_distance(x[rows[0]], x[rows[-1] + 1 : _GLANCE]) > 0 for x in arrays):
+        return
+    distances = np.max([_measure_distances(x[rows], x[rows[-1] + 1 :]) for x in arrays], axis=0)
+    count = int((distances <= 1).argmax())
+    # A series that settles from its first value comes nearer by degrees.
+    ratios = distances[1:count] / distances[: max(count - 1, 0)]
+    if count > 2 and ((ratios < 1) & (ratios > 1 / _FAR_FOR_A_ROW)).all():
+        return
+    last = int(rows[count - 1])
+    counts_rows = count and any(x[rows[0]] == len(x) - last - 1 for x in arrays)
+    if counts_rows or (distances[:count] > _FAR_FOR_A_ROW).any():
+        raise DataError(
+            f"the values up to {frame.locate(last)} lie far from all the rest, as a device's "
+            f"header would; type `numbers --skip {frame.places[last]}` to leave them out, "
+            "or `numbers --skip 0` if they are data"
+        )
+
+
+@np.errstate(all="ignore")
+def _measure_distances(leading: Array, rest: Array) -> Array:
+    """How far each lies outside the rest, in the range of the rest."""
+    low, high = find_extent(rest)
+    if not high > low:
+        return np.zeros(len(leading))
+    return np.nan_to_num(np.fmax(low - leading, leading - high) / (high - low))
