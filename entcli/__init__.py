@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from entcli.formats.spelling import word_of as word_of
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
+    from entcli.limits import can_use_polars as can_use_polars
     from entcli.limits import require_memory as require_memory
     from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
@@ -77,7 +78,7 @@ _PUBLIC = {
     "compute.threads": ("parallel", "spans"),
     "counts": ("parse_count",),
     "errors": ("DataError", "EntcliError", "UsageError"),
-    "limits": ("require_memory",),
+    "limits": ("can_use_polars", "require_memory"),
     "expressions": ("evaluate_expression",),
     "formats.input": ("Input", "open_input"),
     "formats.saved_cells": ("read_cells",),

@@ -1,7 +1,8 @@
-"""The memory that this process may have."""
+"""What this process can do: how much memory it may have, and whether polars will work in it."""
 
 import math
 import os
+import sys
 from functools import cache
 
 from entcli.errors import UsageError
@@ -10,6 +11,9 @@ from entcli.errors import UsageError
 _TAKEN_BY_PROGRAM = 600e6
 # An offer stays this far below the limit, since not all of a job shrinks with its size.
 _MARGIN = 0.8
+# With fewer addresses than this, polars may abort the process as it starts its threads.
+_NEEDED_BY_POLARS = 2.5e9
+_FIRST_PROCESS = os.getpid()
 
 
 def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
@@ -20,6 +24,22 @@ def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
         raise UsageError(
             f"{asked:,.0f} {things} would need {size / 1e9:,.1f} GB of memory, and {offer}"
         )
+
+
+def can_use_polars() -> bool:
+    """False under a small memory cap, and in a fork of a process that had loaded polars.
+
+    A fork inherits its pool of threads but none of the threads, and would wait for them for ever.
+    """
+    return not _has_inherited_polars(os.getpid()) and find_address_cap() >= _NEEDED_BY_POLARS
+
+
+@cache
+def _has_inherited_polars(process: int) -> bool:
+    """Asked once in each process, before we load it ourselves."""
+    workers = sys.modules.get("multiprocessing")
+    is_worker = workers and workers.parent_process() and workers.get_start_method(True) != "spawn"
+    return "polars" in sys.modules and bool(is_worker or process != _FIRST_PROCESS)
 
 
 @cache

@@ -4,6 +4,7 @@ import gzip
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 
 import numpy as np
@@ -157,3 +158,50 @@ def test_a_measured_signal_of_whole_numbers_is_no_symbols(cli, saved, command, c
         outcome = cli(command, path)
         assert outcome.rows if serves else outcome.fails(1, "measured signal", "quantize")
         assert cli(f"quantize then {command}", path).rows
+
+
+@pytest.fixture
+def tables(cli, tmp_path):
+    """Small files of every kind that polars reads or once read, and a large one."""
+    import polars as pl
+
+    frame = pl.DataFrame({"x": np.random.default_rng(1).normal(size=250_000)})
+    frame.write_csv(tmp_path / "large.csv")
+    frame[:999].write_parquet(tmp_path / "small.parquet")
+    cli(f"fibm --alpha 0.5 --seed 1 -o {tmp_path}/stream.tsv")
+    cli(f"memory {LAMBDA} --order 3 -o {tmp_path}/memory.tsv")
+    return tmp_path
+
+
+@linux
+def test_a_forked_worker_of_a_process_that_has_used_polars(shell, tables):
+    (tables / "job.py").write_text(
+        textwrap.dedent("""
+        import multiprocessing
+        import polars as pl
+
+        def count(name):
+            import entcli
+            if name == "memory.tsv":
+                return len(entcli.run("chain", memory=name, n=7)[0])
+            return entcli.run("permutation", name)["length"].item()
+
+        pl.read_csv("large.csv").sum()
+        names = ["large.csv", "small.parquet", "stream.tsv", "memory.tsv"]
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(*pool.map_async(count, names).get(100))
+        """)
+    )
+    assert shell(f"cd {tables} && python job.py").out == "250000 999 1000 7\n"
+
+
+@linux
+@pytest.mark.parametrize(
+    "line",
+    ["sampen stream.tsv", "permutation small.parquet", "chain --memory memory.tsv -n 9",
+     f"correlator {LAMBDA} --null shuffle --null-count 9 --threads 64"],
+    ids=lambda line: line.split()[0],
+)  # fmt: skip
+def test_a_small_job_runs_under_a_cap_of_1_gb(shell, tables, line):
+    outcome = shell(f"cd {tables}; ulimit -v 1000000; entcli {line}")
+    assert (outcome.status, outcome.err) == (0, "")

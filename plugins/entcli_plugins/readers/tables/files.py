@@ -47,7 +47,9 @@ def _read_frames(
     if container == "npy":
         return [arrays.read_npy(file, choice)]
     if container == "parquet":
-        return [(arrays.read_parquet(file, choice), choice)]
+        from entcli_plugins.readers.tables.binary.parquet import read_parquet
+
+        return [(read_parquet(file, choice), choice)]
     from entcli_plugins.readers.tables.binary import variables
 
     load = variables.load_npz if container == "npz" else variables.load_matlab

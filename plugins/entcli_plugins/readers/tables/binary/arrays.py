@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from entcli import Array, DataError, Input, note
-from entcli_plugins.readers.extras import explain_library_errors
+from entcli import Array, DataError, Input
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.columns import make_column
 from entcli_plugins.readers.tables.frame import Frame
@@ -33,23 +32,6 @@ def read_npy(file: Input, choice: Choice) -> tuple[Frame, Choice]:
             f"it holds {array.dtype} in the shape {array.shape}; save a row or columns of numbers"
         )
     return read_matrix(file.name, array, choice, "it")
-
-
-def read_parquet(file: Input, choice: Choice) -> Frame:
-    import polars as pl
-
-    with explain_library_errors("Parquet"):
-        try:
-            table = pl.read_parquet(file.read())
-        except pl.exceptions.PanicException as error:
-            raise ValueError(error) from None
-        table = table.cast({pl.Boolean: pl.String, pl.Decimal: pl.Float64, pl.Time: pl.String})
-        arrays = [(x.name, x.to_numpy()) for x in table if not x.dtype.is_nested()]
-    if nested := [column.name for column in table if column.dtype.is_nested()]:
-        note(f"{file.name}: these columns hold lists, and are left out: {', '.join(nested)}")
-    if not arrays:
-        raise DataError("it has no column of numbers; save one value to a cell")
-    return make_frame(file.name, arrays, choice)
 
 
 def read_matrix(name: str, array: Array, choice: Choice, what: str) -> tuple[Frame, Choice]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from entcli import Input
+from entcli import Input, can_use_polars
 from entcli_plugins.readers.tables.cells import is_comment, starts_as_list
 from entcli_plugins.readers.tables.columns import Cells, WrittenColumn
 from entcli_plugins.readers.tables.frame import Column, Facts, Frame
@@ -58,6 +58,8 @@ def _study(lines: list[str], hints: Hints) -> tuple[Layout, Facts]:
 
 
 def _try_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list[Cells]] | None:
+    if not can_use_polars():
+        return None
     from entcli_plugins.readers.tables.text.fast import read_fast
 
     return read_fast(source, layout)
