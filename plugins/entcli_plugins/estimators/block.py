@@ -14,6 +14,7 @@ from entcli import (
     statuses,
 )
 from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.groups import tally_in_groups
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.pooled_records import PooledRecords
 from entcli_plugins.numerics.words.counts import MAX_LENGTH, Spectrum, count_words
@@ -25,6 +26,7 @@ from entcli_plugins.numerics.words.entropy import (
 )
 from entcli_plugins.numerics.words.nsb import estimate_nsb_entropy
 from entcli_plugins.numerics.words.sliding import can_slide, slide_entropies
+from entcli_plugins.numerics.words.summary import choose_rows
 
 DEFAULT_LENGTH = 32
 # With this many copies a word on average, the plain estimate is low by about 0.04 bit.
@@ -67,25 +69,30 @@ def block(
     `block_entropy` is H(L) = −Σ p log₂ p over the overlapping words, and `h_block` is
     H(L + 1) − H(L), the entropy of a symbol given the L before it. Once the words outnumber what
     the sample can show, `h_block` falls to zero whatever the source: such rows are `undersampled`.
+    The summary is the row with the longest words that the finite sample does not bias.
 
     Example: entcli block examples/lambda_phage.fa --correction grassberger
     """
     asked = np.unique(lengths) if lengths else np.arange(1, max_length + 1) if max_length else None
     if last := int(inherited.choices.get("L", 0)):
         asked = np.array([last]) if summary else np.arange(1, last + 1) if asked is None else asked
-    if asked is not None and not records.pooled:
-        axes.require_rows(len(records), len(asked))
+    height = DEFAULT_LENGTH if asked is None else len(asked)
+    axes.require_rows(height)
 
     def finish(sequences: PooledRecords) -> Columns:
         samples = sequences.samples()
         is_plain = correction == "none" and renyi is None and tsallis is None
         if asked is not None and is_plain and can_slide(samples, asked[-1] + 1):
             steps, counted = asked, np.union1d(asked, asked + 1)
-            entropies, different, totals = slide_entropies(samples, counted)
+            plain, different, totals = slide_entropies(samples, counted)
+            entropies = plain
         else:
             steps, counted, spectrum = _count_lengths(samples, asked)
             different, totals = spectrum.sum(1), spectrum.totals
-            if renyi is not None:
+            plain = estimate_entropy(spectrum, "none")
+            if is_plain:
+                entropies = plain
+            elif renyi is not None:
                 entropies = compute_renyi_entropy(spectrum, renyi)
             elif tsallis is not None:
                 entropies = compute_tsallis_entropy(spectrum, tsallis)
@@ -97,8 +104,13 @@ def block(
         gains = entropies[:, here + 1] - entropies[:, here]
         undersampled = _is_undersampled(different, totals)[:, here + 1]
         last_sound = np.maximum(np.logical_and.accumulate(~undersampled, axis=1).sum(axis=1) - 1, 0)
+        is_biased = np.zeros(len(samples), bool)
         if summary:
-            rows = np.arange(len(samples)), last_sound
+            steps_up, parameters = (
+                each[:, here + 1] - each[:, here] for each in (plain, different)
+            )
+            chosen, is_biased = choose_rows(steps_up, parameters, totals[:, here + 1], last_sound)
+            rows = np.arange(len(samples)), chosen
         elif asked is None:
             rows = axes.list_rows_up_to(last_sound, np.arange(len(steps)))
         else:
@@ -109,11 +121,15 @@ def block(
             "block_entropy": entropies[:, here][rows],
             "h_block": gains[rows],
             "status": statuses(
-                (np.isnan(gains[rows]), "too short"), (undersampled[rows], "undersampled")
+                (np.isnan(gains[rows]), "too short"),
+                (undersampled[rows], "undersampled"),
+                (is_biased[rows[0]] & (correction == "none"), "biased"),
             ),
         }
 
-    return Tally(PooledRecords((records,)), finish)
+    return tally_in_groups(
+        records, axes.BYTES_A_ROW * height, lambda own: Tally(PooledRecords((own,)), finish)
+    )
 
 
 def _count_lengths(samples: SymbolBatch, asked: Array | None) -> tuple[Array, Array, Spectrum]:

@@ -12,13 +12,19 @@ from entcli import (
     Tally,
     UsageError,
     estimator,
+    require_memory,
     statuses,
 )
 from entcli_plugins.numerics.common import axes
-from entcli_plugins.numerics.pairs.autocovariance import LagSums, sum_lagged_products
-from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts, count_pairs_or_refuse
-from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs
+from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.common.scaling import restore_scale
+from entcli_plugins.numerics.pairs.autocovariance import LagSums, PendingSums
+from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts
+from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs, tally_pairs
 from entcli_plugins.readers.definitions.rules import parse_rule
+
+# The peak memory for each lag: of a pair of symbols, and of a series.
+_BYTES_A_CELL, _BYTES_A_LAG = 50, 600
 
 
 @estimator(main=["C"], axis=("lag", "a", "b"))
@@ -45,15 +51,24 @@ def correlation(
     if values is not None:
         records = _assign_values(records, values)
     if isinstance(records, SeriesBatch):
-        return Tally(
-            sum_lagged_products(records, int(asked[-1])), lambda sums: _tabulate_series(sums, asked)
-        )
+        return _tally_series(records, asked)
     alphabet = records.alphabet
 
     def finish(counts: PairCounts) -> Columns:
         return tabulate_pairs(counts, alphabet, asked, lambda _, own: _compute_tables(own, asked))
 
-    return Tally(count_pairs_or_refuse(records, int(asked[-1])), finish)
+    return tally_pairs(records, int(asked[-1]), finish, _BYTES_A_CELL, len(asked), by_pair=True)
+
+
+def _tally_series(records: SeriesBatch, lags: Array) -> Tally[PendingSums]:
+    last = int(lags[-1])
+
+    def tally(group: SeriesBatch) -> Tally[PendingSums]:
+        return Tally(PendingSums(group, last), lambda sums: _tabulate_series(sums.settle(), lags))
+
+    needed = _BYTES_A_LAG * last + axes.BYTES_A_ROW * len(lags)
+    require_memory(needed, last, "lags", "ask for fewer")
+    return tally_in_groups(records, needed, tally)
 
 
 def _compute_tables(counts: PairCounts, lags: Array) -> Tables:
@@ -70,11 +85,12 @@ def _compute_tables(counts: PairCounts, lags: Array) -> Tables:
 
 
 def _tabulate_series(sums: LagSums, lags: Array) -> Columns:
-    covariances = sums.covariances()
+    covariances, exponents = sums.compute_covariances()
     samples, rows = axes.repeat_rows(len(covariances), lags)
-    found, variances = covariances[samples, rows], covariances[samples, 0]
-    normalised = found / np.where(variances > 0, variances, np.nan)
-    status = _judge(found, normalised)
+    scaled, variances = covariances[samples, rows], covariances[samples, 0]
+    normalised = scaled / np.where(variances > 0, variances, np.nan)
+    found, is_lost = restore_scale(scaled, 2 * exponents[samples])
+    status = np.where(is_lost, "out of range", _judge(scaled, normalised))
     return {"record": samples, "lag": rows, "C": found, "K": normalised, "status": status}
 
 
@@ -90,5 +106,7 @@ def _assign_values(records: SymbolBatch | SeriesBatch, rule: str) -> SeriesBatch
         numbers = [float(each) if isinstance(each, str) else np.nan for each in targets.values()]
     except ValueError:
         raise UsageError(f"--values gives numbers, as AG=1,CT=-1, not {rule!r}") from None
+    if np.isinf(numbers).any():
+        raise UsageError(f"--values gives finite numbers, not {rule!r}")
     values = np.array([*numbers, np.nan])[records.concatenate_values(records.values)]
     return SeriesBatch.from_lengths(values, records.lengths, pooled=records.pooled)

@@ -14,14 +14,19 @@ from entcli import (
     statuses,
 )
 from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.groups import tally_in_groups
 from entcli_plugins.numerics.memory.correlator_entropy import Curves, compute_entropy_curves
+from entcli_plugins.numerics.memory.duplicates import Evidence, find_spoilt_rows, gather_evidence
 from entcli_plugins.numerics.memory.equation import bound_estimable_order
-from entcli_plugins.numerics.pairs.counts import MAX_LAG, MAX_SYMBOLS, PairCounts, count_pairs
+from entcli_plugins.numerics.memory.lengths import find_correlation_length, find_stationarity_length
+from entcli_plugins.numerics.pairs.counts import MAX_LAG, MAX_SYMBOLS, count_pairs, require_lags
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 DEFAULT_LAGS = 1000
 # Noise may lift an estimate this far above log₂ m before it counts as impossible.
 _CEILING = 1.01
+# The peak memory for each lag and pair of symbols, with `--weak` and without.
+_WEAK_BYTES, _EXACT_BYTES = 50, 300
 
 
 @estimator(
@@ -49,12 +54,13 @@ def correlator(
     weak: Annotated[bool, Option("Only the weak-correlation formula, which is faster.")] = False,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
-) -> Tally[PairCounts]:
+) -> Tally[Evidence]:
     """Entropy of a symbol given the L before it, from pair correlations.
 
     `h` solves the memory equation of an additive Markov chain of order L. `h_weak` is the formula
     of "Entropy and long-range correlations in random symbolic sequences", which holds only while
     the correlations add up to little; `fluctuation` is its correction for the finite sample.
+    `h` lies above the entropy rate wherever words or repeats matter; `hybrid` estimates that.
 
     Example: entcli correlator examples/lambda_phage.fa --max-lag 100
     """
@@ -72,24 +78,34 @@ def correlator(
         reach = int(np.clip(bound_estimable_order(singles), 1, _choose_max_lag(sizes)).max())
     too_many = len(records.alphabet) > MAX_SYMBOLS
 
-    def finish(counts: PairCounts) -> Columns:
-        curves = compute_entropy_curves(counts, weak)
+    if too_many:
+        reach = 0
+
+    def finish(evidence: Evidence) -> Columns:
+        curves = compute_entropy_curves(evidence.counts, weak)
         if asked is None:
             lasts = np.clip(curves.estimable_order, 1, _choose_max_lag(curves.size))
-            rows = axes.list_rows_up_to(lasts, axes.make_log_steps(DEFAULT_LAGS))
         else:
             lasts = np.full(len(curves.size), asked[-1])
+        if summary:
+            columns = _summarise(evidence, curves, lasts, weak, ceiling)
+        elif asked is None:
+            rows = axes.list_rows_up_to(lasts, axes.make_log_steps(DEFAULT_LAGS))
+            columns = _tabulate(evidence, curves, *rows, weak, ceiling)
+        else:
             rows = axes.repeat_rows(len(lasts), asked)
-        columns = (
-            _summarise(curves, lasts, weak, ceiling)
-            if summary
-            else _tabulate(curves, *rows, weak, ceiling)
-        )
+            columns = _tabulate(evidence, curves, *rows, weak, ceiling)
         if too_many:
             columns["status"][columns["status"] != "ok"] = "too many symbols"
         return columns
 
-    return Tally(count_pairs(records, singles, 0 if too_many else reach), finish)
+    def tally(group: SymbolBatch) -> Tally[Evidence]:
+        counts = count_pairs(group, singles if group is records else count_symbols(group), reach)
+        return Tally(gather_evidence(group, counts), finish)
+
+    work, height = _WEAK_BYTES if weak else _EXACT_BYTES, 0 if asked is None else len(asked)
+    needed = require_lags(records, singles, reach, work, height, by_pair=False)
+    return tally_in_groups(records, needed, tally)
 
 
 def _choose_max_lag(sizes: Array) -> Array:
@@ -97,11 +113,11 @@ def _choose_max_lag(sizes: Array) -> Array:
     return np.clip(DEFAULT_LAGS * 64**3 // np.maximum(sizes, 1) ** 3, 1, DEFAULT_LAGS)
 
 
-def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool, ceiling: float) -> Columns:
-    h, h_weak, fluctuation = (
-        axes.look_up(curve, samples, lags)
-        for curve in (curves.h, curves.h_weak, curves.fluctuation)
-    )
+def _tabulate(
+    evidence: Evidence, curves: Curves, samples: Array, lags: Array, weak: bool, ceiling: float
+) -> Columns:
+    h, h_weak = curves.look_up_h(samples, lags), axes.look_up(curves.h_weak, samples, lags)
+    fluctuation = axes.look_up(curves.fluctuation, samples, lags)
     size = curves.size[samples]
     causes = [
         (np.isnan(h_weak), "too short"),
@@ -110,6 +126,8 @@ def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool, ceiling: 
     columns = {"record": samples, "L": lags}
     if not weak:
         causes.append((np.isnan(h), "singular"))
+    judged = curves.h_weak if weak else curves.h
+    causes.append((find_spoilt_rows(evidence, curves, judged, samples, lags), "duplicates"))
     for name, values in [("h", h), ("h_weak", h_weak)][weak:]:
         columns[name] = _drop_impossible(values, size, ceiling)
         causes.append((np.isnan(columns[name]) & (values < 0), f"{name} negative"))
@@ -117,16 +135,17 @@ def _tabulate(curves: Curves, samples: Array, lags: Array, weak: bool, ceiling: 
     return columns | {"fluctuation": fluctuation, "status": statuses(*causes)}
 
 
-def _summarise(curves: Curves, lasts: Array, weak: bool, ceiling: float) -> Columns:
+def _summarise(
+    evidence: Evidence, curves: Curves, lasts: Array, weak: bool, ceiling: float
+) -> Columns:
     """The numbers at the last L that was asked for and that the sample carries."""
     name = "h_weak" if weak else "h"
-    stationarity = curves.stationarity_length()
-    stationarity[stationarity > lasts] = np.nan
+    stationarity = find_stationarity_length(curves, lasts)
     lasts = np.minimum(lasts, curves.estimable_order)
-    row = _tabulate(curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak, ceiling)
-    sound = np.isfinite(row[name])
+    row = _tabulate(evidence, curves, np.arange(len(lasts)), np.maximum(lasts, 1), weak, ceiling)
+    sound = np.isfinite(row[name]) & (row["status"] != "duplicates")
     row["status"][sound & (lasts > 0)] = "ok"
-    length = curves.correlation_length(getattr(curves, name), lasts)
+    length = find_correlation_length(curves, getattr(curves, name), lasts)
     return {
         "L": row["L"],
         "h0": curves.h[:, 0],

@@ -1,5 +1,5 @@
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -21,6 +21,10 @@ from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
 
 SMALLEST = 4
 LEAST_BOXES = 4
+# F is too low in smaller boxes even for white noise, so by default the fit starts here.
+FIRST_FITTED = 10
+# A range of up to so many sizes is fitted at every one.
+SHORT_RANGE = 100
 
 
 @estimator(
@@ -38,7 +42,8 @@ def dfa(
     ] = None,
     order: Annotated[int, Option("The degree of the trend in each box.", min=1, max=2)] = 1,
     ranges: Annotated[
-        list[str] | None, Option("Fit the summary over these sizes, as 4:16,16:64.")
+        list[str] | None,
+        Option("Fit the summary over these sizes, as 4:16,16:64; by default from 10 up."),
     ] = None,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
@@ -47,27 +52,26 @@ def dfa(
 
     F(n) is the root mean square of the running sum about its trend in boxes of n values, laid from
     the start. It grows as n^alpha: 0.5 without correlations, 1 for 1/f noise. With several
-    ranges, the summary has a column for each, such as alpha_4_16.
+    ranges, the summary has a column for each, such as alpha_4_16. Short gaps are bridged.
 
     Example: entcli purine examples/lambda_phage.fa then dfa --summary --ranges 4:100,100:5000
     """
     limits = [_parse_range(text) for text in ranges or []]
-    if chosen := inherited.choices:
-        limits = [(int(chosen["fit_from"]), int(chosen["fit_to"]))]
     largest = np.maximum(records.lengths // LEAST_BOXES, SMALLEST)
-    grid = (
-        np.unique(sizes)
-        if sizes
-        else axes.make_log_steps(2 * int(largest.max()))[SMALLEST - 1 : -1]
-    )
-    if not sizes:
+    if sizes:
+        grid = np.unique(sizes)
+    else:
+        grid = axes.make_log_steps(2 * int(largest.max()))[SMALLEST - 1 : -1]
         grid = grid[grid <= largest.max()]
-        grid = np.union1d(grid, np.array(limits, int)) if summary else grid
-    axes.require_rows(len(records), len(grid))
+    if summary and limits:
+        return _fit_ranges(records, order, limits, grid if sizes else None)
     found, boxes = compute_fluctuations(records, grid, order)
     if summary:
-        usable = (found > 0) & (boxes >= (1 if sizes else LEAST_BOXES))
-        return _fit_exponents(grid, found, usable, boxes.any(axis=1), limits)
+        wanted = _choose_sizes(grid, boxes, bool(sizes), inherited)
+        columns = _fit_exponent(grid, found, boxes, wanted, 1 if sizes else LEAST_BOXES)
+        is_biased = (columns["status"] == "ok") & (columns["fit_from"] < FIRST_FITTED)
+        columns["status"][is_biased & (not sizes)] = "undersampled"
+        return columns
     if sizes:
         rows = axes.repeat_rows(len(records), np.arange(len(grid)))
     else:
@@ -76,21 +80,66 @@ def dfa(
     return {"record": rows[0], "n": grid[rows[1]], "F": found[rows], "status": status}
 
 
-def _fit_exponents(
-    sizes: Array, found: Array, usable: Array, has_boxes: Any, limits: list[tuple[int, int]]
+def _choose_sizes(sizes: Array, boxes: Array, are_given: bool, inherited: Inherited) -> Array:
+    """By record, the sizes to fit where no range is named."""
+    if chosen := inherited.choices:
+        return np.broadcast_to(
+            (chosen["fit_from"] <= sizes) & (sizes <= chosen["fit_to"]), boxes.shape
+        )
+    if are_given:
+        return boxes > 0
+    usable = boxes >= LEAST_BOXES
+    has_room = (usable & (sizes >= 2 * FIRST_FITTED)).any(axis=1, keepdims=True)
+    return usable & (~has_room | (sizes >= FIRST_FITTED))
+
+
+def _fit_ranges(
+    records: SeriesBatch, order: int, limits: list[tuple[int, int]], given: Array | None
 ) -> Columns:
-    columns: Columns = {}
-    for first, last in limits or [(sizes[0], sizes[-1])]:
-        used = usable & (first <= sizes) & (sizes <= last)
-        slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
-        if limits[1:]:
-            columns[f"alpha_{first}_{last}"] = slope
-        else:
-            fit_from, fit_to = find_fit_range(sizes, used)
-            columns = {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to}
-    undefined = np.isnan(list(columns.values())).any(axis=0)
-    is_constant = has_boxes & ~(found > 0).any(axis=1)
-    return columns | {"status": statuses((is_constant, "constant"), (undefined, "too short"))}
+    """A range is the same for all records, so there is nothing for one to inherit."""
+    grids = [_list_sizes(first, last, given) for first, last in limits]
+    sizes = np.unique(np.concatenate(grids))
+    found, boxes = compute_fluctuations(records, sizes, order)
+    least = LEAST_BOXES if given is None else 1
+    fits = [
+        _fit_exponent(
+            sizes, found, boxes, np.broadcast_to(np.isin(sizes, grid), found.shape), least
+        )
+        for grid in grids
+    ]
+    if len(fits) == 1:
+        return fits[0]
+    alphas = {f"alpha_{a}_{b}": fit["alpha"] for (a, b), fit in zip(limits, fits, strict=True)}
+    verdicts = [fit["status"] for fit in fits]
+    return alphas | {"status": np.select([each != "ok" for each in verdicts], verdicts, "ok")}
+
+
+def _list_sizes(first: int, last: int, given: Array | None) -> Array:
+    if given is not None:
+        sizes = given[(first <= given) & (given <= last)]
+        if len(sizes) < 2:
+            raise UsageError(f"the range {first}:{last} holds fewer than two of --sizes; widen it")
+        return sizes
+    if last - first < SHORT_RANGE:
+        return np.arange(first, last + 1)
+    steps = axes.make_log_steps(last)
+    return np.r_[first, steps[steps > first]]
+
+
+def _fit_exponent(sizes: Array, found: Array, boxes: Array, wanted: Array, least: int) -> Columns:
+    """The slope over all the wanted sizes, or none."""
+    is_uncovered = (wanted & (boxes == 0)).any(axis=1) | (wanted.sum(axis=1) < 2)
+    is_flat = (wanted & (found == 0)).any(axis=1)
+    used = wanted & ~(is_uncovered | is_flat)[:, np.newaxis]
+    slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
+    fit_from, fit_to = find_fit_range(sizes, used)
+    status = statuses(
+        (is_flat & ~(found > 0).any(axis=1), "constant"),
+        (is_uncovered, "too short"),
+        (is_flat, "no fluctuation"),
+        ((wanted & (boxes < least)).any(axis=1), "undersampled"),
+    )
+    return {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to, "status": status}
 
 
 def _parse_range(text: str) -> tuple[int, int]:

@@ -6,6 +6,8 @@ from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, paral
 from entcli_plugins.numerics.common.fitting import fit_lines
 
 _STEPS_A_PIECE = 1 << 20
+# A mean step of this share of the largest is only rounding, as at the period of a sine.
+_ROUNDING = 1e-10
 
 
 @estimator()
@@ -28,7 +30,10 @@ def higuchi(
 
     pieces = spans(max_lag, _STEPS_A_PIECE // (records.lengths.sum() + 1))
     steps = np.hstack(list(parallel(mean_steps, pieces, "higuchi")))
-    too_short, flat = np.isnan(steps).any(axis=1), (steps == 0).any(axis=1)
+    too_short, flat = (
+        np.isnan(steps).any(axis=1),
+        (steps <= _ROUNDING * steps.max(axis=1, keepdims=True)).any(axis=1),
+    )
     used = np.broadcast_to(~(too_short | flat)[:, np.newaxis], steps.shape)
     # The length is the mean step times (N − 1) / k².
     slope, _, _ = fit_lines(

@@ -10,7 +10,7 @@ def lempel_ziv(records: SymbolBatch) -> Columns:
     """Lempel–Ziv complexity (LZ76), and the entropy rate that follows from it.
 
     `lempel_ziv` is phrases × log₂ n / n for n symbols, which nears the entropy rate slowly, and
-    `normalised` is that over log₂ of the symbols that occur. From "On the complexity of finite
+    `normalised` is that over log₂ of the size of the alphabet. From "On the complexity of finite
     sequences".
 
     Example: echo 1001111011000010 | entcli lempel-ziv
@@ -26,6 +26,6 @@ def lempel_ziv(records: SymbolBatch) -> Columns:
     return {
         "phrases": phrases,
         "lempel_ziv": rate,
-        "normalised": rate / np.log2(np.maximum(size, 2)),
+        "normalised": rate / np.log2(max(len(records.alphabet), 2)),
         "status": statuses((total == 0, "too short")),
     }

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from entcli import Array, Columns, DataError, SeriesBatch, Tally, estimator, kernel, statuses
+from entcli_plugins.numerics.common.scaling import find_unit, restore_scale
 
 
 @dataclass(frozen=True)
 class Moments:
-    """At each place the time, and the count, mean and sum of squared deviations of the values.
+    """At each place the time, and the values' count, origin, unit, mean and squared deviations.
 
+    The last two are measured from that origin and in that unit, which any size of value survives.
     Records wait in `pending` and are added one by one, so that rounding is always the same.
     """
 
@@ -32,21 +34,24 @@ def marginal(records: SeriesBatch) -> Tally[Moments]:
 
     Example: entcli fibm --alpha 0.5 -n 5 --replicates 1000 --seed 1 then marginal
     """
-    return Tally(Moments(np.zeros((4, 0)), records), _tabulate)
+    return Tally(Moments(np.zeros((6, 0)), records), _tabulate)
 
 
 def _tabulate(moments: Moments) -> Columns:
-    time, count, mean, squares = moments.settle()
-    variance = squares / np.where(count > 1, count - 1, np.nan)
+    time, count, origin, unit, mean, squares = moments.settle()
+    scaled, exponent = squares / np.where(count > 1, count - 1, np.nan), np.frexp(unit)[1] - 1
+    variance, is_lost = restore_scale(scaled, 2 * exponent)
     with np.errstate(divide="ignore"):
-        entropy = np.log2(2 * math.pi * math.e * variance) / 2
+        entropy = np.log2(2 * math.pi * math.e * scaled) / 2 + exponent
     return {
         "time": time,
-        "mean": np.where(count > 0, mean, np.nan),
+        "mean": np.where(count > 0, origin + mean * unit, np.nan),
         "variance": variance,
         "entropy": entropy,
         "replicates": count.astype(int),
-        "status": statuses((count < 2, "too few replicates"), (variance == 0, "constant")),
+        "status": statuses(
+            (count < 2, "too few replicates"), (scaled == 0, "constant"), (is_lost, "out of range")
+        ),
     }
 
 
@@ -78,12 +83,20 @@ def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
 @kernel
 def _add_records(values: Array, starts: Array, stops: Array, sums: Array) -> None:
     """Welford's update."""
-    count, mean, squares = sums[1], sums[2], sums[3]
+    count, origin, unit, mean, squares = sums[1], sums[2], sums[3], sums[4], sums[5]
     for record in range(len(starts)):
         own = values[starts[record] : stops[record]]
         for place in range(len(own)):
             if not np.isnan(own[place]):
+                if not count[place]:
+                    origin[place] = own[place]
+                if abs(own[place]) >= 2 * unit[place]:
+                    larger = find_unit(own[place : place + 1])
+                    mean[place] *= unit[place] / larger
+                    squares[place] *= (unit[place] / larger) ** 2
+                    unit[place] = larger
                 count[place] += 1
-                step = own[place] - mean[place]
+                value = own[place] / unit[place] - origin[place] / unit[place]
+                step = value - mean[place]
                 mean[place] += step / count[place]
-                squares[place] += step * (own[place] - mean[place])
+                squares[place] += step * (value - mean[place])

@@ -14,13 +14,22 @@ from entcli import (
     UsageError,
     estimator,
 )
+from entcli_plugins.numerics.common.groups import tally_in_groups
 from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
 from entcli_plugins.numerics.memory.equation import Coordinates
 from entcli_plugins.numerics.memory.function import solve_memory
 from entcli_plugins.numerics.memory.power_law import fit_tail
-from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts, count_pairs_or_refuse
+from entcli_plugins.numerics.pairs.counts import (
+    MAX_LAG,
+    PairCounts,
+    check_alphabet,
+    count_pairs_or_refuse,
+    require_lags,
+)
 from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
+_BYTES_A_CELL = 250
 Solver = Callable[[Array, PairCounts], tuple[Array, Array]]
 
 
@@ -73,8 +82,14 @@ def memory(
             return _fit_tails(counts.pairs, solve, order, first, last)
         return _tabulate(counts.pairs, solve, order, records.alphabet)
 
-    windows = sum_windows(records, np.arange(1, order + 2)) if method == "variance" else None
-    return Tally(Counts(count_pairs_or_refuse(records, order), windows), finish)
+    def tally(group: SymbolBatch) -> Tally[Counts]:
+        windows = sum_windows(group, np.arange(1, order + 2)) if method == "variance" else None
+        return Tally(Counts(count_pairs_or_refuse(group, order), windows), finish)
+
+    check_alphabet(records)
+    singles = count_symbols(records)
+    needed = require_lags(records, singles, order, _BYTES_A_CELL, order, by_pair=not summary)
+    return tally_in_groups(records, needed, tally)
 
 
 def _tabulate(counts: PairCounts, solve: Solver, order: int, alphabet: tuple[str, ...]) -> Columns:

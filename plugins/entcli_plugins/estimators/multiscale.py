@@ -19,6 +19,9 @@ from entcli_plugins.numerics.templates.tolerance import (
     compute_tolerances,
 )
 
+# Values that differ by less than this share of their size are far from zero.
+_NARROW = 1e-4
+
 
 @estimator(axis="scale", units={"sampen": "nats", "complexity_index": "nats"})
 def multiscale(
@@ -43,7 +46,6 @@ def multiscale(
     Example: entcli fibm --alpha 0 -n 2e4 --seed 1 then diff then multiscale --max-scale 5
     """
     shape, scales = Templates(m, delay, whole=True), np.arange(1, max_scale + 1)
-    axes.require_rows(len(records), max_scale)
     counts = np.empty((3, len(records), max_scale), int)
     used, coarse = np.empty(counts.shape[1:]), np.empty(counts.shape[1:], bool)
 
@@ -60,9 +62,8 @@ def multiscale(
         coarse[indices, scale - 1] = is_coarse[: len(rows)]
 
     for indices, rows in records.split_by_length():
-        work = partial(
-            at_scale, indices, rows, compute_tolerances(records, indices, rows, r, tolerance, ddof)
-        )
+        usual = compute_tolerances(records, indices, rows, r, tolerance, ddof)
+        work = partial(at_scale, indices, _remove_large_offsets(rows), usual)
         # The first scale is most of the work, and has all the threads; the others have one each.
         work(1)
         list(parallel(work, range(2, max_scale + 1), "scales"))
@@ -73,6 +74,16 @@ def multiscale(
     owners, rows = axes.repeat_rows(len(records), scales)
     curves = {"sampen": values, "tolerance": used, "status": status}
     return {"record": owners, "scale": rows} | {name: x.ravel() for name, x in curves.items()}
+
+
+def _remove_large_offsets(rows: Array) -> Array:
+    """Sums would round off what varies in a row that lies very far from zero."""
+    highest, lowest = (
+        np.fmax.reduce(rows, 1, initial=-np.inf),
+        np.fmin.reduce(rows, 1, initial=np.inf),
+    )
+    is_far = (lowest <= highest) & (highest / 2 - lowest / 2 < _NARROW * abs(lowest))
+    return rows - np.where(is_far, lowest, 0)[:, np.newaxis] if is_far.any() else rows
 
 
 @kernel

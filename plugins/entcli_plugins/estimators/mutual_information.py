@@ -9,8 +9,10 @@ from entcli_plugins.numerics.pairs.counts import (
     MAX_LAG,
     PairCounts,
     add_margins,
-    count_pairs_or_refuse,
 )
+from entcli_plugins.numerics.pairs.pair_tables import tally_pairs
+
+_BYTES_A_CELL = 50
 
 
 @estimator(main=["mi"], axis="lag", log=["lag", "mi", "bias"], units={"mi": "bits", "bias": "bits"})
@@ -42,7 +44,7 @@ def mutual_information(
         status = statuses((np.isnan(mi), "too short"), (pairs < needed, "undersampled"))
         return {"record": samples, "lag": rows, "mi": mi, "bias": bias, "status": status}
 
-    return Tally(count_pairs_or_refuse(records, int(asked[-1])), finish)
+    return tally_pairs(records, int(asked[-1]), finish, _BYTES_A_CELL, len(asked), by_pair=False)
 
 
 @kernel

@@ -4,6 +4,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator
+from entcli_plugins.numerics.common.scaling import find_exponents
 from entcli_plugins.numerics.templates.tolerance import Delay
 from entcli_plugins.numerics.words import patterns
 
@@ -27,7 +28,8 @@ def permutation(
         codes = patterns.code_ordinal_patterns(rows, m, delay)
         weights = None
         if weighted:
-            values = patterns.embed(rows, m, delay)
+            scaled = np.ldexp(rows, -find_exponents(rows)[:, np.newaxis])
+            values = patterns.embed(scaled, m, delay)
             weights = np.nan_to_num(np.var([each - values[0] for each in values], axis=0))
         found[:, indices] = patterns.compute_entropies(codes, math.factorial(m), weights)
     return patterns.make_columns("permutation", found, math.factorial(m))

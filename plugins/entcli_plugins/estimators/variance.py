@@ -12,15 +12,20 @@ from entcli import (
     SymbolBatch,
     Tally,
     estimator,
+    require_memory,
     statuses,
 )
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
+from entcli_plugins.numerics.common.groups import tally_in_groups
 from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
+from entcli_plugins.numerics.pairs.counts import check_alphabet
 
 MAX_LENGTH = 10**8
 # A variance rests on this many windows that do not overlap, and a fitted one on ten times more.
 LEAST_WINDOWS = 10
+# The peak memory for each length and symbol.
+_BYTES_A_CELL = 100
 
 
 @estimator(
@@ -80,7 +85,10 @@ def variance(
         counted = counted[
             : max(counted.searchsorted(records.lengths.max() // LEAST_WINDOWS, "right"), 1)
         ]
-    return Tally(sum_windows(records, counted), finish)
+    check_alphabet(records)
+    needed = len(counted) * (_BYTES_A_CELL * len(records.alphabet) + axes.BYTES_A_ROW)
+    require_memory(needed, len(counted), "lengths", "ask for fewer")
+    return tally_in_groups(records, needed, lambda own: Tally(sum_windows(own, counted), finish))
 
 
 def _summarise(
@@ -110,12 +118,20 @@ def _summarise(
 
 
 def _find_crossover(lengths: Array, ratios: Array, windows: Array) -> Array:
-    """The first L at which D is back at D0, after lying below it by four standard errors."""
-    below = ratios < 1 - 4 * np.sqrt(4 / (3 * windows))
-    back = np.logical_or.accumulate(below, axis=1) & (ratios >= 1)
+    """The first L at which D is back at D0, on its way from clearly below it to clearly above.
+
+    Clearly is by four standard errors. Noise must also leave the place in little doubt: D may lie
+    within two of D0 only while L doubles.
+    """
+    scores = (ratios - 1) / np.sqrt(4 / (3 * windows))
+    was_below = np.logical_or.accumulate(scores < -4, axis=1)
+    back, above = was_below & (ratios >= 1), was_below & (scores > 4)
+    between_them = was_below & ~np.logical_or.accumulate(above, axis=1)
+    first, last = find_fit_range(lengths, between_them & (abs(scores) < 2))
+    is_clear = above.any(axis=1) & ~(last > 2 * first)
     samples, after = np.arange(len(ratios)), back.argmax(axis=1)
     low, high = ratios[samples, after - 1], ratios[samples, after]
     between = lengths[after - 1] * (lengths[after] / lengths[after - 1]) ** (
         (1 - low) / (high - low)
     )
-    return np.where(back.any(axis=1), np.ceil(between - 1e-9), np.nan)
+    return np.where(is_clear, np.ceil(between - 1e-9), np.nan)

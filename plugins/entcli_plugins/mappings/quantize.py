@@ -3,7 +3,10 @@ from typing import Annotated, Literal
 import numpy as np
 
 from entcli import Array, Option, SeriesBatch, SymbolBatch, UsageError, code_type, mapping
+from entcli_plugins.numerics.common.scaling import find_exponents
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.levels import assign_levels, put_rows
+from entcli_plugins.numerics.symbols.ties import find_starved_rows, move_cuts
 
 MAX_LEVELS = 1 << 16
 
@@ -23,6 +26,7 @@ def quantize(
     """Turn a series into the symbols 0, 1, ... by the level of each value.
 
     By default each record is cut at its median. A value that equals a threshold is below it.
+    Where ties would leave a level with under half its share, the cuts move to even the shares out.
 
     Example: seq 1000 | awk '{print sin($1)}' | entcli quantize --levels 4 then block
     """
@@ -35,20 +39,39 @@ def quantize(
         codes, records.lengths, alphabet=alphabet, labels=records.labels
     )
     for indices, rows in records.split_by_length():
-        if rows.size:
-            cuts = _find_cuts(rows, levels, by) if fixed is None else fixed
-            put_rows(symbols, indices, assign_levels(rows, cuts))
+        if not rows.size:
+            continue
+        if fixed is not None:
+            found = assign_levels(rows, fixed)
+        elif by == "width":
+            found = assign_levels(rows, _divide_range(rows, levels))
+        else:
+            found = _assign_shares(rows, alphabet)
+        put_rows(symbols, indices, found)
     return symbols
 
 
-def _find_cuts(rows: Array, levels: int, by: str) -> Array:
-    steps = np.arange(1, levels)
-    if by == "width":
-        lowest, highest = (f.reduce(rows, axis=1, keepdims=True) for f in (np.fmin, np.fmax))
-        return lowest + (highest - lowest) * steps / levels
+def _divide_range(rows: Array, levels: int) -> Array:
+    ends = np.stack([f.reduce(rows, axis=1) for f in (np.fmin, np.fmax)], axis=1)
+    exponents = find_exponents(ends)[:, np.newaxis]
+    lowest, highest = np.hsplit(np.ldexp(ends, -exponents), 2)
+    return np.ldexp(lowest + (highest - lowest) * np.arange(1, levels) / levels, exponents)
+
+
+def _assign_shares(rows: Array, alphabet: tuple[str, ...]) -> Array:
+    cuts = _find_quantiles(rows, len(alphabet))
+    found = assign_levels(rows, cuts)
+    lengths = np.full(len(rows), rows.shape[1])
+    counts = count_symbols(SymbolBatch.from_lengths(found.ravel(), lengths, alphabet=alphabet))
+    if len(starved := find_starved_rows(counts)):
+        found[starved] = assign_levels(rows[starved], move_cuts(rows[starved], cuts[starved]))
+    return found
+
+
+def _find_quantiles(rows: Array, levels: int) -> Array:
     last = np.maximum(np.count_nonzero(rows == rows, axis=1, keepdims=True) - 1, 0)
     # No value lies between a quantile and the value just below it, so that one cuts alike.
-    ranks = last * steps // levels
+    ranks = last * np.arange(1, levels) // levels
     # NaN would take numpy's sort off its fast path.
     ordered = np.fmin(rows, np.inf)
     if ranks.min() == ranks.max():

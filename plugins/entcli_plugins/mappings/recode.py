@@ -10,11 +10,11 @@ def recode(
     records: SymbolBatch,
     rule: Annotated[str, Option("Old symbols and their new one, as AG=0,CT=1.", positional=True)],
 ) -> SymbolBatch:
-    """Replace symbols by a rule of your own, such as AG=0,CT=1.
+    """Replace single symbols by a rule of your own, such as AG=0,CT=1.
 
-    On the left, `*` is every other symbol, `_` a blank, and words are parted by spaces. On the
-    right, `-` makes a gap, and nothing at all drops the symbol. The rule must cover every symbol
-    that occurs.
+    AG means A or G, and not the pair. On the left, `*` is every other symbol, `_` a blank, and
+    words are parted by spaces. On the right, `-` makes a gap, and nothing at all drops the symbol.
+    The rule must cover every symbol that occurs.
 
     Example: entcli recode 'A=1,*=0' examples/lambda_phage.fa then block
     """

@@ -4,6 +4,8 @@ import numpy as np
 
 from entcli import Array, require_memory
 
+# At the peak, from an estimator's columns to the written table.
+BYTES_A_ROW = 400.0
 _DECADE = np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 80])
 
 
@@ -24,12 +26,12 @@ def list_rows_up_to(lasts: Array, steps: Array) -> tuple[Array, Array]:
 
 def repeat_rows(samples: int, steps: Array) -> tuple[Array, Array]:
     """The same steps for each sample. Gives samples and values."""
-    require_rows(samples, len(steps))
     return np.repeat(np.arange(samples), len(steps)), np.tile(steps, samples)
 
 
-def require_rows(samples: int, each: int) -> None:
-    require_memory(200.0 * samples * each, each, "rows a record", "ask for fewer")
+def require_rows(rows: int) -> None:
+    """Refuse more rows for one record than there is memory for."""
+    require_memory(BYTES_A_ROW * rows, rows, "rows a record", "ask for fewer")
 
 
 def look_up(curves: Array, samples: Array, steps: Array) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from entcli import Array, kernel
+from entcli_plugins.numerics.common.scaling import find_unit
 
 # More degrees of freedom than any row has.
 _NO_DEVIATION = 2**62
@@ -10,48 +11,55 @@ _NO_DEVIATION = 2**62
 
 def compute_deviations(rows: Array, ddof: int) -> Array:
     """The standard deviation of each row, without its gaps; NaN if it has too few values."""
-    return _compute_moments(rows, ddof)[1]
+    return _compute_moments(rows, ddof)[2]
 
 
 def compute_means(rows: Array) -> Array:
     """The mean of each row, without its gaps; exact for a constant, and 0 if it has no values."""
-    return np.nan_to_num(_compute_moments(rows, _NO_DEVIATION)[0])
+    means, _, _ = _compute_moments(rows, _NO_DEVIATION)
+    return np.nan_to_num(means)
 
 
 def centre(rows: Array, units: Array, gap: float) -> Array:
     """Each row less its mean and in its own unit, with this value in its gaps."""
     out = np.empty_like(rows)
-    _centre(rows, compute_means(rows), units, gap, out)
+    means, remainders, _ = _compute_moments(rows, _NO_DEVIATION)
+    _centre(rows, means, remainders, units, gap, out)
     return out
 
 
 def _compute_moments(rows: Array, ddof: int) -> Array:
-    found = np.empty((2, len(rows)))
-    _find_moments(rows, ddof, found[0], found[1])
+    """The means, what rounding took from them, and the deviations."""
+    found = np.empty((3, len(rows)))
+    _find_moments(rows, ddof, *found)
     return found
 
 
 @kernel
-def _centre(rows: Array, means: Array, units: Array, gap: float, out: Array) -> None:
+def _centre(
+    rows: Array, means: Array, remainders: Array, units: Array, gap: float, out: Array
+) -> None:
     for row in range(len(rows)):
         for index in range(rows.shape[1]):
-            value = rows[row, index]
-            out[row, index] = (value - means[row]) / units[row] if value == value else gap
+            excess = rows[row, index] - means[row] - remainders[row]
+            out[row, index] = excess / units[row] if excess == excess else gap
 
 
 @kernel
-def _find_moments(rows: Array, ddof: int, means: Array, deviations: Array) -> None:
+def _find_moments(
+    rows: Array, ddof: int, means: Array, remainders: Array, deviations: Array
+) -> None:
     for row in range(len(rows)):
         values = rows[row]
-        count, origin, scale = 0, 0.0, 0.0
+        count, origin = 0, 0.0
         for value in values:
             if value == value:
-                count, origin, scale = count + 1, value, max(scale, abs(value))
-        # A power of two rounds nothing and keeps squares in range. Measuring from one of the
-        # values makes the deviation of a constant exactly 0.
-        unit = 2.0 ** -min(max(np.floor(np.log2(scale)), -1000.0), 1000.0)
+                count, origin = count + 1, value
+        # Measuring from one of the values makes the deviation of a constant exactly 0.
+        unit = 1 / find_unit(values)
         mean = _sum_powers(values, unit, origin * unit, 0.0, False) / count
         means[row], deviations[row] = (origin * unit + mean) / unit, np.nan
+        remainders[row] = (origin * unit - means[row] * unit + mean) / unit
         if count > ddof:
             squares = _sum_powers(values, unit, origin * unit, mean, True)
             deviations[row] = np.sqrt(squares / (count - ddof)) / unit

@@ -3,14 +3,35 @@
 import numpy as np
 
 from entcli import Array, SeriesBatch, kernel, parallel, spans
+from entcli_plugins.numerics.common.scaling import find_unit
+from entcli_plugins.numerics.fluctuations.bridging import bridge_gaps
+
+# A box needs this many values for each of its gaps.
+_VALUES_A_GAP = 4
+# With less of its squares left than this share, a box's residual has lost digits.
+_CANCELLED = 1e-7
+# Sums of squares beyond these are taken again in a unit of their own.
+_SMALLEST, _LARGEST = 1e-200, 1e200
+# Of a value, the share that may be rounding.
+_ROUNDING = 2.0**-51
+_SQUARES, _NOISE, _BOXES, _GAPS = range(4)
 
 
 def compute_fluctuations(records: SeriesBatch, sizes: Array, order: int) -> tuple[Array, Array]:
-    """F by record and box size, and the boxes that it rests on: those that touch no gap."""
+    """F by record and box size, and the boxes that it rests on.
+
+    Gaps are bridged, and what they can be expected to have added is added. A box that is over a
+    quarter gaps is left out. An F that the rounding of the values could make is 0.
+    """
+    bridged = bridge_gaps(records)
+    own = bridged.records
 
     def measure(span: slice) -> Array:
-        found = np.empty((2, len(records), len(sizes[span])))
-        _sum_fluctuations(records.values, records.starts, records.stops, sizes[span], order, found)
+        found = np.empty((2, len(own), len(sizes[span])))
+        gaps = bridged.gaps_before, bridged.errors
+        _fill_fluctuations(
+            own.values, own.starts, own.stops, *gaps, sizes[span], order, np.empty(4), found
+        )
         return found
 
     pieces = spans(len(sizes), (1 << 22) // int(records.lengths.sum() + 1))
@@ -19,37 +40,89 @@ def compute_fluctuations(records: SeriesBatch, sizes: Array, order: int) -> tupl
 
 
 @kernel
-def _sum_fluctuations(
-    values: Array, starts: Array, stops: Array, sizes: Array, order: int, found: Array
+def _fill_fluctuations(
+    values: Array,
+    starts: Array,
+    stops: Array,
+    gaps_before: Array,
+    errors: Array,
+    sizes: Array,
+    order: int,
+    sums: Array,
+    found: Array,
 ) -> None:
     for record in range(len(starts)):
+        own, gaps = values[starts[record] : stops[record]], gaps_before[starts[record] :]
         for column in range(len(sizes)):
-            size, total, boxes = sizes[column], 0.0, 0
-            for start in range(starts[record], stops[record] - size + 1, size):
-                squares = _sum_residual_squares(values[start : start + size], order)
-                if not np.isnan(squares):
-                    total, boxes = total + max(squares, 0.0), boxes + 1
-            found[0, record, column] = np.sqrt(total / (boxes * size))
-            found[1, record, column] = boxes
+            size, unit = sizes[column], 1.0
+            _add_boxes(own, gaps, size, order, 1.0, sums)
+            if not _SMALLEST < sums[_SQUARES] + sums[_NOISE] < _LARGEST:
+                unit = _find_unit_of_boxes(own, gaps, size)
+                _add_boxes(own, gaps, size, order, 1 / unit, sums)
+            n = float(size)
+            # The squares that one value of unit variance adds to its box, on average.
+            spread = (n * n - 4) / (15 * n) if order == 1 else (n * n - 9) * 3 / (70 * n)
+            scale = unit / np.sqrt(sums[_BOXES] * n)
+            known = np.sqrt(sums[_SQUARES]) if sums[_SQUARES] > sums[_NOISE] * n * spread else 0.0
+            unknown = errors[record] * np.sqrt(spread * sums[_GAPS] / (sums[_BOXES] * n))
+            found[0, record, column] = np.hypot(known * scale, unknown if known else 0.0)
+            found[1, record, column] = sums[_BOXES]
 
 
 @kernel
-def _sum_residual_squares(box: Array, order: int) -> float:
-    """The sum of squares that orthogonal polynomials leave.
+def _add_boxes(
+    values: Array, gaps_before: Array, size: int, order: int, factor: float, sums: Array
+) -> None:
+    squares = noise = 0.0
+    boxes = gaps = 0
+    for start in range(0, len(values) - size + 1, size):
+        missing = _count_gaps(gaps_before, start, size)
+        if _VALUES_A_GAP * missing <= size:
+            box = values[start : start + size]
+            residual = _sum_residual_squares(box, order, factor, 0.0)
+            rounding = _ROUNDING * factor * max(abs(box[1]), abs(box[size - 1]))
+            if residual < 0:
+                # A steep trend is taken out of the values before it can swamp their running sum.
+                trend = (box[size - 1] - box[1]) * factor / (size - 2) if order > 1 else 0.0
+                residual = abs(_sum_residual_squares(box, order, factor, trend))
+            squares, noise = squares + residual, noise + rounding * rounding
+            boxes, gaps = boxes + 1, gaps + missing
+    sums[_SQUARES], sums[_NOISE], sums[_BOXES], sums[_GAPS] = squares, noise, boxes, gaps
 
-    Summing from the box's first value changes the running sum by a straight line only, and keeps
-    it small whatever the series' level.
+
+@kernel
+def _count_gaps(gaps_before: Array, start: int, size: int) -> int:
+    """Those in a box after its first value, on which its fluctuation does not depend."""
+    return gaps_before[start + size] - gaps_before[start + 1] if len(gaps_before) else 0
+
+
+@kernel
+def _find_unit_of_boxes(values: Array, gaps_before: Array, size: int) -> float:
+    unit = find_unit(values[:0])
+    for start in range(0, len(values) - size + 1, size):
+        if _VALUES_A_GAP * _count_gaps(gaps_before, start, size) <= size:
+            unit = max(unit, find_unit(values[start + 1 : start + size]))
+    return unit
+
+
+@kernel
+def _sum_residual_squares(box: Array, order: int, factor: float, trend: float) -> float:
+    """The sum of squares that orthogonal polynomials leave; negated if it has lost digits.
+
+    The first value only lifts the running sum, and is left out. Measuring the others from the
+    second changes the sum by a straight line, and keeps it small whatever the series' level.
     """
     n = float(len(box))
-    place, first = (1 - n) / 2, box[0]
+    place, origin, rise = (5 - n) / 2, box[1] * factor, trend
     walk = level = slope = curve = squares = 0.0
-    for value in box:
-        walk += value - first
+    for value in box[2:]:
+        walk += value * factor - origin - rise
         level, slope, squares = level + walk, slope + walk * place, squares + walk * walk
         curve += walk * place * place
         place += 1
+        rise = trend * (place + (n - 3) / 2)
     spread = (n * n - 1) / 12
-    squares -= level * level / n + slope * slope / (n * spread)
+    residual = squares - level * level / n - slope * slope / (n * spread)
     if order > 1:
-        squares -= (curve - spread * level) ** 2 * 15 / (n * spread * (n * n - 4))
-    return squares
+        residual -= (curve - spread * level) ** 2 * 15 / (n * spread * (n * n - 4))
+    return abs(residual) if residual >= _CANCELLED * squares else -abs(residual)

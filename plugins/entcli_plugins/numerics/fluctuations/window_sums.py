@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel, parallel, require_memory, spans
+from entcli import Array, SymbolBatch, kernel, parallel, spans
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
@@ -51,7 +51,6 @@ def sum_windows(records: SymbolBatch, lengths: Array) -> WindowSums:
     check_alphabet(records)
     singles = count_symbols(records)
     samples, size = singles.shape
-    require_memory(100.0 * singles.size * len(lengths), len(lengths), "lengths", "ask for fewer")
     sums = np.zeros((samples, 1 if size <= 2 else size, len(lengths), 4), np.int64)
     codes = records.concatenate_values(records.values)
     starts, stops, owners = _find_runs(codes, records.lengths)

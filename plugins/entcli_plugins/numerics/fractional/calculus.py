@@ -14,8 +14,11 @@ import numpy as np
 
 from entcli import Array, DataError, Option, Series, parallel
 from entcli_plugins.numerics.common.fourier import find_fast_length
+from entcli_plugins.numerics.common.scaling import find_exponents
 
 _LONG = 1 << 16
+# A transform spreads its rounding over all places, so rises this much smaller get their own.
+_DWARFED = 2.0**-10
 
 TimeStep = Annotated[
     float | None, Option("The time step; by default that of the time axis, or else 1.", min=1e-300)
@@ -33,19 +36,39 @@ def differintegrate(series: Series, order: float, dt: float | None, from_level: 
     values = series.values[first:][np.logical_and.accumulate(known[first:])]
     result = np.full(len(known), np.nan)
     if len(values):
-        own = result[first : first + len(values)]
-        own[0], own[1:] = 0, _convolve(np.diff(values), order)
-        if from_level:
-            own += values[0] * np.arange(len(values)) ** float(order) / math.gamma(order + 1)
-        own *= (dt or _find_time_step(series)) ** order
+        step = dt or _find_time_step(series)
+        with np.errstate(over="ignore", invalid="ignore"):
+            own = _differintegrate_values(values, order, from_level) * np.float64(step) ** order
+        if not np.isfinite(own).all():
+            raise DataError("a result is too large for a float; rescale the series")
+        result[first : first + len(values)] = own
     return replace(series, values=result)
 
 
-def _convolve(rises: Array, order: float) -> Array:
-    if order == -1 or not len(rises):
-        return rises
+def _differintegrate_values(values: Array, order: float, from_level: bool) -> Array:
+    """With a step of 1."""
     if order == 0:
-        return rises.cumsum()
+        return values if from_level else values - values[0]
+    rises, result = np.diff(values), np.zeros(len(values))
+    result[1:] = rises if order == -1 else _convolve_causally(rises, order)
+    if from_level:
+        result += values[0] * np.arange(len(values)) ** float(order) / math.gamma(order + 1)
+    return result
+
+
+def _convolve_causally(rises: Array, order: float) -> Array:
+    """What comes before a far larger rise is worked out again without it."""
+    result, count = np.zeros(len(rises)), len(rises)
+    while count and rises[:count].any():
+        exponent = find_exponents(rises[:count])
+        scaled = np.ldexp(rises[:count], -exponent)
+        result[:count] = np.ldexp(_convolve(scaled, order), exponent)
+        earlier = int((abs(scaled) >= _DWARFED * abs(scaled).max()).argmax())
+        result[:earlier], count = 0, earlier
+    return result
+
+
+def _convolve(rises: Array, order: float) -> Array:
     size = find_fast_length(2 * len(rises))
     jobs = [partial(np.fft.rfft, rises, size), partial(_transform_weights, order, size)]
     spectrum, weights = (

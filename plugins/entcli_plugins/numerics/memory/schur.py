@@ -25,27 +25,28 @@ _PLAIN_WHOLE = 512
 _PLAIN_PART = 256
 
 
-def sum_explained(correlations: Array, weights: Array, orders: Array) -> Array:
+def sum_explained(correlations: Array, weights: Array, orders: Array) -> tuple[Array, Array]:
     """Σ_r ⟨F_L(r), C(r)⟩ and Σ_r ⟨F_L(r), W(r)⟩, where F_L is the predictor of order L.
 
     Takes arrays by sample and lag, and gives one by sample, L − 1 and the two sums. They are NaN
-    past each sample's order, and from the first order whose system is singular.
+    past each sample's order, and from the first order whose system is singular. Also gives the
+    covariance of the prediction's error, by sample and L − 1, wherever the sums are not NaN.
     """
     samples, lags, k, _ = correlations.shape
-    gains = np.full((samples, lags, 2), np.nan)
+    gains, errors = np.full((samples, lags, 2), np.nan), np.empty(correlations.shape)
     plain = orders * k <= _PLAIN_WHOLE
     for order in set(orders[plain].tolist()) - {0}:
         alike = np.flatnonzero(orders == order)
         window = _make_window(correlations[alike, :order], weights[alike, :order])
-        found = np.full((len(alike), order, 2), np.nan)
-        _recur(window, np.tile(np.eye(k), (len(alike), 1, 1)), found, False)
-        gains[alike, :order] = found
+        found, left = np.full((len(alike), order, 2), np.nan), np.empty((len(alike), order, k, k))
+        _recur(window, np.tile(np.eye(k), (len(alike), 1, 1)), found, left, False)
+        gains[alike, :order], errors[alike, :order] = found, left
     for sample in np.flatnonzero(~plain):
         own = np.s_[sample : sample + 1, : orders[sample]]
         with progress("solving the memory equation", orders[sample]) as task:
-            run = _Halving(np.eye(k)[np.newaxis], gains[own][0], task)
+            run = _Halving(np.eye(k)[np.newaxis], gains[own][0], errors[own][0], task)
             run.through(_make_window(correlations[own], weights[own])[0], False)
-    return gains.cumsum(axis=1)
+    return gains.cumsum(axis=1), errors
 
 
 def _make_window(correlations: Array, weights: Array) -> Array:
@@ -63,10 +64,11 @@ def _make_window(correlations: Array, weights: Array) -> Array:
 
 @dataclass
 class _Halving:
-    """The state of one sample: its forward error's covariance, and the gains still to be found."""
+    """The state of one sample: its forward error's covariance, and the orders still to fill."""
 
     covariance: Array
     gains: Array
+    errors: Array
     task: Task
 
     def through(self, window: Array, wants_filter: bool) -> Array | None:
@@ -74,7 +76,8 @@ class _Halving:
         orders, k = len(window), window.shape[1] // 2
         if orders <= max(_PLAIN_PART // k, 1):
             gains, self.gains = self.gains[np.newaxis, :orders], self.gains[orders:]
-            lattice = _recur(window[np.newaxis], self.covariance, gains, wants_filter)
+            errors, self.errors = self.errors[np.newaxis, :orders], self.errors[orders:]
+            lattice = _recur(window[np.newaxis], self.covariance, gains, errors, wants_filter)
             self.task.done += orders
             return None if np.isnan(gains[0, -1, 0]) or not wants_filter else lattice[0]
         half, size = orders // 2, find_fast_length(orders)
@@ -119,7 +122,9 @@ def _apply_by_rows(work: Callable[[slice], object], array: Array) -> None:
     list(parallel(work, spans(len(array), len(array) // (2 if array.size > 1 << 15 else 1))))
 
 
-def _recur(windows: Array, covariances: Array, gains: Array, wants_filter: bool) -> Array:
+def _recur(
+    windows: Array, covariances: Array, gains: Array, errors: Array, wants_filter: bool
+) -> Array:
     """The plain recursion on a window for each sample. Returns their matrix polynomials."""
     samples, orders, rows, _ = windows.shape
     k = rows // 2
@@ -130,7 +135,7 @@ def _recur(windows: Array, covariances: Array, gains: Array, wants_filter: bool)
         lattices[:, :k, 0, :k] = lattices[:, k:, -1, k:] = np.eye(k)
     scratch = np.empty((5, k, k)), np.empty((k, orders * rows))
     flat_lattices = lattices.reshape(samples, rows, orders * wants_filter * rows)
-    _take_steps(flat, flat_lattices, covariances, *scratch, gains)
+    _take_steps(flat, flat_lattices, covariances, *scratch, gains, errors)
     return lattices.swapaxes(1, 2)
 
 
@@ -142,6 +147,7 @@ def _take_steps(
     matrices: Array,
     spare: Array,
     gains: Array,
+    errors: Array,
 ) -> None:
     """Backward rows are never moved for their delay: each step reads them at a new offset."""
     k, orders = covariances.shape[1], gains.shape[1]
@@ -170,6 +176,7 @@ def _take_steps(
                     weighted += forward[i, j] * window[k + j, left * columns - k + i]
                     for inner in range(k):
                         covariance[i, j] -= forward[i, inner] * cross[j, inner]
+                    errors[sample, step, i, j] = covariance[i, j]
             gains[sample, step, 0], gains[sample, step, 1] = plain, weighted
             _mix(window, step * columns, 0, left * columns, forward, backward, spare)
             if lattices.shape[2]:

@@ -4,52 +4,94 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array, SeriesBatch, parallel, require_memory, spans
+from entcli import Array, SeriesBatch, kernel, parallel, spans
+from entcli_plugins.numerics.common.deviations import compute_means
 from entcli_plugins.numerics.common.fourier import find_fast_length
+from entcli_plugins.numerics.common.groups import split_into_groups
+from entcli_plugins.numerics.common.scaling import LEAST_EXPONENT, find_exponents
+
+_BYTES_A_LAG = 200
 
 
 @dataclass(frozen=True)
 class LagSums:
     """`sums[s, i, j, r]` adds up x_t^i x_t+r^j over the pairs of a record that touch no gap.
 
-    Values are measured from `origins[s]`, which spares the sums a large offset.
+    Values are measured from `origins[s]`, which spares the sums a large offset, and in units of
+    2 to the power `exponents[s]`, which keeps their products in range.
     """
 
     sums: Array
     origins: Array
-    pooled: bool
+    exponents: Array
 
     def __add__(self, other: "LagSums") -> "LagSums":
         sums, origins = np.r_[self.sums, other.sums], np.r_[self.origins, other.origins]
-        return LagSums(sums, origins, self.pooled).total()
+        return LagSums(sums, origins, np.r_[self.exponents, other.exponents]).total()
 
     def total(self) -> "LagSums":
         """The records added one after another, so that the rounding is always the same."""
         origin = self.origins[[np.argmax(self.sums[:, 0, 0, 0] > 0)]]
-        sums = _shift_origin(self.sums, origin - self.origins).cumsum(axis=0)[-1:]
-        return LagSums(sums, origin, self.pooled)
+        exponent = self.exponents.max(keepdims=True)
+        powers = np.multiply.outer(self.exponents - exponent, [[0, 1], [1, 2]])
+        shifts = np.ldexp(origin, -exponent) - np.ldexp(self.origins, -exponent)
+        sums = _shift_origin(np.ldexp(self.sums, powers[..., np.newaxis]), shifts)
+        return LagSums(sums.cumsum(axis=0)[-1:], origin, exponent)
 
-    def covariances(self) -> Array:
-        """By sample and lag, from 0, about the mean of the whole sample; NaN without pairs."""
-        sums = (self.total() if self.pooled else self).sums
+    def compute_covariances(self) -> tuple[Array, Array]:
+        """By sample and lag, about the sample's mean; NaN without pairs. And `exponents`."""
+        sums = self.sums
         with np.errstate(invalid="ignore", divide="ignore"):
             centred = _shift_origin(sums, sums[:, 1, 0, 0] / sums[:, 0, 0, 0])
-            return np.where(sums[:, 0, 0] > 0, centred[:, 1, 1] / sums[:, 0, 0], np.nan)
+            covariances = np.where(sums[:, 0, 0] > 0, centred[:, 1, 1] / sums[:, 0, 0], np.nan)
+        return covariances, self.exponents
 
 
-def sum_lagged_products(records: SeriesBatch, lags: int) -> LagSums:
-    require_memory(100.0 * len(records) * lags, lags, "lags", "ask for fewer")
+@dataclass(frozen=True)
+class PendingSums:
+    """Records wait in `pending`, and those of a pool are added in order and a few at a time."""
+
+    pending: SeriesBatch
+    lags: int
+    earlier: LagSums | None = None
+
+    def __add__(self, other: "PendingSums") -> "PendingSums":
+        return PendingSums(other.pending, self.lags, self.settle())
+
+    def settle(self) -> LagSums:
+        if not self.pending.pooled:
+            return _sum_each(self.pending, self.lags)
+        groups = split_into_groups(len(self.pending), _BYTES_A_LAG * self.lags)
+        parts = (_sum_each(self.pending.select(group), self.lags) for group in groups)
+        return sum(parts, self.earlier or next(parts).total())
+
+
+def _sum_each(records: SeriesBatch, lags: int) -> LagSums:
     sums = np.zeros((len(records), 2, 2, lags + 1))
-    origins = np.zeros(len(records))
+    origins, exponents = np.zeros(len(records)), np.full(len(records), LEAST_EXPONENT)
     for indices, rows in records.split_by_length():
         if rows.size:
-            known = ~np.isnan(rows)
-            first = np.nan_to_num(rows[np.arange(len(rows)), known.argmax(axis=1)])
+            origins[indices], exponents[indices] = means, own = (
+                compute_means(rows),
+                find_exponents(rows),
+            )
+            planes = np.empty((len(rows), 2, rows.shape[1]))
+            _fill_planes(rows, means, np.ldexp(1.0, -own), planes)
             reach = min(lags, rows.shape[1] - 1)
-            planes = np.stack([known, np.nan_to_num(rows - first[:, np.newaxis])], axis=1)
-            sums[indices, ..., : reach + 1], origins[indices] = _correlate(planes, reach), first
+            sums[indices, ..., : reach + 1] = _correlate(planes, reach)
     sums[:, 0, 0] = np.rint(sums[:, 0, 0])
-    return LagSums(sums, origins, records.pooled)
+    return LagSums(sums, origins, exponents)
+
+
+@kernel
+def _fill_planes(rows: Array, origins: Array, factors: Array, planes: Array) -> None:
+    """1 for each value, and the value from its origin and in its unit; both are 0 in a gap."""
+    for row in range(len(rows)):
+        factor, origin = factors[row], origins[row] * factors[row]
+        for index in range(rows.shape[1]):
+            value = rows[row, index]
+            planes[row, 0, index] = value == value
+            planes[row, 1, index] = value * factor - origin if value == value else 0.0
 
 
 def _correlate(planes: Array, lags: int) -> Array:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory
+from entcli_plugins.numerics.common.axes import BYTES_A_ROW
 from entcli_plugins.numerics.pairs import pair_kernels
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
@@ -14,6 +15,8 @@ MAX_LAG = 10**7
 MAX_SYMBOLS = 1024
 # Below this many pairs, a record is not worth a trip through Python.
 _SMALL = 1 << 17
+# Any record may use the whole of an alphabet up to this size.
+_SMALL_ALPHABET = 64
 
 
 @dataclass(frozen=True)
@@ -108,13 +111,32 @@ def check_alphabet(records: SymbolBatch) -> None:
         )
 
 
+def require_lags(
+    records: SymbolBatch, singles: Array, lags: int, bytes_a_cell: float, rows: int, by_pair: bool
+) -> float:
+    """Refuse a job that one sample has no room for. Gives its bytes for each sample of the batch.
+
+    It counts to `lags`, needs so many bytes for each lag and pair of symbols, and writes `rows`,
+    or with `by_pair` that many for each pair.
+    """
+    size = len(records.alphabet)
+    if size > _SMALL_ALPHABET:
+        size = int((singles > 0).sum(axis=1).max())
+    table = BYTES_A_ROW * rows * (size**2 if by_pair and len(records.alphabet) > 2 else 1)
+    # A table may go on past the end of the record; the counts do not.
+    lags = max(min(lags, int(records.lengths.max())), rows)
+    # The sums over the pairs of a lag take as much room as two more pairs.
+    needed = table + bytes_a_cell * lags * (size**2 + 2)
+    require_memory(needed, lags, f"lags of {size} symbols", "ask for fewer")
+    return table + bytes_a_cell * lags * (int(singles.any(axis=0).sum()) ** 2 + 2)
+
+
 def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
     """Count up to `lags`, or as far as the longest record goes. `singles` is `count_symbols`."""
     lengths = records.lengths
     lags = max(min(lags, int(lengths.max()) - 1), 0)
     symbols = np.flatnonzero(singles.any(axis=0))
     samples, size = len(singles), len(symbols)
-    require_memory(100 * samples * lags * size**2, lags, f"lags of {size} symbols", "ask for fewer")
     pairs = np.zeros((samples, lags, size, size), np.int64)
     owners = np.arange(len(records)) % samples
     if pairs.size:

@@ -4,11 +4,38 @@ from collections.abc import Callable
 
 import numpy as np
 
-from entcli import Array, Columns, require_memory, word_of
-from entcli_plugins.numerics.pairs.counts import PairCounts
+from entcli import Array, Columns, SymbolBatch, Tally, word_of
+from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.pairs.counts import (
+    PairCounts,
+    check_alphabet,
+    count_pairs,
+    require_lags,
+)
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 # Arrays by sample, row of `lags` (perhaps only the first), a and b; and a status by sample and row.
 Tables = tuple[dict[str, Array], Array]
+
+
+def tally_pairs(
+    records: SymbolBatch,
+    lags: int,
+    finish: Callable[[PairCounts], Columns],
+    bytes_a_cell: float,
+    rows: int,
+    by_pair: bool,
+) -> Tally[PairCounts]:
+    """The counts up to `lags` and what is made of them, if `require_lags` finds room for it."""
+    check_alphabet(records)
+    singles = count_symbols(records)
+
+    def tally(group: SymbolBatch) -> Tally[PairCounts]:
+        own = singles if group is records else count_symbols(group)
+        return Tally(count_pairs(group, own, lags), finish)
+
+    needed = require_lags(records, singles, lags, bytes_a_cell, rows, by_pair)
+    return tally_in_groups(records, needed, tally)
 
 
 def tabulate_pairs(
@@ -24,8 +51,6 @@ def tabulate_pairs(
     for samples, own in counts.split_by_alphabet_size():
         size = own.singles.shape[1]
         cells = 1 if is_binary else max(size, 1)
-        needed = 200.0 * len(samples) * len(lags) * cells**2
-        require_memory(needed, len(lags), "lags", "ask for fewer")
         values, status = tables(samples, own)
         shape = *status.shape, cells, cells
         if size:

@@ -46,9 +46,7 @@ def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Arr
     counts, coarse = np.zeros((count, 2, length), np.int32), np.zeros(count, bool)
     if (shape.m - 1) * shape.delay >= length or shape.delay >= length:
         return counts, coarse
-    require_memory(
-        50 * rows.size + 30 * max(shape.m, 2) * length, rows.size, "templates", "use windows"
-    )
+    require_memory((50 + 30 * max(shape.m, 2)) * length, length, "templates", "use windows")
     offsets = shape.offsets
     ranges = np.empty((length + offsets[-1], 3), np.uint32)
     if length > _LONG_SERIES:

@@ -14,6 +14,8 @@ from entcli_plugins.numerics.words import word_kernels
 
 MAX_LENGTH = 10**6
 _LONG_RECORD = 1 << 18
+# The peak memory for a word that fits in a key, and for one that does not.
+_BYTES_A_WORD, _BYTES_A_LONG_WORD = 12, 120
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,11 @@ class Spectrum:
 
 def count_words(records: SymbolBatch, lengths: Array) -> Spectrum:
     """The spectrum of each record at each of these rising word lengths."""
-    require_memory(
-        10 * records.lengths.sum(), records.lengths.sum(), "words", "measure them in parts"
-    )
     bits = max(len(records.alphabet) - 1, 1).bit_length()
     depth = min(int(lengths[-1]), word_kernels.find_longest_word(bits))
+    longest = int(records.lengths.max())
+    each = _BYTES_A_LONG_WORD if lengths[-1] > depth else _BYTES_A_WORD
+    require_memory(each * longest, longest, "words", "measure them in parts")
     repeats = [np.empty((4, 0), np.int64)]
     if lengths[0] <= depth:
         repeats += _count_short_repeats(records, bits, int(lengths[lengths <= depth][-1]))

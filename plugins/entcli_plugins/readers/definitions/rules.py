@@ -25,12 +25,23 @@ def parse_rule(rule: str, records: SymbolBatch) -> dict[str, str | Fate]:
 def _parse(rule: str, alphabet: set[str]) -> dict[str, str | Fate]:
     of_characters = all(len(symbol) == 1 for symbol in alphabet)
     targets: dict[str, str | Fate] = {}
+    named: dict[str, str] = {}
     for clause in rule.split(","):
         left, _, right = (part.strip() for part in clause.rpartition("="))
         if not left:
             raise UsageError(f"a rule is written as AG=0,CT=1, and {clause!r} is no part of one")
         target = _SPECIAL_TARGETS.get(right, right)
         for written in "".join(left.split()) if of_characters else left.split():
+            if (
+                written in named
+                and of_characters
+                and len(motif := max(named[written], left, key=len)) > 1
+            ):
+                raise UsageError(
+                    f"the rule names {written!r} twice, but {motif} is a set of single symbols and "
+                    "no motif; for pairs use `correlation --lags 1`, and for words `block`"
+                )
+            named[written] = left
             spellings = (written, written.upper(), written.lower(), written.replace("_", " "))
             symbol = next((each for each in spellings if each in alphabet), written)
             if symbol in ("N", "-") and alphabet <= set(NUCLEOTIDES) and target != Fate.GAP:

@@ -1,0 +1,103 @@
+"""Short gaps filled with what the values on either side lead one to expect.
+
+The series is taken for a first-order autoregression with its own mean and lag-one correlation. A
+gap in a smooth series is then bridged by a straight line, and one in white noise by the mean.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, SeriesBatch, kernel
+from entcli_plugins.numerics.common.scaling import find_unit
+
+
+@dataclass(frozen=True)
+class Bridged:
+    """Records without gaps.
+
+    `gaps_before` counts the gaps up to each place in their values, and is empty if there were none.
+    `errors` is by record: the root mean square by which a filled value can be expected to miss.
+    """
+
+    records: SeriesBatch
+    gaps_before: Array
+    errors: Array
+
+
+def bridge_gaps(records: SeriesBatch) -> Bridged:
+    errors = np.zeros(len(records))
+    if not records.count_gaps().any():
+        return Bridged(records, np.empty(0, np.int64), errors)
+    filled = SeriesBatch.from_lengths(
+        records.concatenate_values(records.values).copy(), records.lengths
+    )
+    gaps_before = np.r_[0, np.isnan(filled.values).cumsum()]
+    _bridge_records(filled.values, filled.starts, filled.stops, errors)
+    return Bridged(filled, gaps_before, errors)
+
+
+@kernel
+def _bridge_records(values: Array, starts: Array, stops: Array, errors: Array) -> None:
+    for record in range(len(starts)):
+        # The first value only lifts the running sum as a whole, so it must have no say in a gap.
+        own = values[starts[record] + 1 : stops[record]]
+        unit = find_unit(own)
+        mean = _find_mean(own, unit)
+        correlation = _find_correlation(own, unit, mean)
+        errors[record] = _find_error(own, unit, mean, correlation) * unit
+        last = -1
+        for place in range(len(own) + 1):
+            if place == len(own) or own[place] == own[place]:
+                if place > last + 1:
+                    _fill(own, last, place, mean * unit, correlation)
+                last = place
+
+
+@kernel
+def _find_mean(values: Array, unit: float) -> float:
+    origin, total, count = 0.0, 0.0, 0
+    for value in values:
+        if value == value:
+            origin = origin if count else value / unit
+            total, count = total + (value / unit - origin), count + 1
+    return origin + total / max(count, 1)
+
+
+@kernel
+def _find_correlation(values: Array, unit: float, mean: float) -> float:
+    products = squares = 0.0
+    for place in range(1, len(values)):
+        earlier, later = values[place - 1] / unit - mean, values[place] / unit - mean
+        if not np.isnan(earlier + later):
+            products += 2 * earlier * later
+            squares += earlier * earlier + later * later
+    return min(max(products / squares, -0.999999), 0.999999) if squares else 0.0
+
+
+@kernel
+def _find_error(values: Array, unit: float, mean: float, correlation: float) -> float:
+    """How far off the known values would be, if each were bridged."""
+    weight, squares, count = correlation / (1 + correlation * correlation), 0.0, 0
+    for place in range(1, len(values) - 1):
+        sides = (values[place - 1] / unit - mean) + (values[place + 1] / unit - mean)
+        miss = values[place] / unit - mean - weight * sides
+        if miss == miss:
+            squares, count = squares + miss * miss, count + 1
+    return np.sqrt(squares / max(count, 1))
+
+
+@kernel
+def _fill(values: Array, left: int, right: int, mean: float, correlation: float) -> None:
+    """The places between two known values, either of which may lie outside the record."""
+    across = correlation ** float(right - left)
+    before = values[left] - mean if left >= 0 else 0.0
+    after = values[right] - mean if right < len(values) else across * before
+    before = before if left >= 0 else across * after
+    from_left = (before - across * after) / (1 - across * across)
+    from_right = (after - across * before) / (1 - across * across)
+    values[left + 1 : right] = mean
+    for place in range(left + 1, right):
+        from_left, from_right = from_left * correlation, from_right * correlation
+        values[place] += from_left
+        values[left + right - place] += from_right
