@@ -106,10 +106,8 @@ def block(
         last_sound = np.maximum(np.logical_and.accumulate(~undersampled, axis=1).sum(axis=1) - 1, 0)
         is_biased = np.zeros(len(samples), bool)
         if summary:
-            steps_up, parameters = (
-                each[:, here + 1] - each[:, here] for each in (plain, different)
-            )
-            chosen, is_biased = choose_rows(steps_up, parameters, totals[:, here + 1], last_sound)
+            words = different[:, here], different[:, here + 1], totals[:, here + 1]
+            chosen, is_biased = choose_rows(plain[:, here + 1] - plain[:, here], *words, last_sound)
             rows = np.arange(len(samples)), chosen
         elif asked is None:
             rows = axes.list_rows_up_to(last_sound, np.arange(len(steps)))

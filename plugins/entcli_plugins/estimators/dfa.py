@@ -25,6 +25,8 @@ LEAST_BOXES = 4
 FIRST_FITTED = 10
 # A range of up to so many sizes is fitted at every one.
 SHORT_RANGE = 100
+# F grows with n. It drops so far only if one value rules it, and some sizes' boxes leave that out.
+STEEPEST_DROP = 10
 
 
 @estimator(
@@ -132,11 +134,13 @@ def _fit_exponent(sizes: Array, found: Array, boxes: Array, wanted: Array, least
     is_flat = (wanted & (found == 0)).any(axis=1)
     used = wanted & ~(is_uncovered | is_flat)[:, np.newaxis]
     slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
+    highest = np.maximum.accumulate(np.where(used, found, 0), axis=1)
     fit_from, fit_to = find_fit_range(sizes, used)
     status = statuses(
         (is_flat & ~(found > 0).any(axis=1), "constant"),
         (is_uncovered, "too short"),
         (is_flat, "no fluctuation"),
+        ((used & (found < highest / STEEPEST_DROP)).any(axis=1), "outlier"),
         ((wanted & (boxes < least)).any(axis=1), "undersampled"),
     )
     return {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to, "status": status}

@@ -12,6 +12,7 @@ import numpy as np
 from entcli import Array, SymbolBatch, kernel
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.memory.correlator_entropy import Curves
+from entcli_plugins.numerics.memory.equation import MemoryEquation
 from entcli_plugins.numerics.memory.prediction import BITS
 from entcli_plugins.numerics.pairs.counts import PairCounts
 from entcli_plugins.numerics.symbols.pooled_records import join_with_gaps
@@ -19,12 +20,14 @@ from entcli_plugins.numerics.symbols.pooled_records import join_with_gaps
 U = np.uint64
 # So many symbols of a sample are searched, which shows any duplicates that could matter.
 _SEARCHED = 1 << 21
-# A word holds this much information, and so is not repeated by chance.
-_WORD_BITS = 64
-_LONGEST_WORD = 512
-_TOLERATED_BITS = 0.03
-# Mutations spare at least this share of the words of copies that are close enough to matter.
-_INTACT_WORDS = 1 / 6
+_TOLERATED_BITS = 0.05
+_STEEP_BITS = 0.035
+# The information in a word that only a long exact copy repeats, not a stock phrase; and in a
+# shorter one, of which a mutated copy that matters keeps at least this share intact.
+_EXACT_WORD, _MUTATED_WORD, _INTACT = 128, 64, 1 / 6
+_LEAST_BITS_A_SYMBOL = 0.125
+# Up to this order a steep fall is to be expected of true memory.
+_SHORT_MEMORY = 20
 # With this share of symbols copied from one lag, the copies are neighbours and truly memory.
 _TANDEM = 0.25
 _MULTIPLIER = 0x5851F42D4C957F2D
@@ -59,39 +62,63 @@ def find_spoilt_rows(
     evidence: Evidence, curves: Curves, h: Array, samples: Array, orders: Array
 ) -> Array:
     """The rows in which duplicates may lower the curve `h` by more than is tolerated."""
-    # Duplicates take the same at every lag, so twice the later half's fall is all they can take.
-    fall = 2 * (axes.look_up(h, samples, orders // 2) - axes.look_up(h, samples, orders))
-    doubt = 3 * np.sqrt(axes.look_up(curves.noise_variance, samples, orders))
-    suspect = fall + doubt > _TOLERATED_BITS
+    counts, k = evidence.counts, np.maximum(curves.size - 1, 1)[samples]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        taper = MemoryEquation(counts).taper
+        reach, variance = (
+            np.pad(each.cumsum(axis=1), [(0, 0), (1, 0)])
+            for each in (taper, 2 * (taper**2 / counts.totals) ** 2)
+        )
+
+        def change(curve: Array) -> Array:
+            return axes.look_up(curve, samples, orders) - axes.look_up(curve, samples, orders // 2)
+
+        # Duplicates take the same from every pair, so the later lags show all that they can take.
+        whole = axes.look_up(reach, samples, orders)
+        fall = -change(h) * whole / change(reach)
+        doubt = BITS * k * np.sqrt(change(variance)) * whole / change(reach)
+    # Short copies have taken all they can by the earlier lags.
+    fall = np.fmax(
+        fall,
+        axes.look_up(h, samples, np.maximum(orders // 16, _SHORT_MEMORY // 2))
+        - axes.look_up(h, samples, orders),
+    )
+    suspect = fall + 2 * doubt > _TOLERATED_BITS
     if not suspect.any():
         return suspect
-    suspect &= axes.look_up(_find_copied_shares(evidence.counts), samples, orders - 1) < _TANDEM
-    chosen, repeated = np.flatnonzero(np.bincount(samples[suspect])), np.zeros(len(h))
-    if len(chosen):
-        bits = np.fmax(curves.h[chosen, 0], _WORD_BITS / _LONGEST_WORD)
-        lengths = np.ceil(_WORD_BITS / bits).astype(np.int64)
-        repeated[chosen] = _find_repeated_shares(evidence.heads.select(chosen), lengths)
-    taken = BITS * (curves.size[samples] - 1) ** 2 * orders * repeated[samples]
-    return suspect & (taken > _TOLERATED_BITS * np.where(fall > _TOLERATED_BITS, _INTACT_WORDS, 1))
+    suspect &= axes.look_up(_find_copied_shares(counts, taper), samples, orders - 1) < _TANDEM
+    is_steep = suspect & (fall - doubt > _STEEP_BITS) & (orders > _SHORT_MEMORY)
+    bits_a_symbol = np.fmax(curves.h[:, 0], _LEAST_BITS_A_SYMBOL)
+    exact, mutated = (
+        rows * _find_repeated_shares(evidence.heads, samples[rows], word / bits_a_symbol)[samples]
+        for rows, word in ((suspect, _EXACT_WORD), (is_steep, _MUTATED_WORD))
+    )
+    # Mutations spoil as many words from no length to the shorter as from there to the longer.
+    intact = np.clip(exact / np.where(mutated > 0, mutated, 1), _INTACT, 1)
+    return BITS * k**2 * whole * np.maximum(exact, mutated / intact) > _TOLERATED_BITS
 
 
 def _make_head(codes: Array) -> SymbolBatch:
     return SymbolBatch.from_lengths(codes[:_SEARCHED], [min(len(codes), _SEARCHED)], alphabet=())
 
 
-def _find_copied_shares(counts: PairCounts) -> Array:
+def _find_copied_shares(counts: PairCounts, taper: Array) -> Array:
     """By sample and order: the largest share of symbols that repeat one lag, beyond chance."""
     with np.errstate(invalid="ignore", divide="ignore"):
         chance = (counts.frequencies**2).sum(axis=1, keepdims=True)
         shares = (np.einsum("sraa->sr", counts.pairs) / counts.totals - chance) / (1 - chance)
-    return np.fmax.accumulate(shares, axis=1)
+    return np.fmax.accumulate(shares * taper, axis=1)
 
 
-def _find_repeated_shares(records: SymbolBatch, lengths: Array) -> Array:
-    """For each record, the share of the pairs of its words of this length that are equal."""
-    shares = np.empty(len(records))
-    table = np.empty((4 * int(records.lengths.max()) + 2, 2), U)
-    _count_equal_words(records.values, records.starts, records.stops, lengths, table, shares)
+def _find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) -> Array:
+    """By record, the share of the pairs of its words of this length that are equal, if wanted."""
+    chosen, shares = np.flatnonzero(np.bincount(wanted)), np.zeros(len(records))
+    if len(chosen):
+        own, found = records.select(chosen), np.empty(len(chosen))
+        table = np.empty((4 * int(own.lengths.max()) + 2, 2), U)
+        whole_lengths = np.ceil(lengths[chosen]).astype(np.int64)
+        _count_equal_words(own.values, own.starts, own.stops, whole_lengths, table, found)
+        shares[chosen] = found
     return shares
 
 

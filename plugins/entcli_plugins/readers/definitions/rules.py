@@ -32,11 +32,8 @@ def _parse(rule: str, alphabet: set[str]) -> dict[str, str | Fate]:
             raise UsageError(f"a rule is written as AG=0,CT=1, and {clause!r} is no part of one")
         target = _SPECIAL_TARGETS.get(right, right)
         for written in "".join(left.split()) if of_characters else left.split():
-            if (
-                written in named
-                and of_characters
-                and len(motif := max(named[written], left, key=len)) > 1
-            ):
+            motif = max(named.get(written, left), left, key=len)
+            if of_characters and written in named and len(motif) > 1:
                 raise UsageError(
                     f"the rule names {written!r} twice, but {motif} is a set of single symbols and "
                     "no motif; for pairs use `correlation --lags 1`, and for words `block`"
