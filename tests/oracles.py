@@ -51,6 +51,38 @@ def apen(values, m, tolerance, delay=1, circular=False):
     return shorter - longer
 
 
+def weight(x):
+    x = np.maximum(x, -1 + 1e-15)
+    return 2 * ((1 + x) * np.log1p(x) - x) / x**2
+
+
+def bridged(values):
+    """The gaps at their means in a first-order autoregression, and the variance of one alone."""
+    mean, gaps = np.nanmean(values), np.isnan(values)
+    centred = values - mean
+    pairs = templates(centred, 2)
+    rho = 2 * np.sum(pairs[:, 0] * pairs[:, 1]) / np.sum(pairs**2)
+    covariance = rho ** abs(np.subtract.outer(*[np.arange(len(values))] * 2))
+    expected = covariance[:, ~gaps] @ np.linalg.solve(covariance[~gaps][:, ~gaps], centred[~gaps])
+    misses = templates(centred, 3) @ [-rho / (1 + rho**2), 1, -rho / (1 + rho**2)]
+    return mean + expected, np.mean(misses**2)
+
+
+def fluctuation(values, size, order):
+    """The first value of a box only lifts its running sum, and is left out."""
+
+    def squares(boxes):
+        return np.polyfit(np.arange(size), boxes.cumsum(axis=1).T, order, full=True)[1]
+
+    filled, variance = bridged(values[1:])
+    boxes, gaps = (
+        x[: len(x) // size * size].reshape(-1, size) for x in (np.r_[0, filled], np.isnan(values))
+    )
+    gaps = gaps[:, 1:].sum(axis=1)
+    each = squares(boxes) + gaps * variance * squares(np.eye(size)).mean()
+    return np.sqrt(each[gaps <= size / 4].mean() / size)
+
+
 class Correlations:
     """The pair correlations of some records taken together, and what follows from them."""
 
@@ -87,9 +119,36 @@ class Correlations:
         return memory - (memory @ self.p)[..., None]
 
     def h(self):
-        explained = self.memory().swapaxes(1, 2) * self.tapered[1:] / self.p
-        x = np.maximum(self.tapered[1:] / np.outer(self.p, self.p), -1 + 1e-15)
-        weights = 2 * ((1 + x) * np.log1p(x) - x) / x**2
+        """Lag by lag, but within 0.012 bit of what the prediction as a whole can hold."""
+        whiten = np.outer(self.p, self.p) ** -0.5
+        lags, noise = self.tapered[1:] * whiten, self.k * self.taper**2 / self.n
+        alone = [np.sum(c**2 * weight(c * whiten)) - self.k * noise[0] for c in lags]
+        least, best = max(alone) / (2 * np.log(2)), lags[np.argmax(alone)]
+        unit = self.c[0] * whiten
+        memory = self.memory()
+        errors = unit - np.sum(memory @ self.tapered[1:], axis=0) * whiten
+        explained = unit - errors / (1 - noise.sum())
+        total, whole = np.trace(explained), self.two_valued_bits(explained)
+        strength = max(
+            np.interp(total / self.k, (0.095, 0.125), (0, 1)),
+            np.interp(np.sum(explained**2) / max(total, 0.5), (0.45, 0.6), (0, 1)),
+        )
+        bits = limit = self.h0 - self.h_by_lags(memory)
+        if max(map(np.trace, lags)) >= 0.9 * np.linalg.norm(best):
+            limit = least + whole - self.two_valued_bits(best.T @ best)
+        return self.h0 - min(bits, max(limit + strength * (whole - limit), least) + 0.012)
+
+    def two_valued_bits(self, explained):
+        shares, axes = np.linalg.eigh(explained)
+        root = axes * np.sqrt(np.maximum(shares, 0)) @ axes.T
+        high = self.p + np.diag(root)
+        low = self.p - self.p * np.diag(root @ root) / np.diag(root)
+        often = (self.p - low) / (high - low)
+        return self.h0 + np.sum(often * high * np.log2(high) + (1 - often) * low * np.log2(low))
+
+    def h_by_lags(self, memory):
+        explained = memory.swapaxes(1, 2) * self.tapered[1:] / self.p
+        weights = weight(self.tapered[1:] / np.outer(self.p, self.p))
         noise = self.k * np.sum(self.taper**2 / self.n)
         correction = (self.k - explained.sum()) * noise / (1 - noise)
         return self.h0 - (np.sum(explained * weights) - correction) / (2 * np.log(2))

@@ -3,9 +3,22 @@ import pytest
 from scipy.special import digamma
 
 import entcli
+from entcli_plugins.estimators.block import block
 from tests import oracles
-from tests.data import real
-from tests.samples import random_symbols
+from tests.data import LAMBDA, real
+from tests.samples import alphabet, random_symbols
+
+
+def markov_chain(rng, size, order, concentration):
+    """A thousand stretches of a thousand symbols, parted by gaps, and their bits a symbol."""
+    table = rng.dirichlet([concentration] * size, size**order)
+    below, contexts, steps, bits = table.cumsum(axis=1)[:, :-1], np.zeros(1000, int), [], []
+    for draws in rng.random((1100, 1000, 1)):
+        steps.append((below[contexts] < draws).sum(axis=1))
+        bits.append(-np.log2(table[contexts, steps[-1]]).mean())
+        contexts = (contexts * size + steps[-1]) % len(table)
+    codes = np.vstack([steps[100:], np.full(1000, entcli.GAP)]).T.ravel()
+    return entcli.Symbols(codes, alphabet(size)), np.mean(bits[100:])
 
 
 def miller_madow(counts):
@@ -56,7 +69,46 @@ def test_the_default_table_ends_before_the_artefact(rng):
     assert table["h_block"].min() > 1.96
     last = table["L"][-1]
     assert entcli.run("block", bases, lengths=last + 1)["status"][0] == "undersampled"
-    assert entcli.run("block", bases, summary=True)["L"].tolist() == [last]
+    assert entcli.run("block", bases, summary=True)["L"][0] <= last
+
+
+@pytest.mark.parametrize(
+    ("size", "order", "concentration"),
+    [(2, 1, 1), (2, 5, 0.5), (4, 1, 0.3), (4, 3, 0.2), (4, 5, 1), (20, 2, 0.2)],
+)
+def test_the_summary_gives_the_rate_of_a_markov_chain(size, order, concentration):
+    codes, rate = markov_chain(np.random.default_rng(order), size, order, concentration)
+    summary = entcli.run("block", codes, summary=True)
+    assert (summary["status"][0], summary["h_block"][0]) == ("ok", pytest.approx(rate, abs=0.006))
+    assert entcli.run("block", codes, lengths=summary["L"])["h_block"] == summary["h_block"]
+
+
+def test_a_summary_that_needs_a_biased_row_says_so():
+    codes, rate = markov_chain(np.random.default_rng(0), 6, 5, 1)
+    assert entcli.run("block", codes, summary=True)["status"] == "biased"
+    corrected = entcli.run("block", codes, summary=True, correction="miller-madow")
+    assert (corrected["status"], corrected["h_block"]) == ("ok", pytest.approx([rate], abs=0.006))
+
+
+def test_a_summary_stays_above_a_rate_that_the_sample_cannot_show():
+    codes, rate = markov_chain(np.random.default_rng(0), 4, 8, 1)
+    summary = entcli.run("block", codes, summary=True)
+    assert (summary["status"][0], summary["L"][0]) == ("ok", 6)
+    assert summary["h_block"][0] > rate
+
+
+def test_small_windows_keep_their_last_row():
+    windows = entcli.run("window", LAMBDA, size=5100)
+    lasts = [entcli.run("block", window)["L"][-1] for window in windows]
+    assert entcli.run("block", windows, summary=True)["L"].tolist() == lasts
+
+
+@pytest.mark.parametrize("length", [1, 4])
+def test_an_inherited_length_is_kept(length):
+    (batch,) = entcli.run("fasta", LAMBDA).batches
+    tally = block.function(batch, summary=True, inherited=entcli.Inherited({"L": length}))
+    row, expected = tally.finish(tally.counts), entcli.run("block", LAMBDA, lengths=length)
+    assert (row["L"], row["h_block"]) == (length, expected["h_block"])
 
 
 def test_an_orderly_sequence_goes_further():

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import entcli
+from entcli_plugins.numerics.memory.duplicates import find_repeated_shares
 from tests import oracles
 from tests.data import LAMBDA, real
-from tests.samples import random_symbols
+from tests.samples import batch_of, random_symbols
 
 
 @pytest.mark.parametrize(("size", "lags"), [(2, 30), (2, 530), (4, 9), (4, 180), (9, 70)])
@@ -62,6 +63,62 @@ def test_correlation_length_of_a_step_and_of_no_memory():
     assert np.isnan(unfinished["correlation_length"][0])
     shuffled = np.random.default_rng(0).permutation(bits)
     assert entcli.run("correlator", shuffled, summary=True)["correlation_length"][0] == 0
+
+
+def test_noise_does_not_decide_a_length():
+    (genome,) = entcli.run("fasta", real("ecoli"))
+    for size in (2000, 20_000, 500_000):
+        windows = entcli.run("window", genome, size=size)[:9]
+        assert np.isnan(entcli.run("correlator", windows, summary=True)["correlation_length"]).all()
+    assert 250 < entcli.run("correlator", genome, summary=True)["correlation_length"][0] < 400
+
+
+def test_random_symbols_have_no_lengths(rng):
+    table = entcli.run("correlator", rng.integers(4, size=5000), summary=True)
+    assert not table["stationarity_length"][0] > 1
+    assert np.isnan(table["correlation_length"][0])
+
+
+@pytest.mark.parametrize(
+    ("size", "period", "redrawn"),
+    [(4, 7, 0.1), (4, 171, 0.1), (2, 7, 0.02), (12, 50, 0.3), (16, 100, 0.05), (20, 7, 0.2)],
+)
+def test_a_tandem_repeat_reads_no_lower_than_its_entropy(size, period, redrawn):
+    rng = np.random.default_rng(period)
+    codes = np.resize(rng.integers(size, size=period), 200_000)
+    codes = np.where(rng.random(len(codes)) < redrawn, rng.integers(size, size=len(codes)), codes)
+    rate = oracles.entropy(np.eye(size)[0] * (1 - redrawn) + redrawn / size)
+    table = entcli.run("correlator", codes, max_lag=400)
+    assert table["h"].min() > rate - 0.025
+    assert table["h"][-1] < rate + 0.15
+    assert entcli.run("correlator", codes, max_lag=400, summary=True)["status"] == "ok"
+
+
+@pytest.mark.parametrize("mutated", [0, 0.02])
+@pytest.mark.parametrize("pool", [False, True])
+def test_duplicates_are_not_taken_for_memory(rng, mutated, pool):
+    parts = list(rng.integers(4, size=(10, 1000)))
+    copies = [np.where(rng.random(1000) < mutated, 0, part) for part in parts[:5]]
+    for own, status in ((parts, "ok"), (parts + copies, "duplicates")):
+        data = own if pool else np.concatenate(own)
+        assert entcli.run("correlator", data, summary=True, pool=pool)["status"] == status
+
+
+def test_proteins_that_occur_twice():
+    proteins = entcli.run("fasta", real("arabidopsis"))
+    assert entcli.run("correlator", proteins, pool=True, summary=True)["status"] == "duplicates"
+    different = list({protein.values.tobytes(): protein for protein in proteins}.values())
+    table = entcli.run("correlator", different, pool=True, summary=True)
+    assert (table["status"][0], table["h"][0]) == ("ok", pytest.approx(4.07, abs=0.005))
+
+
+def test_equal_words_are_counted(rng):
+    records = [random_symbols(rng, length, 3, gaps=0.02) for length in (1, 60, 900)]
+    lengths = rng.integers(1, 12, size=3)
+    found = find_repeated_shares(batch_of(records), np.arange(3), lengths)
+    for record, length, share in zip(records, lengths, found, strict=True):
+        copies = np.array(list(oracles.word_counts([record.values], length).values()))
+        assert share == pytest.approx(np.sum(copies * (copies - 1)) / max(copies.sum(), 1) ** 2)
 
 
 def test_stationarity_length():

@@ -102,6 +102,13 @@ def test_phrases_by_a_full_suffix_array(size):
     )
 
 
+def test_phrases_are_normalised_by_the_alphabet_of_the_file(rng):
+    reads = [entcli.Symbols(rng.choice(codes, 250), tuple("ACGT")) for codes in ([0, 3], 4)]
+    table = entcli.run("lempel-ziv", reads)
+    assert table["normalised"] == pytest.approx(table["lempel_ziv"] / 2)
+    assert table["normalised"][0] < 0.7 * table["normalised"][1]
+
+
 def test_published_phrase_counts():
     letters = "".join(map(chr, range(65, 91)))
     texts = ["0001101001000101", "1001111011000010", "010101010101", "11111", letters, 2 * letters]
@@ -111,14 +118,8 @@ def test_published_phrase_counts():
 
 @pytest.mark.parametrize("order", [1, 2])
 def test_dfa_equals_the_definition(rng, order):
-    values, sizes = random_series(rng, 1000, gaps=0.003), [4, 7, 50]
-    expected = []
-    for size in sizes:
-        boxes = values[: 1000 // size * size].reshape(-1, size)
-        walks = boxes[~np.isnan(boxes).any(axis=1)].cumsum(axis=1)
-        expected.append(
-            np.sqrt(np.polyfit(np.arange(size), walks.T, order, full=True)[1].mean() / size)
-        )
+    values, sizes = random_series(rng, 400, gaps=rng.choice([0, 0.02, 0.2])), [4, 7, 50]
+    expected = [oracles.fluctuation(values, size, order) for size in sizes]
     assert main_value("dfa", values, sizes=sizes, order=order) == pytest.approx(expected, rel=1e-9)
 
 

@@ -177,6 +177,12 @@ def test_random_symbols_have_no_crossover(rng):
     )
 
 
+def test_noise_makes_no_crossover(rng):
+    # D stays at 0.8 D0, which noise alone brings back to D0 in the longest windows.
+    bits = (rng.random(100_000) < 5 / 9).cumsum() % 2
+    assert entcli.run("variance", bits, summary=True)["status"] == "no crossover"
+
+
 def test_reference_values_of_the_king_james_bible():
     bits = entcli.run("halves", real("kjv"))
     table = entcli.run("variance", bits, lengths=[10, 1000, 10_000])

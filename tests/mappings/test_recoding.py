@@ -29,6 +29,7 @@ def test_halves(prose, expected):
         ("AG=0,CT=1", "0101-"),
         ("ag = R, ct = Y", "RYRY-"),
         ("A=1,*=0", "1000-"),
+        ("Aa=1,*=0", "1000-"),
         ("A=,C=-,*=x", "-xx-"),
     ],
 )
@@ -47,12 +48,40 @@ def test_recode_blanks_and_words():
     [
         ("AG", entcli.UsageError, "AG=0,CT=1"),
         ("A=0,A=1", entcli.UsageError, "two new"),
+        ("AA=1,TT=1,*=0", entcli.UsageError, "no motif.*`correlation --lags 1`"),
+        ("AT=1,TA=1,*=0", entcli.UsageError, "no motif"),
         ("AG=0", entcli.DataError, "'C', 'T'"),
     ],
 )
 def test_bad_rules(rule, error, words):
     with pytest.raises(error, match=words):
         entcli.run("recode", "ACGT", rule=rule)
+
+
+@pytest.mark.parametrize(
+    ("values", "levels", "expected"),
+    [
+        ("0110111010", 2, "0110111010"),
+        ("0111111111112", 2, "0000000000001"),
+        ("00000111111112", 2, "00000111111111"),
+        ("0000000123", 4, "0000000123"),
+        ("1234999999999", 3, "0011222222222"),
+        ("0112222", 5, "0112222"),
+        ("555", 2, "000"),
+    ],
+)
+def test_ties_starve_no_level(values, levels, expected):
+    series = np.array(list(values), float)
+    assert spelled(entcli.run("quantize", series, levels=levels)[0]) == expected
+
+
+@pytest.mark.parametrize("levels", [2, 3, 8, 40])
+def test_every_level_is_used_if_the_values_allow(rng, levels):
+    values = rng.choice(12, 400, p=rng.dirichlet([0.3] * 12)).astype(float)
+    (found,) = entcli.run("quantize", [*values, np.nan], levels=levels)
+    assert len(set(found.values[:-1])) == min(levels, len(set(values)))
+    assert len(set(zip(values, found.values[:-1], strict=True))) == len(set(values))
+    assert np.diff(found.values[values.argsort()]).min() >= 0
 
 
 @pytest.mark.parametrize("levels", [2, 3, 7])

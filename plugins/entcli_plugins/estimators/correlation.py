@@ -23,8 +23,8 @@ from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts
 from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs, tally_pairs
 from entcli_plugins.readers.definitions.rules import parse_rule
 
-# The peak memory for each lag: of a pair of symbols, and of a series.
-_BYTES_A_CELL, _BYTES_A_LAG = 50, 600
+# The peak memory for each lag of a series.
+_BYTES_A_LAG = 600
 
 
 @estimator(main=["C"], axis=("lag", "a", "b"))
@@ -57,7 +57,7 @@ def correlation(
     def finish(counts: PairCounts) -> Columns:
         return tabulate_pairs(counts, alphabet, asked, lambda _, own: _compute_tables(own, asked))
 
-    return tally_pairs(records, int(asked[-1]), finish, _BYTES_A_CELL, len(asked), by_pair=True)
+    return tally_pairs(records, int(asked[-1]), finish, len(asked), by_pair=True)
 
 
 def _tally_series(records: SeriesBatch, lags: Array) -> Tally[PendingSums]:

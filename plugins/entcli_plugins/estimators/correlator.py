@@ -25,8 +25,6 @@ from entcli_plugins.numerics.symbols.frequencies import count_symbols
 DEFAULT_LAGS = 1000
 # Noise may lift an estimate this far above log₂ m before it counts as impossible.
 _CEILING = 1.01
-# The peak memory for each lag and pair of symbols, with `--weak` and without.
-_WEAK_BYTES, _EXACT_BYTES = 50, 300
 
 
 @estimator(
@@ -78,8 +76,7 @@ def correlator(
         reach = int(np.clip(bound_estimable_order(singles), 1, _choose_max_lag(sizes)).max())
     too_many = len(records.alphabet) > MAX_SYMBOLS
 
-    if too_many:
-        reach = 0
+    reach = 0 if too_many else reach
 
     def finish(evidence: Evidence) -> Columns:
         curves = compute_entropy_curves(evidence.counts, weak)
@@ -103,8 +100,8 @@ def correlator(
         counts = count_pairs(group, singles if group is records else count_symbols(group), reach)
         return Tally(gather_evidence(group, counts), finish)
 
-    work, height = _WEAK_BYTES if weak else _EXACT_BYTES, 0 if asked is None else len(asked)
-    needed = require_lags(records, singles, reach, work, height, by_pair=False)
+    height = 0 if asked is None else len(asked)
+    needed = require_lags(records, singles, reach, height, by_pair=False, solves=not weak)
     return tally_in_groups(records, needed, tally)
 
 

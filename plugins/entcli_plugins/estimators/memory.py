@@ -29,7 +29,6 @@ from entcli_plugins.numerics.pairs.counts import (
 from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
-_BYTES_A_CELL = 250
 Solver = Callable[[Array, PairCounts], tuple[Array, Array]]
 
 
@@ -88,7 +87,7 @@ def memory(
 
     check_alphabet(records)
     singles = count_symbols(records)
-    needed = require_lags(records, singles, order, _BYTES_A_CELL, order, by_pair=not summary)
+    needed = require_lags(records, singles, order, order, by_pair=not summary, solves=True)
     return tally_in_groups(records, needed, tally)
 
 

@@ -12,8 +12,6 @@ from entcli_plugins.numerics.pairs.counts import (
 )
 from entcli_plugins.numerics.pairs.pair_tables import tally_pairs
 
-_BYTES_A_CELL = 50
-
 
 @estimator(main=["mi"], axis="lag", log=["lag", "mi", "bias"], units={"mi": "bits", "bias": "bits"})
 def mutual_information(
@@ -44,7 +42,7 @@ def mutual_information(
         status = statuses((np.isnan(mi), "too short"), (pairs < needed, "undersampled"))
         return {"record": samples, "lag": rows, "mi": mi, "bias": bias, "status": status}
 
-    return tally_pairs(records, int(asked[-1]), finish, _BYTES_A_CELL, len(asked), by_pair=False)
+    return tally_pairs(records, int(asked[-1]), finish, len(asked), by_pair=False)
 
 
 @kernel

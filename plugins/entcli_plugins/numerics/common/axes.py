@@ -5,7 +5,7 @@ import numpy as np
 from entcli import Array, require_memory
 
 # At the peak, from an estimator's columns to the written table.
-BYTES_A_ROW = 400.0
+BYTES_A_ROW = 250.0
 _DECADE = np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 80])
 
 

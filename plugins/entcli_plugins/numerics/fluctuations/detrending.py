@@ -81,11 +81,11 @@ def _add_boxes(
             box = values[start : start + size]
             residual = _sum_residual_squares(box, order, factor, 0.0)
             rounding = _ROUNDING * factor * max(abs(box[1]), abs(box[size - 1]))
-            if residual < 0:
+            if order > 1 and residual <= 0:
                 # A steep trend is taken out of the values before it can swamp their running sum.
-                trend = (box[size - 1] - box[1]) * factor / (size - 2) if order > 1 else 0.0
-                residual = abs(_sum_residual_squares(box, order, factor, trend))
-            squares, noise = squares + residual, noise + rounding * rounding
+                trend = (box[size - 1] - box[1]) * factor / (size - 2)
+                residual = _sum_residual_squares(box, order, factor, trend)
+            squares, noise = squares + abs(residual), noise + rounding * rounding
             boxes, gaps = boxes + 1, gaps + missing
     sums[_SQUARES], sums[_NOISE], sums[_BOXES], sums[_GAPS] = squares, noise, boxes, gaps
 

@@ -20,8 +20,8 @@ from entcli_plugins.numerics.symbols.pooled_records import join_with_gaps
 U = np.uint64
 # So many symbols of a sample are searched, which shows any duplicates that could matter.
 _SEARCHED = 1 << 21
-_TOLERATED_BITS = 0.05
-_STEEP_BITS = 0.035
+# In bits: what duplicates may take, and the fall of the curve at which they are looked for.
+_TOLERATED_BITS, _SUSPECT_FALL = 0.05, 0.035
 # The information in a word that only a long exact copy repeats, not a stock phrase; and in a
 # shorter one, of which a mutated copy that matters keeps at least this share intact.
 _EXACT_WORD, _MUTATED_WORD, _INTACT = 128, 64, 1 / 6
@@ -65,37 +65,36 @@ def find_spoilt_rows(
     counts, k = evidence.counts, np.maximum(curves.size - 1, 1)[samples]
     with np.errstate(invalid="ignore", divide="ignore"):
         taper = MemoryEquation(counts).taper
-        reach, variance = (
-            np.pad(each.cumsum(axis=1), [(0, 0), (1, 0)])
-            for each in (taper, 2 * (taper**2 / counts.totals) ** 2)
+        reach, later_reach = _add_up(taper, samples, orders)
+        _, later_variance = _add_up(2 * (taper**2 / counts.totals) ** 2, samples, orders)
+        early, middle, end = (
+            axes.look_up(h, samples, each)
+            for each in (np.maximum(orders // 16, _SHORT_MEMORY // 2), orders // 2, orders)
         )
-
-        def change(curve: Array) -> Array:
-            return axes.look_up(curve, samples, orders) - axes.look_up(curve, samples, orders // 2)
-
-        # Duplicates take the same from every pair, so the later lags show all that they can take.
-        whole = axes.look_up(reach, samples, orders)
-        fall = -change(h) * whole / change(reach)
-        doubt = BITS * k * np.sqrt(change(variance)) * whole / change(reach)
-    # Short copies have taken all they can by the earlier lags.
-    fall = np.fmax(
-        fall,
-        axes.look_up(h, samples, np.maximum(orders // 16, _SHORT_MEMORY // 2))
-        - axes.look_up(h, samples, orders),
-    )
-    suspect = fall + 2 * doubt > _TOLERATED_BITS
+        # Long copies take the same from every pair, so the later lags show how much in all.
+        # Short ones have taken their part by then.
+        fall = np.fmax((middle - end) * reach / later_reach, early - end)
+        doubt = BITS * k * np.sqrt(later_variance) * reach / later_reach
+    suspect = fall + 2 * doubt > _SUSPECT_FALL
     if not suspect.any():
         return suspect
     suspect &= axes.look_up(_find_copied_shares(counts, taper), samples, orders - 1) < _TANDEM
-    is_steep = suspect & (fall - doubt > _STEEP_BITS) & (orders > _SHORT_MEMORY)
+    is_steep = suspect & (fall - doubt > _SUSPECT_FALL) & (orders > _SHORT_MEMORY)
     bits_a_symbol = np.fmax(curves.h[:, 0], _LEAST_BITS_A_SYMBOL)
     exact, mutated = (
-        rows * _find_repeated_shares(evidence.heads, samples[rows], word / bits_a_symbol)[samples]
+        rows * find_repeated_shares(evidence.heads, samples[rows], word / bits_a_symbol)[samples]
         for rows, word in ((suspect, _EXACT_WORD), (is_steep, _MUTATED_WORD))
     )
     # Mutations spoil as many words from no length to the shorter as from there to the longer.
     intact = np.clip(exact / np.where(mutated > 0, mutated, 1), _INTACT, 1)
-    return BITS * k**2 * whole * np.maximum(exact, mutated / intact) > _TOLERATED_BITS
+    return BITS * k**2 * reach * np.maximum(exact, mutated / intact) > _TOLERATED_BITS
+
+
+def _add_up(terms: Array, samples: Array, orders: Array) -> tuple[Array, Array]:
+    """For each row, a term by sample and lag added up to its order, and over the later half."""
+    sums = np.pad(terms.cumsum(axis=1), [(0, 0), (1, 0)])
+    whole = axes.look_up(sums, samples, orders)
+    return whole, whole - axes.look_up(sums, samples, orders // 2)
 
 
 def _make_head(codes: Array) -> SymbolBatch:
@@ -110,7 +109,7 @@ def _find_copied_shares(counts: PairCounts, taper: Array) -> Array:
     return np.fmax.accumulate(shares * taper, axis=1)
 
 
-def _find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) -> Array:
+def find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) -> Array:
     """By record, the share of the pairs of its words of this length that are equal, if wanted."""
     chosen, shares = np.flatnonzero(np.bincount(wanted)), np.zeros(len(records))
     if len(chosen):

@@ -1,7 +1,7 @@
 """The correlation and stationarity lengths of entropy curves.
 
 Each is the first L at which a noisy curve meets a line. It is looked for again with the line moved
-three standard deviations either way, and is NaN unless both places lie close together.
+two standard deviations either way, and is NaN unless both places lie close together.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ from entcli_plugins.numerics.memory.correlator_entropy import Curves
 _REST_OF_FALL = 0.01
 # A fall of fewer bits, if noise explains it too, is no memory.
 _NO_FALL = 0.001
-_DEVIATIONS = 3
+_DEVIATIONS = 2
 _WIDEST_RATIO = 1.5
 
 
@@ -29,6 +29,7 @@ def find_correlation_length(curves: Curves, h: Array, last: Array) -> Array:
     margin = _DEVIATIONS * np.sqrt(chance + _compute_signal_variance(curves, allowed))
     length = _find_clear_meeting(rest - allowed, margin)
     fall, doubt = rest[:, 0], margin[:, 0]
+    length[doubt > allowed[:, 0]] = np.nan
     length[(fall <= doubt) & (fall + doubt < _NO_FALL)] = 0
     return np.where((last > 0) & (2 * length <= last), length, np.nan)
 

@@ -17,6 +17,8 @@ MAX_SYMBOLS = 1024
 _SMALL = 1 << 17
 # Any record may use the whole of an alphabet up to this size.
 _SMALL_ALPHABET = 64
+# The peak memory for each lag: in any case, for a pair of symbols, and for one of coordinates.
+_BYTES_A_LAG, _BYTES_A_PAIR, _BYTES_TO_SOLVE = 300, 50, 300
 
 
 @dataclass(frozen=True)
@@ -112,23 +114,26 @@ def check_alphabet(records: SymbolBatch) -> None:
 
 
 def require_lags(
-    records: SymbolBatch, singles: Array, lags: int, bytes_a_cell: float, rows: int, by_pair: bool
+    records: SymbolBatch, singles: Array, lags: int, rows: int, by_pair: bool, solves: bool
 ) -> float:
     """Refuse a job that one sample has no room for. Gives its bytes for each sample of the batch.
 
-    It counts to `lags`, needs so many bytes for each lag and pair of symbols, and writes `rows`,
-    or with `by_pair` that many for each pair.
+    It counts to `lags`, perhaps `solves` the memory equation, and writes `rows`, or with `by_pair`
+    that many for each pair of symbols.
     """
+    # A table may go on past the end of the record; the counts do not.
+    lags = max(min(lags, int(records.lengths.max())), rows)
+
+    def price(size: int) -> float:
+        a_lag = _BYTES_A_LAG + _BYTES_A_PAIR * size**2 + solves * _BYTES_TO_SOLVE * (size - 1) ** 2
+        cells = size**2 if by_pair and len(records.alphabet) > 2 else 1
+        return a_lag * lags + BYTES_A_ROW * rows * cells
+
     size = len(records.alphabet)
     if size > _SMALL_ALPHABET:
         size = int((singles > 0).sum(axis=1).max())
-    table = BYTES_A_ROW * rows * (size**2 if by_pair and len(records.alphabet) > 2 else 1)
-    # A table may go on past the end of the record; the counts do not.
-    lags = max(min(lags, int(records.lengths.max())), rows)
-    # The sums over the pairs of a lag take as much room as two more pairs.
-    needed = table + bytes_a_cell * lags * (size**2 + 2)
-    require_memory(needed, lags, f"lags of {size} symbols", "ask for fewer")
-    return table + bytes_a_cell * lags * (int(singles.any(axis=0).sum()) ** 2 + 2)
+    require_memory(price(size), lags, f"lags of {size} symbols", "ask for fewer")
+    return price(int(singles.any(axis=0).sum()))
 
 
 def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:

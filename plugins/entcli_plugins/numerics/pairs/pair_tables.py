@@ -22,7 +22,6 @@ def tally_pairs(
     records: SymbolBatch,
     lags: int,
     finish: Callable[[PairCounts], Columns],
-    bytes_a_cell: float,
     rows: int,
     by_pair: bool,
 ) -> Tally[PairCounts]:
@@ -34,7 +33,7 @@ def tally_pairs(
         own = singles if group is records else count_symbols(group)
         return Tally(count_pairs(group, own, lags), finish)
 
-    needed = require_lags(records, singles, lags, bytes_a_cell, rows, by_pair)
+    needed = require_lags(records, singles, lags, rows, by_pair, solves=False)
     return tally_in_groups(records, needed, tally)
 
 
