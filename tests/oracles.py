@@ -130,13 +130,15 @@ class Correlations:
         explained = unit - errors / (1 - noise.sum())
         total, whole = np.trace(explained), self.two_valued_bits(explained)
         strength = max(
-            np.interp(total / self.k, (0.095, 0.125), (0, 1)),
-            np.interp(np.sum(explained**2) / max(total, 0.5), (0.45, 0.6), (0, 1)),
+            np.interp(total / self.k, (0.1, 0.14), (0, 1)),
+            np.interp(np.sum(explained**2) / max(total, 0.3), (0.45, 0.6), (0, 1)),
+            np.interp((np.sum(lags**2) - self.k * noise.sum()) / total, (1.5, 1.8), (0, 1))
+            * np.interp(total, (0.3, 0.5), (0, 1)),
         )
         bits = limit = self.h0 - self.h_by_lags(memory)
         if max(map(np.trace, lags)) >= 0.9 * np.linalg.norm(best):
             limit = least + whole - self.two_valued_bits(best.T @ best)
-        return self.h0 - min(bits, max(limit + strength * (whole - limit), least) + 0.012)
+        return self.h0 - min(bits, max(limit + strength * (whole - limit), least, 0.12) + 0.012)
 
     def two_valued_bits(self, explained):
         shares, axes = np.linalg.eigh(explained)

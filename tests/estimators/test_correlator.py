@@ -81,7 +81,15 @@ def test_random_symbols_have_no_lengths(rng):
 
 @pytest.mark.parametrize(
     ("size", "period", "redrawn"),
-    [(4, 7, 0.1), (4, 171, 0.1), (2, 7, 0.02), (12, 50, 0.3), (16, 100, 0.05), (20, 7, 0.2)],
+    [
+        (4, 7, 0.1),
+        (4, 171, 0.1),
+        (2, 7, 0.02),
+        (12, 50, 0.3),
+        (16, 100, 0.05),
+        (20, 7, 0.2),
+        (18, 141, 0.65),
+    ],
 )
 def test_a_tandem_repeat_reads_no_lower_than_its_entropy(size, period, redrawn):
     rng = np.random.default_rng(period)

@@ -6,12 +6,15 @@ import numpy as np
 from entcli import Array, Columns, DataError, SeriesBatch, Tally, estimator, kernel, statuses
 from entcli_plugins.numerics.common.scaling import find_unit, restore_scale
 
+# A value that the factor leaves larger than this is given a new one.
+_LARGEST = 1e100
+
 
 @dataclass(frozen=True)
 class Moments:
-    """At each place the time, and the values' count, origin, unit, mean and squared deviations.
+    """At each place the time, and the values' count, origin, factor, mean and squared deviations.
 
-    The last two are measured from that origin and in that unit, which any size of value survives.
+    The last two are measured from that origin and times that factor, so any size of value serves.
     Records wait in `pending` and are added one by one, so that rounding is always the same.
     """
 
@@ -38,14 +41,14 @@ def marginal(records: SeriesBatch) -> Tally[Moments]:
 
 
 def _tabulate(moments: Moments) -> Columns:
-    time, count, origin, unit, mean, squares = moments.settle()
-    scaled, exponent = squares / np.where(count > 1, count - 1, np.nan), np.frexp(unit)[1] - 1
+    time, count, origin, factor, mean, squares = moments.settle()
+    scaled, exponent = squares / np.where(count > 1, count - 1, np.nan), 1 - np.frexp(factor)[1]
     variance, is_lost = restore_scale(scaled, 2 * exponent)
     with np.errstate(divide="ignore"):
         entropy = np.log2(2 * math.pi * math.e * scaled) / 2 + exponent
     return {
         "time": time,
-        "mean": np.where(count > 0, origin + mean * unit, np.nan),
+        "mean": np.where(count > 0, origin + np.ldexp(mean, exponent), np.nan),
         "variance": variance,
         "entropy": entropy,
         "replicates": count.astype(int),
@@ -83,20 +86,20 @@ def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
 @kernel
 def _add_records(values: Array, starts: Array, stops: Array, sums: Array) -> None:
     """Welford's update."""
-    count, origin, unit, mean, squares = sums[1], sums[2], sums[3], sums[4], sums[5]
+    count, origin, factor, mean, squares = sums[1], sums[2], sums[3], sums[4], sums[5]
     for record in range(len(starts)):
         own = values[starts[record] : stops[record]]
         for place in range(len(own)):
             if not np.isnan(own[place]):
                 if not count[place]:
-                    origin[place] = own[place]
-                if abs(own[place]) >= 2 * unit[place]:
-                    larger = find_unit(own[place : place + 1])
-                    mean[place] *= unit[place] / larger
-                    squares[place] *= (unit[place] / larger) ** 2
-                    unit[place] = larger
+                    origin[place], factor[place] = own[place], 1 / find_unit(own[place:][:1])
+                elif abs(own[place]) * factor[place] > _LARGEST:
+                    smaller = 1 / find_unit(own[place:][:1])
+                    mean[place] *= smaller / factor[place]
+                    squares[place] *= (smaller / factor[place]) ** 2
+                    factor[place] = smaller
                 count[place] += 1
-                value = own[place] / unit[place] - origin[place] / unit[place]
+                value = own[place] * factor[place] - origin[place] * factor[place]
                 step = value - mean[place]
                 mean[place] += step / count[place]
                 squares[place] += step * (value - mean[place])

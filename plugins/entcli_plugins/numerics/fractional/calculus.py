@@ -12,7 +12,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, DataError, Option, Series, parallel
+from entcli import Array, DataError, Option, Series, kernel, parallel
 from entcli_plugins.numerics.common.fourier import find_fast_length
 from entcli_plugins.numerics.common.scaling import find_exponents
 
@@ -38,7 +38,8 @@ def differintegrate(series: Series, order: float, dt: float | None, from_level: 
     if len(values):
         step = dt or _find_time_step(series)
         with np.errstate(over="ignore", invalid="ignore"):
-            own = _differintegrate_values(values, order, from_level) * np.float64(step) ** order
+            own = _differintegrate_values(values, order, from_level)
+            own *= np.float64(step) ** order
         if not np.isfinite(own).all():
             raise DataError("a result is too large for a float; rescale the series")
         result[first : first + len(values)] = own
@@ -48,9 +49,9 @@ def differintegrate(series: Series, order: float, dt: float | None, from_level: 
 def _differintegrate_values(values: Array, order: float, from_level: bool) -> Array:
     """With a step of 1."""
     if order == 0:
-        return values if from_level else values - values[0]
-    rises, result = np.diff(values), np.zeros(len(values))
-    result[1:] = rises if order == -1 else _convolve_causally(rises, order)
+        return values.copy() if from_level else values - values[0]
+    rises = np.diff(values)
+    result = np.append(0, rises if order == -1 else _convolve_causally(rises, order))
     if from_level:
         result += values[0] * np.arange(len(values)) ** float(order) / math.gamma(order + 1)
     return result
@@ -58,24 +59,31 @@ def _differintegrate_values(values: Array, order: float, from_level: bool) -> Ar
 
 def _convolve_causally(rises: Array, order: float) -> Array:
     """What comes before a far larger rise is worked out again without it."""
-    result, count = np.zeros(len(rises)), len(rises)
-    while count and rises[:count].any():
-        exponent = find_exponents(rises[:count])
-        scaled = np.ldexp(rises[:count], -exponent)
-        result[:count] = np.ldexp(_convolve(scaled, order), exponent)
-        earlier = int((abs(scaled) >= _DWARFED * abs(scaled).max()).argmax())
-        result[:earlier], count = 0, earlier
+    largest = max(rises.max(initial=0), -rises.min(initial=0))
+    if not 0 < largest < np.inf:
+        return rises
+    result = _convolve(rises, order, 2.0 ** int(find_exponents(np.array([largest]))))
+    if earlier := _count_below(rises, _DWARFED * largest):
+        result[:earlier] = _convolve_causally(rises[:earlier], order)
     return result
 
 
-def _convolve(rises: Array, order: float) -> Array:
+@kernel
+def _count_below(rises: Array, bound: float) -> int:
+    count = 0
+    while abs(rises[count]) < bound:
+        count += 1
+    return count
+
+
+def _convolve(rises: Array, order: float, unit: float) -> Array:
     size = find_fast_length(2 * len(rises))
-    jobs = [partial(np.fft.rfft, rises, size), partial(_transform_weights, order, size)]
+    jobs = [partial(np.fft.rfft, rises / unit, size), partial(_transform_weights, order, size)]
     spectrum, weights = (
         parallel(operator.call, jobs, "transforming") if size > _LONG else map(operator.call, jobs)
     )
     spectrum *= weights
-    return np.fft.irfft(spectrum, size)[: len(rises)]
+    return np.fft.irfft(spectrum, size)[: len(rises)] * unit
 
 
 def _transform_weights(order: float, size: int) -> Array:

@@ -30,6 +30,7 @@ _LEAST_BITS_A_SYMBOL = 0.125
 _SHORT_MEMORY = 20
 # With this share of symbols copied from one lag, the copies are neighbours and truly memory.
 _TANDEM = 0.25
+_TABLE_BITS = 16
 _MULTIPLIER = 0x5851F42D4C957F2D
 
 
@@ -75,7 +76,7 @@ def find_spoilt_rows(
         # Short ones have taken their part by then.
         fall = np.fmax((middle - end) * reach / later_reach, early - end)
         doubt = BITS * k * np.sqrt(later_variance) * reach / later_reach
-    suspect = fall + 2 * doubt > _SUSPECT_FALL
+    suspect = fall + np.minimum(2 * doubt, _SUSPECT_FALL / 2) > _SUSPECT_FALL
     if not suspect.any():
         return suspect
     suspect &= axes.look_up(_find_copied_shares(counts, taper), samples, orders - 1) < _TANDEM
@@ -114,7 +115,7 @@ def find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) ->
     chosen, shares = np.flatnonzero(np.bincount(wanted)), np.zeros(len(records))
     if len(chosen):
         own, found = records.select(chosen), np.empty(len(chosen))
-        table = np.empty((4 * int(own.lengths.max()) + 2, 2), U)
+        table = np.empty((1 << _TABLE_BITS, 2), U)
         whole_lengths = np.ceil(lengths[chosen]).astype(np.int64)
         _count_equal_words(own.values, own.starts, own.stops, whole_lengths, table, found)
         shares[chosen] = found
@@ -125,27 +126,31 @@ def find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) ->
 def _count_equal_words(
     codes: Array, starts: Array, stops: Array, lengths: Array, table: Array, shares: Array
 ) -> None:
-    """Words are told apart by a rolling hash, and counted in an open table."""
+    """Words are told apart by a rolling hash, and counted in an open table.
+
+    In a long record only a share of the different words is counted, chosen by their hash.
+    """
     for record in range(len(starts)):
         own, length = codes[starts[record] : stops[record]], lengths[record]
         bits, oldest = 1, U(_MULTIPLIER)
         while 1 << bits < 2 * len(own):
             bits += 1
+        thinning, bits = max(bits - _TABLE_BITS, 0), min(bits, _TABLE_BITS)
         for _ in range(length):
             oldest *= U(_MULTIPLIER)
         table[: 1 << bits] = 0
-        word, run, words, equal = U(0), 0, 0, 0.0
+        word, run, words, different, equal = U(0), 0, 0, 0, 0.0
         for place in range(len(own)):
             if own[place] < 0:
                 word, run = U(0), 0
                 continue
-            word, run = (word + U(own[place] + 1)) * U(_MULTIPLIER), run + 1
-            if run > length:
-                word -= U(own[place - length] + 1) * oldest
-            if run >= length:
-                slot = word >> U(64 - bits)
+            leaving = U(own[place - length] + 1) * oldest if run >= length else U(0)
+            word, run = (word + U(own[place] + 1)) * U(_MULTIPLIER) - leaving, run + 1
+            words += run >= length
+            slot = word >> U(64 - bits - thinning)
+            if run >= length and slot < U(1 << bits) and different + 1 < 1 << bits:
                 while table[slot, 1] and table[slot, 0] != word:
                     slot = (slot + U(1)) & U((1 << bits) - 1)
-                words, equal = words + 1, equal + table[slot, 1]
+                different, equal = different + (table[slot, 1] == 0), equal + table[slot, 1]
                 table[slot, 0], table[slot, 1] = word, table[slot, 1] + U(1)
-        shares[record] = 2 * equal / max(words, 1) ** 2
+        shares[record] = 2 * equal * (1 << thinning) / max(words, 1) ** 2

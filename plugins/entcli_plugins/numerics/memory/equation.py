@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from entcli import Array
+from entcli import Array, kernel
 from entcli_plugins.numerics.common.fourier import convolve
 from entcli_plugins.numerics.pairs.counts import PairCounts
 
@@ -80,23 +80,52 @@ class Coordinates:
         return roots[..., :, np.newaxis] * roots[..., np.newaxis, :]
 
     @cached_property
-    def basis(self) -> Array:
-        """Orthonormal columns at right angles to √p, from the reflection that makes it an axis."""
+    def mirror(self) -> Array:
+        """The normal of the reflection that makes √p an axis."""
         mirror = np.sqrt(self.frequencies)
         mirror[:, -1] += 1
+        return mirror
+
+    @cached_property
+    def basis(self) -> Array:
+        """Orthonormal columns at right angles to √p: the other axes, reflected."""
+        mirror = self.mirror
         outer = mirror[:, :, np.newaxis] * mirror[:, np.newaxis, :-1]
         return np.eye(*outer.shape[1:]) - outer / mirror[:, -1:, np.newaxis]
 
     def reduce(self, scaled: Array) -> Array:
         """Tables over (earlier, later) symbol, already scaled, as (later, earlier) coordinates."""
-        basis = self.basis[:, np.newaxis]
-        return (scaled @ basis).swapaxes(2, 3) @ basis
+        samples, lags, size, _ = scaled.shape
+        reduced = np.empty((samples, lags, size - 1, size - 1))
+        mirror = np.ascontiguousarray(self.mirror)
+        _reflect(np.ascontiguousarray(scaled), mirror, np.empty((2, size)), reduced)
+        return reduced
 
     def memory(self, predictors: Array) -> Array:
         """F_ab(r), the effect on a of b at lag r, with Σ_b F_ab p_b = 0."""
         roots = np.sqrt(self.frequencies)[:, np.newaxis, :, np.newaxis]
         basis = self.basis[:, np.newaxis]
         return (basis * roots) @ predictors @ (basis / roots).swapaxes(2, 3)
+
+
+@kernel
+def _reflect(tables: Array, mirrors: Array, sums: Array, reduced: Array) -> None:
+    """(Bᵀ S B)ᵀ for a reflection B, which takes m² steps where a product of matrices takes m³."""
+    k, by_row, by_column = reduced.shape[2], sums[0], sums[1]
+    for sample in range(len(tables)):
+        mirror, scale = mirrors[sample], 1 / mirrors[sample, k]
+        for lag in range(tables.shape[1]):
+            table, out, total = tables[sample, lag], reduced[sample, lag], 0.0
+            for a in range(k + 1):
+                row = column = 0.0
+                for b in range(k + 1):
+                    row, column = row + table[a, b] * mirror[b], column + table[b, a] * mirror[b]
+                by_row[a], by_column[a] = row * scale, column * scale
+                total += mirror[a] * row * scale * scale
+            for b in range(k):
+                rest = by_column[b] - total * mirror[b]
+                for a in range(k):
+                    out[b, a] = table[a, b] - by_row[a] * mirror[b] - mirror[a] * rest
 
 
 def sum_weak_series(correlations: Array, terms: int) -> Array:

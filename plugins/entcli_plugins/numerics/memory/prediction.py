@@ -9,16 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array
+from entcli import Array, kernel
 from entcli_plugins.numerics.memory.equation import Coordinates
 
 BITS = 1 / (2 * np.log(2))
 # Weighing lag by lag is the more exact for weak memory, so it is trusted to this many bits.
 _SLACK = 0.012
+# Up to this many bits it is never far out.
+_WEAK = 0.12
 # A prediction of any shape comes to count as strong between these shares of variance: over all
 # directions, or over those that it acts in. Prose lies just below both.
-_STRONG_OVERALL = 0.095, 0.125
+_STRONG_OVERALL = 0.1, 0.14
 _STRONG_IN_PART = 0.45, 0.6
+# So does one that the lags taken separately explain so many times over, if its variance is sizeable.
+_ECHOED, _SIZEABLE = (1.5, 1.8), (0.3, 0.5)
 # The memory copies symbols if some lag's trace is this share of the best lag's norm.
 _COPYING = 0.9
 
@@ -36,21 +40,30 @@ class Prediction:
     def limit_information(self, bits: Array, samples: Array, orders: Array) -> Array:
         """The bits found lag by lag in each row, cut down to what the whole prediction can hold."""
         best = self._find_best_lags()[samples, orders - 1]
-        least, lag = self.bits_alone[samples, best], self.correlations[samples, best]
-        unit = np.eye(lag.shape[1])
-        errors, noise = self.errors[samples, orders - 1], self.noise[samples, orders - 1]
-        explained = unit - errors / (1 - noise[:, np.newaxis, np.newaxis])
-        strength = _grade_strength(explained)
-        traces = np.maximum.accumulate(np.einsum("srii->sr", self.correlations), axis=1)
-        copies = traces[samples, orders - 1] >= _COPYING * np.linalg.norm(lag, axis=(1, 2))
         # What one lag tells is known exactly, and all of them together tell no less.
-        rows = np.flatnonzero((bits > least + _SLACK) & (copies | (strength > 0)))
-        whole = self._weigh_whole(explained[rows], samples[rows])
-        alone = self._weigh_whole(lag[rows] @ lag[rows].swapaxes(1, 2), samples[rows])
-        weak = np.where(copies[rows], least[rows] + whole - alone, bits[rows])
+        least = np.maximum(self.bits_alone[samples, best], _WEAK)
+        rows = np.flatnonzero(bits > least + _SLACK)
         limits = np.full(len(bits), np.inf)
-        limits[rows] = np.maximum(weak + strength[rows] * (whole - weak), least[rows])
+        if len(rows):
+            found = self._find_limits(bits[rows], samples[rows], orders[rows] - 1, best[rows])
+            limits[rows] = np.maximum(found, least[rows])
         return np.minimum(bits, limits + _SLACK)
+
+    def _find_limits(self, bits: Array, samples: Array, last: Array, best: Array) -> Array:
+        lag, noise = self.correlations[samples, best], self.noise[samples, last, None, None]
+        explained = np.eye(lag.shape[1]) - self.errors[samples, last] / (1 - noise)
+        separately = np.einsum("srij,srij->sr", self.correlations, self.correlations).cumsum(axis=1)
+        separately -= lag.shape[1] * self.noise
+        strength = _grade_strength(explained, separately[samples, last])
+        traces = np.maximum.accumulate(np.einsum("srii->sr", self.correlations), axis=1)
+        copies = traces[samples, last] >= _COPYING * np.sqrt(np.einsum("sij,sij->s", lag, lag))
+        whole, weak = bits.copy(), bits.copy()
+        needed = copies | (strength > 0)
+        whole[needed] = self._weigh_whole(explained[needed], samples[needed])
+        # The best lag's exact bits show by how much the two values misjudge this kind of memory.
+        alone = self._weigh_whole(lag[copies] @ lag[copies].swapaxes(1, 2), samples[copies])
+        weak[copies] = whole[copies] + self.bits_alone[samples, best][copies] - alone
+        return weak + strength * (whole - weak)
 
     def _find_best_lags(self) -> Array:
         """For each order, the index of the lag up to it that tells most."""
@@ -73,17 +86,28 @@ class Prediction:
         return BITS * (variance * weights).sum(axis=1)
 
 
-def _grade_strength(explained: Array) -> Array:
-    """From 0 for a weak prediction to 1 for a strong one."""
+def _grade_strength(explained: Array, separately: Array) -> Array:
+    """From 0 for a weak prediction to 1 for a strong one. `separately` sums the lags' variances."""
     total, squares = np.einsum("sii->s", explained), np.einsum("sij,sij->s", explained, explained)
-    return np.maximum(
-        np.interp(total / explained.shape[1], _STRONG_OVERALL, (0, 1)),
-        np.interp(squares / np.maximum(total, 0.5), _STRONG_IN_PART, (0, 1)),
-    )
+    some = np.maximum(total, _SIZEABLE[0])
+    overall = np.interp(total / explained.shape[1], _STRONG_OVERALL, (0, 1))
+    in_part = np.interp(squares / some, _STRONG_IN_PART, (0, 1))
+    echoed = np.interp(separately / some, _ECHOED, (0, 1)) * np.interp(total, _SIZEABLE, (0, 1))
+    return np.maximum.reduce([overall, in_part, echoed])
 
 
 def weigh(excess: Array) -> Array:
     """2 [(1 + x) ln(1 + x) − x] / x², which turns a second-order term back into information."""
-    small = abs(excess) < 1e-4
-    x = np.where(small, 1, np.maximum(excess, -1 + 1e-16))
-    return np.where(small, 1 - excess / 3 + excess**2 / 6, 2 * ((1 + x) * np.log1p(x) - x) / x**2)
+    x = np.maximum(excess, -1 + 1e-16, order="C")
+    weights = np.log1p(x)
+    _finish_weights(x.reshape(-1), weights.reshape(-1))
+    return weights
+
+
+@kernel
+def _finish_weights(excesses: Array, logarithms: Array) -> None:
+    """In place. Near 0 the formula cancels, and its series serves."""
+    for index in range(len(excesses)):
+        x = excesses[index]
+        exact = 2 * ((1 + x) * logarithms[index] - x) / (x * x)
+        logarithms[index] = 1 - x / 3 + x * x / 6 if abs(x) < 1e-4 else exact
