@@ -3,7 +3,7 @@
 from collections import Counter
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from entcli import GAP
 
@@ -128,15 +128,15 @@ class Correlations:
         memory = self.memory()
         errors = unit - np.sum(memory @ self.tapered[1:], axis=0) * whiten
         explained = unit - errors / (1 - noise.sum())
+        bits = limit = self.h0 - self.h_by_lags(memory)
         total, whole = np.trace(explained), self.two_valued_bits(explained)
         strength = max(
-            np.interp(total / self.k, (0.1, 0.14), (0, 1)),
+            np.interp(total / self.k, (0.13, 0.18), (0, 1)),
             np.interp(np.sum(explained**2) / max(total, 0.3), (0.45, 0.6), (0, 1)),
-            np.interp((np.sum(lags**2) - self.k * noise.sum()) / total, (1.5, 1.8), (0, 1))
-            * np.interp(total, (0.3, 0.5), (0, 1)),
+            np.interp(least / bits, (0.35, 0.45), (1, 0)) * np.interp(total, (0.3, 0.5), (0, 1)),
         )
-        bits = limit = self.h0 - self.h_by_lags(memory)
-        if max(map(np.trace, lags)) >= 0.9 * np.linalg.norm(best):
+        rivals = lags[np.array(alone) >= 0.5 * max(alone)]
+        if any(np.trace(c) >= 0.9 * np.linalg.norm(c) for c in rivals):
             limit = least + whole - self.two_valued_bits(best.T @ best)
         return self.h0 - min(bits, max(limit + strength * (whole - limit), least, 0.12) + 0.012)
 
@@ -152,7 +152,12 @@ class Correlations:
         explained = memory.swapaxes(1, 2) * self.tapered[1:] / self.p
         weights = weight(self.tapered[1:] / np.outer(self.p, self.p))
         noise = self.k * np.sum(self.taper**2 / self.n)
-        correction = (self.k - explained.sum()) * noise / (1 - noise)
+        counts, expected = np.arange(60), self.n[0] * np.outer(self.p, self.p)
+        excess = sum(
+            2 * stats.poisson.pmf(counts, mean) @ special.xlogy(counts, counts / mean) - 1
+            for mean in expected[expected < 5]
+        )
+        correction = (self.k - explained.sum() + excess / self.k) * noise / (1 - noise)
         return self.h0 - (np.sum(explained * weights) - correction) / (2 * np.log(2))
 
 

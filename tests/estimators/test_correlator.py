@@ -89,6 +89,7 @@ def test_random_symbols_have_no_lengths(rng):
         (16, 100, 0.05),
         (20, 7, 0.2),
         (18, 141, 0.65),
+        (20, 1, 0.04),
     ],
 )
 def test_a_tandem_repeat_reads_no_lower_than_its_entropy(size, period, redrawn):

@@ -20,6 +20,8 @@ from entcli_plugins.numerics.symbols.frequencies import compute_entropy
 
 # A symbol is rare if it occurs less than this many times √M.
 _RARE = 0.1
+# A pair is sparse if fewer than this many are expected at a lag.
+_SPARSE = 5
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,26 @@ def _predict(equation: MemoryEquation, scaled: Array) -> tuple[Array, Prediction
     sums, errors = schur.sum_explained(correlations, weights, orders)
     plain, weighted = np.moveaxis(sums, 2, 0)
     noise = np.minimum(equation.noise[:, :order], 0.5)
-    information = BITS * (weighted - (equation.k - plain) * noise / (1 - noise))
+    by_chance = equation.k - plain + _count_sparse_excess(equation.counts) / equation.k
+    information = BITS * (weighted - by_chance * noise / (1 - noise))
     alone = BITS * (np.einsum("srij,srij->sr", correlations, weights) - equation.k * noise[:, :1])
     return information, Prediction(coordinates, correlations, alone, errors, noise)
+
+
+def _count_sparse_excess(counts: PairCounts) -> Array:
+    """The degrees of freedom that sparse pairs show by chance, beyond one each."""
+    p = counts.frequencies
+    expected = counts.totals[:, :1, np.newaxis] * p[:, :, np.newaxis] * p[:, np.newaxis]
+    sparse = (expected > 0) & (expected < _SPARSE)
+    deviances = np.ones(expected.shape)
+    deviances[sparse] = _compute_mean_deviance(expected[sparse])
+    return (deviances - 1).sum(axis=(1, 2))[:, np.newaxis]
+
+
+def _compute_mean_deviance(means: Array) -> Array:
+    """2 E[n ln(n / mean)] for counts n of Poisson's law."""
+    chance, total = np.exp(-means), -means * np.log(means)
+    for count in range(1, 7 * _SPARSE):
+        chance *= means / count
+        total += chance * (count * np.log(count))
+    return 2 * total

@@ -18,13 +18,14 @@ _SLACK = 0.012
 # Up to this many bits it is never far out.
 _WEAK = 0.12
 # A prediction of any shape comes to count as strong between these shares of variance: over all
-# directions, or over those that it acts in. Prose lies just below both.
-_STRONG_OVERALL = 0.1, 0.14
+# directions, or over those that it acts in. Prose lies below both.
+_STRONG_OVERALL = 0.13, 0.18
 _STRONG_IN_PART = 0.45, 0.6
-# So does one that the lags taken separately explain so many times over, if its variance is sizeable.
-_ECHOED, _SIZEABLE = (1.5, 1.8), (0.3, 0.5)
-# The memory copies symbols if some lag's trace is this share of the best lag's norm.
-_COPYING = 0.9
+# So does one of a sizeable variance in which the best lag has only so small a share of the bits.
+_SIZEABLE, _SPREAD = (0.3, 0.5), (0.35, 0.45)
+# A lag copies symbols if its trace is this share of its norm; a pure copy has 1 or more. The memory
+# does if such a lag tells this share of what the best one does.
+_COPYING, _RIVAL = 0.9, 0.5
 
 
 @dataclass(frozen=True)
@@ -52,23 +53,27 @@ class Prediction:
     def _find_limits(self, bits: Array, samples: Array, last: Array, best: Array) -> Array:
         lag, noise = self.correlations[samples, best], self.noise[samples, last, None, None]
         explained = np.eye(lag.shape[1]) - self.errors[samples, last] / (1 - noise)
-        separately = np.einsum("srij,srij->sr", self.correlations, self.correlations).cumsum(axis=1)
-        separately -= lag.shape[1] * self.noise
-        strength = _grade_strength(explained, separately[samples, last])
-        traces = np.maximum.accumulate(np.einsum("srii->sr", self.correlations), axis=1)
-        copies = traces[samples, last] >= _COPYING * np.sqrt(np.einsum("sij,sij->s", lag, lag))
+        least = self.bits_alone[samples, best]
+        copies = self._find_best_copies()[samples, last] >= _RIVAL * least
+        strength = _grade_strength(explained, least / bits)
         whole, weak = bits.copy(), bits.copy()
         needed = copies | (strength > 0)
         whole[needed] = self._weigh_whole(explained[needed], samples[needed])
         # The best lag's exact bits show by how much the two values misjudge this kind of memory.
         alone = self._weigh_whole(lag[copies] @ lag[copies].swapaxes(1, 2), samples[copies])
-        weak[copies] = whole[copies] + self.bits_alone[samples, best][copies] - alone
+        weak[copies] = whole[copies] + least[copies] - alone
         return weak + strength * (whole - weak)
 
     def _find_best_lags(self) -> Array:
         """For each order, the index of the lag up to it that tells most."""
         is_best = self.bits_alone == np.maximum.accumulate(self.bits_alone, axis=1)
         return np.maximum.accumulate(is_best * np.arange(is_best.shape[1]), axis=1)
+
+    def _find_best_copies(self) -> Array:
+        """For each order, the most bits in a lag up to it that copies symbols."""
+        norms = np.sqrt(np.einsum("srij,srij->sr", self.correlations, self.correlations))
+        copies = np.einsum("srii->sr", self.correlations) >= _COPYING * norms
+        return np.maximum.accumulate(np.where(copies, self.bits_alone, -np.inf), axis=1)
 
     def _weigh_whole(self, explained: Array, samples: Array) -> Array:
         """The bits in predictions of this covariance.
@@ -86,14 +91,13 @@ class Prediction:
         return BITS * (variance * weights).sum(axis=1)
 
 
-def _grade_strength(explained: Array, separately: Array) -> Array:
-    """From 0 for a weak prediction to 1 for a strong one. `separately` sums the lags' variances."""
+def _grade_strength(explained: Array, best_share: Array) -> Array:
+    """From 0 if weak to 1 if strong. `best_share` is the best lag's share of the bits."""
     total, squares = np.einsum("sii->s", explained), np.einsum("sij,sij->s", explained, explained)
-    some = np.maximum(total, _SIZEABLE[0])
     overall = np.interp(total / explained.shape[1], _STRONG_OVERALL, (0, 1))
-    in_part = np.interp(squares / some, _STRONG_IN_PART, (0, 1))
-    echoed = np.interp(separately / some, _ECHOED, (0, 1)) * np.interp(total, _SIZEABLE, (0, 1))
-    return np.maximum.reduce([overall, in_part, echoed])
+    in_part = np.interp(squares / np.maximum(total, _SIZEABLE[0]), _STRONG_IN_PART, (0, 1))
+    spread = np.interp(best_share, _SPREAD, (1, 0)) * np.interp(total, _SIZEABLE, (0, 1))
+    return np.maximum.reduce([overall, in_part, spread])
 
 
 def weigh(excess: Array) -> Array:
