@@ -103,12 +103,13 @@ def test_small_windows_keep_their_last_row():
     assert entcli.run("block", windows, summary=True)["L"].tolist() == lasts
 
 
-@pytest.mark.parametrize("length", [1, 4])
+@pytest.mark.parametrize("length", [1, 4, 5])
 def test_an_inherited_length_is_kept(length):
     (batch,) = entcli.run("fasta", LAMBDA).batches
     tally = block.function(batch, summary=True, inherited=entcli.Inherited({"L": length}))
     row, expected = tally.finish(tally.counts), entcli.run("block", LAMBDA, lengths=length)
     assert (row["L"], row["h_block"]) == (length, expected["h_block"])
+    assert row["status"] == expected["status"]
 
 
 def test_an_orderly_sequence_goes_further():

@@ -108,6 +108,8 @@ def block(
         if summary:
             words = different[:, here], different[:, here + 1], totals[:, here + 1]
             chosen, is_biased = choose_rows(plain[:, here + 1] - plain[:, here], *words, last_sound)
+            # An inherited row was judged where it was chosen, beside the rows that follow it.
+            is_biased &= correction == "none" and not inherited.choices
             rows = np.arange(len(samples)), chosen
         elif asked is None:
             rows = axes.list_rows_up_to(last_sound, np.arange(len(steps)))
@@ -121,7 +123,7 @@ def block(
             "status": statuses(
                 (np.isnan(gains[rows]), "too short"),
                 (undersampled[rows], "undersampled"),
-                (is_biased[rows[0]] & (correction == "none"), "biased"),
+                (is_biased[rows[0]], "biased"),
             ),
         }
 

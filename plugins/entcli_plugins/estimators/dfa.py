@@ -148,6 +148,6 @@ def _fit_exponent(sizes: Array, found: Array, boxes: Array, wanted: Array, least
 
 def _parse_range(text: str) -> tuple[int, int]:
     first, last, *rest = (parse_count(word) or 0 for word in [*re.split("[:-]", text), ""])
-    if len(rest) == 1 and 3 <= first < last < 2**63:
+    if len(rest) == 1 and 3 <= first < last <= 10**15:
         return first, last
     raise UsageError(f"--ranges are written as 4:16, rising from 3 or more, not {text!r}")
