@@ -1,0 +1,156 @@
+"""Whether duplicates in a sample are being read as memory.
+
+The correction for the finite sample takes its stretches to be independent. A stretch that occurs
+twice brings its chance correlations twice, and the entropy then falls a little at every lag. Two
+signs must agree: the curve is still falling, and enough long words are repeated to explain that.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, SymbolBatch, kernel
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.memory.correlator_entropy import Curves
+from entcli_plugins.numerics.memory.equation import MemoryEquation
+from entcli_plugins.numerics.memory.prediction import BITS
+from entcli_plugins.numerics.pairs.counts import PairCounts
+from entcli_plugins.numerics.symbols.pooled_records import join_with_gaps
+
+U = np.uint64
+# So many symbols of a sample are searched, which shows any duplicates that could matter.
+_SEARCHED = 1 << 21
+# In bits: what duplicates may take, and the fall of the curve at which they are looked for.
+_TOLERATED_BITS, _SUSPECT_FALL = 0.05, 0.035
+# The information in a word that only a long exact copy repeats, not a stock phrase; and in a
+# shorter one, of which a mutated copy that matters keeps at least this share intact.
+_EXACT_WORD, _MUTATED_WORD, _INTACT = 128, 64, 1 / 6
+_LEAST_BITS_A_SYMBOL = 0.125
+# Up to this order a steep fall is to be expected of true memory.
+_SHORT_MEMORY = 20
+# With this share of symbols copied from one lag, the copies are neighbours and truly memory.
+_TANDEM = 0.25
+_TABLE_BITS = 16
+_MULTIPLIER = 0x5851F42D4C957F2D
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The pair counts of some samples, and the first symbols of each."""
+
+    counts: PairCounts
+    heads: SymbolBatch
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        heads = self.heads
+        if len(heads.values) < _SEARCHED:
+            heads = _make_head(np.r_[heads.values, other.heads.values])
+        return Evidence(self.counts + other.counts, heads)
+
+
+def gather_evidence(records: SymbolBatch, counts: PairCounts) -> Evidence:
+    stops = np.minimum(records.stops, records.starts + _SEARCHED)
+    heads = SymbolBatch(
+        values=records.values, starts=records.starts, stops=stops, labels={}, alphabet=()
+    )
+    if records.pooled:
+        needed = int((heads.lengths + 1).cumsum().searchsorted(_SEARCHED)) + 1
+        heads = _make_head(join_with_gaps(heads.select(slice(needed))))
+    return Evidence(counts, heads)
+
+
+def find_spoilt_rows(
+    evidence: Evidence, curves: Curves, h: Array, samples: Array, orders: Array
+) -> Array:
+    """The rows in which duplicates may lower the curve `h` by more than is tolerated."""
+    counts, k = evidence.counts, np.maximum(curves.size - 1, 1)[samples]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        taper = MemoryEquation(counts).taper
+        reach, later_reach = _add_up(taper, samples, orders)
+        _, later_variance = _add_up(2 * (taper**2 / counts.totals) ** 2, samples, orders)
+        early, middle, end = (
+            axes.look_up(h, samples, each)
+            for each in (np.maximum(orders // 16, _SHORT_MEMORY // 2), orders // 2, orders)
+        )
+        # Long copies take the same from every pair, so the later lags show how much in all.
+        # Short ones have taken their part by then.
+        fall = np.fmax((middle - end) * reach / later_reach, early - end)
+        doubt = BITS * k * np.sqrt(later_variance) * reach / later_reach
+    suspect = fall + np.minimum(2 * doubt, _SUSPECT_FALL / 2) > _SUSPECT_FALL
+    if not suspect.any():
+        return suspect
+    suspect &= axes.look_up(_find_copied_shares(counts, taper), samples, orders - 1) < _TANDEM
+    is_steep = suspect & (fall - doubt > _SUSPECT_FALL) & (orders > _SHORT_MEMORY)
+    bits_a_symbol = np.fmax(curves.h[:, 0], _LEAST_BITS_A_SYMBOL)
+    exact, mutated = (
+        rows * find_repeated_shares(evidence.heads, samples[rows], word / bits_a_symbol)[samples]
+        for rows, word in ((suspect, _EXACT_WORD), (is_steep, _MUTATED_WORD))
+    )
+    # Mutations spoil as many words from no length to the shorter as from there to the longer.
+    intact = np.clip(exact / np.where(mutated > 0, mutated, 1), _INTACT, 1)
+    return BITS * k**2 * reach * np.maximum(exact, mutated / intact) > _TOLERATED_BITS
+
+
+def _add_up(terms: Array, samples: Array, orders: Array) -> tuple[Array, Array]:
+    """For each row, a term by sample and lag added up to its order, and over the later half."""
+    sums = np.pad(terms.cumsum(axis=1), [(0, 0), (1, 0)])
+    whole = axes.look_up(sums, samples, orders)
+    return whole, whole - axes.look_up(sums, samples, orders // 2)
+
+
+def _make_head(codes: Array) -> SymbolBatch:
+    return SymbolBatch.from_lengths(codes[:_SEARCHED], [min(len(codes), _SEARCHED)], alphabet=())
+
+
+def _find_copied_shares(counts: PairCounts, taper: Array) -> Array:
+    """By sample and order: the largest share of symbols that repeat one lag, beyond chance."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        chance = (counts.frequencies**2).sum(axis=1, keepdims=True)
+        shares = (np.einsum("sraa->sr", counts.pairs) / counts.totals - chance) / (1 - chance)
+    return np.fmax.accumulate(shares * taper, axis=1)
+
+
+def find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) -> Array:
+    """By record, the share of the pairs of its words of this length that are equal, if wanted."""
+    chosen, shares = np.flatnonzero(np.bincount(wanted)), np.zeros(len(records))
+    if len(chosen):
+        own, found = records.select(chosen), np.empty(len(chosen))
+        table = np.empty((1 << _TABLE_BITS, 2), U)
+        whole_lengths = np.ceil(lengths[chosen]).astype(np.int64)
+        _count_equal_words(own.values, own.starts, own.stops, whole_lengths, table, found)
+        shares[chosen] = found
+    return shares
+
+
+@kernel
+def _count_equal_words(
+    codes: Array, starts: Array, stops: Array, lengths: Array, table: Array, shares: Array
+) -> None:
+    """Words are told apart by a rolling hash, and counted in an open table.
+
+    In a long record only a share of the different words is counted, chosen by their hash.
+    """
+    for record in range(len(starts)):
+        own, length = codes[starts[record] : stops[record]], lengths[record]
+        bits, oldest = 1, U(_MULTIPLIER)
+        while 1 << bits < 2 * len(own):
+            bits += 1
+        thinning, bits = max(bits - _TABLE_BITS, 0), min(bits, _TABLE_BITS)
+        for _ in range(length):
+            oldest *= U(_MULTIPLIER)
+        table[: 1 << bits] = 0
+        word, run, words, different, equal = U(0), 0, 0, 0, 0.0
+        for place in range(len(own)):
+            if own[place] < 0:
+                word, run = U(0), 0
+                continue
+            leaving = U(own[place - length] + 1) * oldest if run >= length else U(0)
+            word, run = (word + U(own[place] + 1)) * U(_MULTIPLIER) - leaving, run + 1
+            words += run >= length
+            slot = word >> U(64 - bits - thinning)
+            if run >= length and slot < U(1 << bits) and different + 1 < 1 << bits:
+                while table[slot, 1] and table[slot, 0] != word:
+                    slot = (slot + U(1)) & U((1 << bits) - 1)
+                different, equal = different + (table[slot, 1] == 0), equal + table[slot, 1]
+                table[slot, 0], table[slot, 1] = word, table[slot, 1] + U(1)
+        shares[record] = 2 * equal * (1 << thinning) / max(words, 1) ** 2
