@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 import entcli
 from tests import oracles
-from tests.samples import random_series, random_symbols, spelled
+from tests.samples import random_symbols, spelled
 
 BEATS = "rr_ms,beat\n800,N\n400,V\n1200,N\n800,N\n3000,N\n800,N\n"
 
@@ -59,20 +59,23 @@ def test_reverse_complement():
 
 
 @pytest.mark.parametrize("length", [200, 201])
-def test_phase_keeps_the_spectrum(rng, length):
-    values = random_series(rng, length)
+def test_phase_keeps_the_periodogram_where_the_ends_need_no_bridge(length):
+    values = np.random.default_rng(0).normal(size=length)
     (surrogate,) = entcli.run("phase", values, seed=1)
     assert abs(np.fft.rfft(surrogate.values)) == pytest.approx(abs(np.fft.rfft(values)))
     assert not np.allclose(surrogate.values, values, atol=0.1)
 
 
-def test_iaaft_keeps_the_values_the_gaps_and_nearly_the_spectrum():
+@pytest.mark.parametrize(("raw", "view"), [(False, np.log), (True, np.asarray)])
+def test_iaaft_keeps_the_values_the_gaps_and_nearly_the_spectrum(raw, view):
     values = np.exp(entcli.run("fiou", alpha=0, dt=0.2, n=2000, seed=1)[0].values)
     values[[5, 900]] = np.nan
-    for surrogate in entcli.run("iaaft", values, seed=1, replicates=3):
+    for surrogate in entcli.run("iaaft", values, seed=1, replicates=3, raw=raw):
         assert np.array_equal(np.isnan(surrogate.values), np.isnan(values))
         np.testing.assert_array_equal(np.sort(surrogate.values), np.sort(values))
-        wanted, found = (entcli.run("correlation", x, max_lag=20)["K"] for x in (values, surrogate))
+        wanted, found = (
+            entcli.run("correlation", view(x), max_lag=20)["K"] for x in (values, surrogate.values)
+        )
         assert found == pytest.approx(wanted, abs=0.03)
 
 

@@ -1,27 +1,18 @@
 from collections.abc import Iterator
 
-import numpy as np
-
-from entcli import Array, Chance, Generators, Series, mapping
+from entcli import Chance, Series, mapping
 from entcli_plugins.numerics.surrogates.fourier import make_surrogates
+from entcli_plugins.numerics.surrogates.random_phases import prepare_random_phases
+from entcli_plugins.numerics.surrogates.validity import check_random_phases
 
 
-@mapping()
+@mapping(null_status=check_random_phases)
 def phase(series: Series, chance: Chance) -> Iterator[Series]:
     """A surrogate with the same spectrum and random phases.
 
-    It stands for a linear Gaussian process. Gaps keep their place.
+    It stands for a linear Gaussian process. Gaps keep their place. The spectrum is taken with the
+    gaps, and a bridge from the end to the start, drawn from a linear model of the series.
 
     Example: entcli fiou --alpha 0 -n 500 --seed 1 then sampen --null 'phase --seed 1'
     """
-    return make_surrogates(series, chance, _randomise_phases)
-
-
-def _randomise_phases(values: Array, _known: Array, generators: Generators) -> Array:
-    spectrum = np.fft.rfft(values)
-    turns = np.array([generator.random(len(spectrum)) for generator in generators])
-    # The mean stays, and the highest frequency of an even length can only change its sign.
-    turns[:, 0] = 0
-    if len(values) % 2 == 0:
-        turns[:, -1] = np.round(turns[:, -1]) / 2
-    return np.fft.irfft(spectrum * np.exp(2j * np.pi * turns), len(values))
+    return make_surrogates(series, chance, prepare_random_phases)

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import GAP, Array, Chance, DataError, Option, Series, Symbols, mapping
-from entcli_plugins.numerics.surrogates.word_shuffle import shuffle_words
+from entcli import GAP, Chance, DataError, Option, Series, Symbols, mapping
+from entcli_plugins.numerics.surrogates.block_shuffle import prepare_block_shuffle
+from entcli_plugins.numerics.surrogates.word_shuffle import prepare_word_shuffle
 
 
 @mapping()
@@ -20,32 +21,21 @@ def shuffle(
     """Put the symbols or values, or blocks of them, in random order.
 
     Shuffling blocks of length L0 leaves the correlation K(r)(1 − r/L0), and none beyond L0. Gaps
-    stay where they are, unless they move with their block.
+    stay where they are, unless they lie inside a block and move with it.
 
     Example: entcli shuffle examples/lambda_phage.fa --block 100 --seed 1 then correlator
     """
     if isinstance(record, Series):
         if words > 1:
             raise DataError("--words is for symbols; `quantize` the series first, or use `iaaft`")
-        record = replace(record, beats=None)
+        if record.beats is not None:
+            record = replace(record, beats=None)
     values = record.values
-    known = values != GAP if isinstance(record, Symbols) else ~np.isnan(values)
+    gaps = values == GAP if isinstance(record, Symbols) else np.isnan(values)
+    draw = (
+        prepare_word_shuffle(values, words)
+        if words > 1
+        else prepare_block_shuffle(values, gaps, block)
+    )
     for rng in chance:
-        if words > 1:
-            shuffled = shuffle_words(values, words, rng)
-        elif block > 1:
-            shuffled = _shuffle_blocks(values, block, rng)
-        else:
-            shuffled = values.copy()
-            shuffled[known] = rng.permutation(values[known])
-        yield replace(record, values=shuffled)
-
-
-def _shuffle_blocks(values: Array, block: int, rng: np.random.Generator) -> Array:
-    """What is left over at the end is a shorter block, and moves like the rest."""
-    whole = len(values) // block
-    if not whole:
-        return values
-    blocks = values[: whole * block].reshape(whole, block)[rng.permutation(whole)].ravel()
-    cut = block * rng.integers(whole + 1)
-    return np.concatenate([blocks[:cut], values[whole * block :], blocks[cut:]])
+        yield replace(record, values=draw(rng))

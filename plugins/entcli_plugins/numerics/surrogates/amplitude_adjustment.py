@@ -3,43 +3,74 @@
 import numpy as np
 
 from entcli import Array, Generators, kernel
+from entcli_plugins.numerics.surrogates.circle import close_circle, fit_model
+from entcli_plugins.numerics.surrogates.fourier import Draw
+from entcli_plugins.numerics.surrogates.normal_scores import make_gaussian
+from entcli_plugins.numerics.surrogates.values import rescale
 
 _MOVES_A_VALUE = 12
 
 
-def adjust_amplitudes(
-    iterations: int, values: Array, known: Array, generators: Generators
-) -> Array:
-    """Impose the amplitudes and then the values, in turn, until nothing changes."""
-    amplitudes, ordered = abs(np.fft.rfft(values)), np.sort(values[known])
-    places, gaps = np.flatnonzero(known), np.flatnonzero(~known)
-    rows = np.tile(values, (len(generators), 1))
-    rows[:, known] = [generator.permutation(ordered) for generator in generators]
-    # For each row, the places that are no gap, in the order of their values.
-    orders, keys = places[rows[:, known].argsort(axis=1)], np.empty(len(places))
-    moving = np.arange(len(rows))
+def prepare_rearrangements(
+    values: Array, rng: "np.random.Generator", iterations: int, raw: bool
+) -> Draw:
+    """The spectrum is that of the values if `raw`, and else of the Gaussian process behind them."""
+    places = np.flatnonzero(~np.isnan(values))
+    ordered = np.sort(values[places])
+    if raw:
+        scaled, mean, _ = rescale(values)
+        scores = scaled - mean
+    else:
+        scores = make_gaussian(values)
+    circle = close_circle(scores, fit_model(scores), rng)
+    is_drawn = np.ones(len(circle), bool)
+    is_drawn[places] = False
+    # What was drawn must be as coarse and as bounded as the rest.
+    circle[is_drawn] = _snap_to_levels(circle[is_drawn], np.sort(scores[places]))
+
+    def draw(generators: Generators) -> Array:
+        rows = np.full((len(generators), len(values)), np.nan)
+        orders = _adjust_amplitudes(circle, iterations, generators)
+        np.put_along_axis(rows, orders[~is_drawn[orders]].reshape(len(rows), -1), ordered, axis=1)
+        return rows
+
+    return draw
+
+
+def _adjust_amplitudes(circle: Array, iterations: int, generators: Generators) -> Array:
+    """For each generator, the places of a surrogate in the order of their values.
+
+    The amplitudes and then the values are imposed in turn, until nothing changes.
+    """
+    amplitudes, ordered = abs(np.fft.rfft(circle)), np.sort(circle)
+    orders = np.array([generator.permutation(len(circle)) for generator in generators])
+    rows, keys, moving = np.zeros(orders.shape), np.empty(len(circle)), np.arange(len(orders))
+    _impose_values(ordered, moving, orders, rows, np.empty(len(rows), bool))
     for _ in range(iterations):
         spectra = np.fft.rfft(rows[moving])
-        _impose_amplitudes(spectra, amplitudes, max(1e-30 * amplitudes.max(), 1e-307))
-        shaped = np.fft.irfft(spectra, len(values))
+        _impose_amplitudes(spectra, amplitudes)
+        shaped = np.fft.irfft(spectra, len(circle))
         is_sorted, changed = np.zeros((2, len(moving)), bool)
         _sort_again(shaped, moving, orders, keys, is_sorted)
         if not is_sorted.all():
-            shaped[:, gaps] = np.inf
-            orders[moving[~is_sorted]] = shaped[~is_sorted].argsort(axis=1)[:, : len(places)]
+            orders[moving[~is_sorted]] = shaped[~is_sorted].argsort(axis=1)
         _impose_values(ordered, moving, orders, rows, changed)
         if not len(moving := moving[changed]):
             break
-    return rows
+    return orders
+
+
+def _snap_to_levels(values: Array, ordered: Array) -> Array:
+    """The nearest of the ordered values to each value."""
+    return ordered[((ordered[1:] + ordered[:-1]) / 2).searchsorted(values)]
 
 
 @kernel
-def _impose_amplitudes(spectra: Array, amplitudes: Array, least: float) -> None:
+def _impose_amplitudes(spectra: Array, amplitudes: Array) -> None:
     for spectrum in spectra:
         for index in range(len(spectrum)):
-            # Scaled first, so that the squares stay in range whatever the units.
-            real, imaginary = spectrum[index].real / least, spectrum[index].imag / least
-            factor = amplitudes[index] / max(np.sqrt(real * real + imaginary * imaginary), 1.0)
+            real, imaginary = spectrum[index].real, spectrum[index].imag
+            factor = amplitudes[index] / max(np.sqrt(real * real + imaginary * imaginary), 1e-30)
             spectrum[index] = complex(real * factor, imaginary * factor)
 
 

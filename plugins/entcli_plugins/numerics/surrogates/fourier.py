@@ -1,4 +1,4 @@
-"""Series that keep another's spectrum."""
+"""What the surrogates that keep a spectrum have in common."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -6,21 +6,23 @@ from dataclasses import replace
 import numpy as np
 
 from entcli import Array, Chance, Generators, Series, parallel, spans
-from entcli_plugins.numerics.common.deviations import compute_means
+from entcli_plugins.numerics.surrogates.values import is_constant
+
+# Gives a row of values for each generator.
+Draw = Callable[[Generators], Array]
+
+_VALUES_AT_ONCE = 1 << 15
 
 
 def make_surrogates(
-    series: Series, chance: Chance, make: Callable[[Array, Array, Generators], Array]
+    series: Series, chance: Chance, prepare: Callable[[Array, "np.random.Generator"], Draw]
 ) -> Iterator[Series]:
-    """`make(filled, known, generators)` gives rows from the series with its mean in the gaps."""
-    known = ~np.isnan(series.values)
-    filled = np.where(known, series.values, compute_means(series.values[np.newaxis]))
-
-    def rows(span: slice) -> Array:
-        generators = chance.generators(span)
-        if known.sum() < 2 or np.ptp(filled) == 0:
-            return np.tile(series.values, (len(generators), 1))
-        return np.where(known, make(filled, known, generators), np.nan)
-
-    for part in parallel(rows, spans(len(chance), (1 << 15) // (len(series) + 1)), "surrogates"):
-        yield from (replace(series, values=values, beats=None) for values in part)
+    """`prepare(values, rng)` does the work that all the surrogates of a series share."""
+    if is_constant(series.values):
+        yield from (replace(series, beats=None) for _ in chance)
+        return
+    # Every replicate must start from the same circle, whichever worker makes it.
+    draw = prepare(series.values, np.random.default_rng([chance.seed, *chance.key]))
+    pieces = spans(len(chance), _VALUES_AT_ONCE // len(series))
+    for rows in parallel(lambda span: draw(chance.generators(span)), pieces, "surrogates"):
+        yield from (replace(series, values=row, beats=None) for row in rows)

@@ -5,6 +5,8 @@ each edge once has the same counts. One is drawn uniformly: a random tree of las
 algorithm, and all other exits in random order.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from entcli import Array, kernel
@@ -12,63 +14,84 @@ from entcli import Array, kernel
 U = np.uint64
 
 
-def shuffle_words(codes: Array, k: int, rng: np.random.Generator) -> Array:
-    """Each stretch between gaps is shuffled on its own."""
-    result = codes.copy()
-    edges = np.flatnonzero(np.diff(codes >= 0, prepend=False, append=False))
-    for start, stop in edges.reshape(-1, 2).tolist():
-        if stop - start > k:
-            own = codes[start:stop]
-            result[start + k - 1 : stop] = own[k - 1 :][_walk(own, k, rng)]
-    return result
+def prepare_word_shuffle(codes: Array, k: int) -> Callable[["np.random.Generator"], Array]:
+    """Each stretch between gaps is shuffled on its own, as a graph apart from the others."""
+    # Edge i leads from the word at i to the word at i + 1, unless it touches a gap.
+    gaps_before = np.append(0, (codes < 0).cumsum())
+    edges = np.flatnonzero(gaps_before[k:] == gaps_before[:-k])
+    if not len(edges):
+        return lambda _: codes
+    nodes, kinds = _number_words(codes.clip(min=0), k - 1, gaps_before)
+    exits = edges[nodes[edges].astype(np.min_scalar_type(kinds)).argsort(kind="stable")]
+    firsts = np.append(0, np.bincount(nodes[edges], minlength=kinds).cumsum())
+    is_end = np.zeros(kinds, bool)
+    is_end[nodes[edges[np.diff(edges, append=-1) != 1] + 1]] = True
+
+    def draw(rng: "np.random.Generator") -> Array:
+        state, order, shuffled = rng.integers(2**64, size=1, dtype=U), exits.copy(), codes.copy()
+        chosen = np.full(kinds, -1)
+        _draw_last_exits(nodes, firsts, exits, state, is_end.copy(), chosen, edges)
+        _shuffle_exits(firsts, chosen, state, order)
+        _walk(codes[k - 1 :], nodes, edges, order, firsts.copy(), shuffled[k - 1 :])
+        return shuffled
+
+    return draw
 
 
-def _walk(codes: Array, k: int, rng: np.random.Generator) -> Array:
-    """The edges in a new order. Edge i leads from the word at i to the word at i + 1."""
-    nodes, kinds, size = np.zeros(len(codes) - k + 2, np.int64), 1, int(codes.max()) + 1
-    for place in range(k - 1):
+def _number_words(codes: Array, length: int, stretches: Array) -> tuple[Array, int]:
+    """A number for the word at each place, of its stretch alone, and a bound on the numbers."""
+    nodes = stretches[: len(codes) - length + 1]
+    kinds, size = int(nodes[-1]) + 1, int(codes.max()) + 1
+    for place in range(length):
         nodes, kinds = nodes * size + codes[place:][: len(nodes)], kinds * size
         if kinds > len(nodes):
             distinct, nodes = np.unique(nodes, return_inverse=True)
             kinds = len(distinct)
-    exits = nodes[:-1].astype(np.min_scalar_type(kinds)).argsort(kind="stable")
-    firsts = np.r_[0, np.bincount(nodes[:-1], minlength=kinds).cumsum()]
-    walk = np.empty(len(exits), np.int64)
-    state = rng.integers(2**64, size=1, dtype=U)
-    _draw_walk(nodes, firsts, exits, state, np.zeros(kinds, bool), np.empty(kinds, np.int64), walk)
-    return walk
+    return nodes, kinds
 
 
 @kernel
-def _draw_walk(
+def _draw_last_exits(
     nodes: Array,
     firsts: Array,
     exits: Array,
     state: Array,
     in_tree: Array,
     chosen: Array,
-    walk: Array,
+    edges: Array,
 ) -> None:
-    in_tree[nodes[-1]] = True
-    for start in nodes:
-        node = start
+    for edge in edges:
+        node = nodes[edge]
         while not in_tree[node]:
             chosen[node] = firsts[node] + _draw_below(firsts[node + 1] - firsts[node], state)
             node = nodes[exits[chosen[node]] + 1]
-        node = start
+        node = nodes[edge]
         while not in_tree[node]:
             in_tree[node], node = True, nodes[exits[chosen[node]] + 1]
+
+
+@kernel
+def _shuffle_exits(firsts: Array, chosen: Array, state: Array, exits: Array) -> None:
+    """A node's chosen exit, if it has one, goes last."""
     for node in range(len(chosen)):
         free = exits[firsts[node] : firsts[node + 1]]
         for last in range(len(free) - 1, 0, -1):
-            is_tree_exit = last == len(free) - 1 and node != nodes[-1]
+            is_tree_exit = last == len(free) - 1 and chosen[node] >= 0
             other = chosen[node] - firsts[node] if is_tree_exit else _draw_below(last + 1, state)
             free[last], free[other] = free[other], free[last]
-    node = nodes[0]
-    for step in range(len(walk)):
-        walk[step] = exits[firsts[node]]
-        firsts[node] += 1
-        node = nodes[walk[step] + 1]
+
+
+@kernel
+def _walk(
+    letters: Array, nodes: Array, edges: Array, exits: Array, unused: Array, shuffled: Array
+) -> None:
+    node = 0
+    for step in range(len(edges)):
+        if step == 0 or edges[step] != edges[step - 1] + 1:
+            node = nodes[edges[step]]
+        taken = exits[unused[node]]
+        unused[node] += 1
+        shuffled[edges[step]], node = letters[taken], nodes[taken + 1]
 
 
 @kernel

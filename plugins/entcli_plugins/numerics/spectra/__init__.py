@@ -1,0 +1,1 @@
+"""Power spectra and their entropy."""
