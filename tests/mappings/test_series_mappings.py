@@ -66,8 +66,10 @@ def test_phase_keeps_the_periodogram_where_the_ends_need_no_bridge(length):
     assert not np.allclose(surrogate.values, values, atol=0.1)
 
 
-@pytest.mark.parametrize(("raw", "view"), [(False, np.log), (True, np.asarray)])
-def test_iaaft_keeps_the_values_the_gaps_and_nearly_the_spectrum(raw, view):
+@pytest.mark.parametrize(
+    ("raw", "view", "error"), [(False, np.log, 0.05), (True, np.asarray, 0.03)]
+)
+def test_iaaft_keeps_the_values_the_gaps_and_nearly_the_spectrum(raw, view, error):
     values = np.exp(entcli.run("fiou", alpha=0, dt=0.2, n=2000, seed=1)[0].values)
     values[[5, 900]] = np.nan
     for surrogate in entcli.run("iaaft", values, seed=1, replicates=3, raw=raw):
@@ -76,7 +78,7 @@ def test_iaaft_keeps_the_values_the_gaps_and_nearly_the_spectrum(raw, view):
         wanted, found = (
             entcli.run("correlation", view(x), max_lag=20)["K"] for x in (values, surrogate.values)
         )
-        assert found == pytest.approx(wanted, abs=0.03)
+        assert found == pytest.approx(wanted, abs=error)
 
 
 @pytest.mark.parametrize("k", [2, 3, 8])

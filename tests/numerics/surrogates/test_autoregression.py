@@ -26,7 +26,7 @@ def test_the_fit_finds_the_process(rng, length, gaps):
     model = Autoregression.fit(values, 16, penalty=15)
     assert model.filters[-1] * model.error == pytest.approx([1, -1.5, 0.8], abs=0.02)
     assert model.error == pytest.approx(1, abs=0.04)
-    assert model.memory == pytest.approx(1 / 0.3**2 / np.nanvar(values), rel=0.15)
+    assert model.measure_memory(length) == pytest.approx(-4 / np.log(0.8), rel=0.25)
 
 
 @pytest.mark.parametrize("places", [[0, 1, 5, 39], [3], range(10, 30), range(0, 40, 2), range(40)])

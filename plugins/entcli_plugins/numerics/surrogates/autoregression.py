@@ -50,10 +50,9 @@ class Autoregression:
         """The standard deviation of a value, given those before it."""
         return 1 / self.filters[-1, 0]
 
-    @property
-    def memory(self) -> float:
-        """The sum of the correlations at all lags, of either sign."""
-        return 1 / max((self.deviation * self.filters[-1].sum()) ** 2, _LEAST_VARIANCE)
+    def measure_memory(self, most: int) -> int:
+        """About the lag, up to `most`, by which the correlations have fallen e² times."""
+        return int(min(4 * _find_mean_delay(self.filters[-1], np.empty(min(most, 1 << 16))), most))
 
     def fill_gaps(self, values: Array, rng: "np.random.Generator") -> Array:
         """The values with a random draw in their gaps."""
@@ -116,6 +115,20 @@ def _build_filters(values: Array, reflections: Array, filters: Array) -> None:
         gain = 1 / np.sqrt(1 - reflection**2)
         for lag in range(order + 1):
             filters[order, lag] = gain * (lower[lag] + reflection * lower[order - lag])
+
+
+@kernel
+def _find_mean_delay(weights: Array, response: Array) -> float:
+    """That of the energy in the response to one error."""
+    energy, moment = 0.0, 0.0
+    for delay in range(len(response)):
+        # The least input keeps the response from subnormal numbers, which are slow.
+        total = 1e-100 if delay else 1.0
+        for lag in range(1, min(delay + 1, len(weights))):
+            total -= weights[lag] * response[delay - lag]
+        response[delay] = total / weights[0]
+        energy, moment = energy + total**2, moment + delay * total**2
+    return moment / energy
 
 
 @kernel

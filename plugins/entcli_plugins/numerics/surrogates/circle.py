@@ -29,7 +29,7 @@ def close_circle(values: Array, model: Autoregression, rng: "np.random.Generator
         # Any value may follow any other, so the ends meet as they are.
         return filled
     # A bridge shorter than the memory would have to be steeper than the series ever is.
-    least = max(_SHORTEST_BRIDGE, int(min(model.memory, len(values))))
+    least = max(_SHORTEST_BRIDGE, model.measure_memory(len(values)))
     bridge = np.full(find_fast_length(len(values) + least) - len(values), np.nan)
     ends = model.fill_gaps(np.concatenate([filled[-order:], bridge, filled[:order]]), rng)
     return np.concatenate([filled, ends[order:-order]])
