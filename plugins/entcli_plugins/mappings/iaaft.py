@@ -23,7 +23,7 @@ def iaaft(
     of the values once they are made Gaussian. Gaps keep their place. From "Improved surrogate data
     for nonlinearity tests".
 
-    Example: entcli fibm --alpha 0 -n 500 --seed 1 then diff then sampen --null 'iaaft --seed 1'
+    Example: entcli fiou --alpha 0 --dt 0.5 -n 500 --seed 1 then sampen --null 'iaaft --seed 1'
     """
     prepare = partial(prepare_rearrangements, iterations=iterations, raw=raw)
     return make_surrogates(series, chance, prepare)

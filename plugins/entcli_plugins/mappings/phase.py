@@ -12,6 +12,7 @@ def phase(series: Series, chance: Chance) -> Iterator[Series]:
 
     It stands for a linear Gaussian process. Gaps keep their place. The spectrum is taken with the
     gaps, and a bridge from the end to the start, drawn from a linear model of the series.
+    Values on a grid, such as whole numbers, stay on it.
 
     Example: entcli fiou --alpha 0 -n 500 --seed 1 then sampen --null 'phase --seed 1'
     """
