@@ -96,15 +96,16 @@ NULLS = {
     f"shuffle --block {BLOCK}": Null(shuffle, {"block": BLOCK}),
     "shuffle --words 2": Null(shuffle, {"words": 2}),
 }
-ROWS = [
+TRUE_NULLS = [
     *product(["phase"], ["AR"], [0, 0.9, 0.99]),
     ("phase", "rounded AR", 0.9),
     *product(["iaaft"], ["AR", "exp of AR", "cube of AR"], [0, 0.9, 0.99]),
     ("shuffle", "AR", 0),
     *product([f"shuffle --block {BLOCK}"], ["blocks of AR"], [0, 0.9, 0.99]),
     *product(["shuffle --words 2"], ["binary chain"], [0, 0.9]),
-    *product(["phase", "iaaft"], ["logistic"], [0.3]),
 ]
+FALSE_NULLS = list(product(["phase", "iaaft"], ["logistic"], [0.3, 0.6]))
+CELLS = [*product(TRUE_NULLS, LENGTHS, GAPS), *product(FALSE_NULLS, LENGTHS[:1], GAPS)]
 
 
 def measure(rows):
@@ -148,7 +149,7 @@ def run_cell(null, process, parameter, length, gaps, records=RECORDS):
 def main(words):
     print("| null | process | length | gaps | with a p | rejected, of all | of those with a p |")
     print("|---|---|--:|--:|--:|---|---|")
-    for (null, process, parameter), length, gaps in product(ROWS, LENGTHS, GAPS):
+    for (null, process, parameter), length, gaps in CELLS:
         names = f"| `{null}` | {process}({parameter}) | {length} | {gaps[0]:.0%} |"
         if all(word in names for word in words):
             tested, rejected = run_cell(null, process, parameter, length, gaps)

@@ -70,7 +70,7 @@ def _keeps_enough_segments(gaps: Array, segment: int) -> bool:
 
 
 def _prepare_filling(values: Array) -> Callable[[Array, "np.random.Generator"], Array]:
-    """The model is that of the series with its outliers drawn in: a gap seldom hides another."""
+    """The model is that of the series with its outliers clipped: a gap seldom hides another."""
     ordered = np.sort(values[~np.isnan(values)])
     tail = min(len(ordered) // 100 + 1, len(ordered) // 4)
     low, high = ordered[tail], ordered[~tail]

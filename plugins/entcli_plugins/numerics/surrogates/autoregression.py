@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from entcli import Array, kernel
+from entcli import Array, kernel, require_memory
 
 # A coefficient needs this many errors to rest on.
 _LEAST_ERRORS = 16
@@ -60,6 +60,7 @@ class Autoregression:
         filled, width = values.copy(), len(self.filters)
         if not len(gaps):
             return filled
+        require_memory(8 * len(gaps) * width, len(gaps), "gaps", "cut the series with `window`")
         factor, targets = np.zeros((len(gaps), width)), np.zeros(len(gaps))
         _factorise(values, gaps, self.filters, np.empty(width), factor, targets)
         _substitute_back(factor, targets + rng.standard_normal(len(gaps)), gaps, filled)
