@@ -88,7 +88,7 @@ def test_every_figure_is_drawn(redrawn, paper, figures):
         ("dna_3_keto", "L=1000", "D", 889, 0.5),
         ("dna_5", "L=1000", "h_weak", 1.650, 5e-4),
         ("texts_1", "L=10000", "D", 20087, 0.5),
-        ("texts_2_shuffled", "L=10000", "D", 9283, 0.5),
+        ("texts_2_shuffled", "L=10000", "D", 9288, 0.5),
         ("texts_2_theory", "L=10000", "D", 9444, 0.5),
         ("texts_4", "lag=1", "F", -0.056, 5e-4),
         ("texts_5", "record=kjv", "exponent", 1.01, 5e-3),

@@ -15,7 +15,7 @@ from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.registry import Plugin, load
 from entcli.records.batch import Batch, SeriesBatch
 from entcli.records.sequence import Records
-from entcli.records.table import Table, concatenate
+from entcli.records.table import Table, collect
 from entcli.running.pipeline import Pipeline
 from entcli.running.reading import errors_naming_file, read_records
 from entcli.running.settings import RUN_OPTIONS, Settings
@@ -46,16 +46,12 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
     with use_threads(settings.threads):
         if (paths := _find_paths(data)) or data is None:
             with open_runner(pipeline, settings, paths) as where:
-                results = list(where.run_on_files(paths) if paths else where.simulate())
-        elif settings.scheduler:
+                return _collect(pipeline, where.run_on_files(paths) if paths else where.simulate())
+        if settings.scheduler:
             raise UsageError(
                 "with a scheduler the workers read the data; save it and give the path"
             )
-        else:
-            results = list(_run_on_objects(pipeline, data))
-    if pipeline.measurement:
-        return concatenate(results) if results else Table({})
-    return Records(results)
+        return _collect(pipeline, _run_on_objects(pipeline, data))
 
 
 def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
@@ -70,6 +66,10 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
         raise UsageError(f"{plugin.name} takes two records, or else all the records as one list")
     named = [replace(x, labels={"record": name}) for x, name in zip(records, "xy", strict=True)]
     return run_plugin(plugin, named, options | {"pairs": "x:y"})
+
+
+def _collect(pipeline: Pipeline, results: Iterator[Any]) -> Table | Records:
+    return Records(results) if pipeline.gives_records else collect(results) or Table({})
 
 
 def _find_paths(data: Any) -> list[str]:

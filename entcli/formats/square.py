@@ -8,7 +8,7 @@ from entcli.compute.progress import note
 from entcli.errors import DataError, UsageError
 from entcli.formats.cells import escape_controls, format_numbers
 from entcli.records.matrix import Matrix, arrange_pairs, has_one_row_a_pair
-from entcli.records.table import Table, concatenate
+from entcli.records.table import Table, collect
 
 # PHYLIP's own programs take just this many characters for a name, and others up to a blank.
 _NAME_WIDTH = 10
@@ -16,17 +16,17 @@ _NAME_WIDTH = 10
 
 def make_matrix_table(tables: Iterable[Table], value: str | None) -> Iterator[Table]:
     """A row for each record, and a column for each other."""
-    if parts := list(tables):
-        matrix, _ = _arrange(parts, value)
+    if table := collect(tables):
+        matrix, _ = _arrange(table, value)
         corner = next(x for x in ("record", "name", "record name") if x not in matrix.columns)
         columns = dict(zip(matrix.columns, matrix.values.T, strict=True))
         yield Table({corner: np.array(matrix.rows, object)} | columns)
 
 
 def format_phylip(tables: Iterable[Table], value: str | None) -> Iterator[bytes]:
-    if not (parts := list(tables)):
+    if (table := collect(tables)) is None:
         return
-    (names, others, values), is_distance = _arrange(parts, value)
+    (names, others, values), is_distance = _arrange(table, value)
     np.fill_diagonal(values, 0)
     if not is_distance or names != others:
         raise UsageError(
@@ -42,9 +42,8 @@ def format_phylip(tables: Iterable[Table], value: str | None) -> Iterator[bytes]
         yield f"{word:{width}} {' '.join(format_numbers(row).lines().split())}\n".encode()
 
 
-def _arrange(parts: list[Table], value: str | None) -> tuple[Matrix, bool]:
+def _arrange(table: Table, value: str | None) -> tuple[Matrix, bool]:
     """The matrix, and whether it is of a symmetric distance."""
-    table = concatenate(parts)
     if not has_one_row_a_pair(table):
         raise UsageError(
             "a square table needs an estimator of two records, and one row for each pair; "

@@ -1,10 +1,11 @@
 """A table, and the grouping of its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from entcli.errors import UsageError
+from entcli.limits import require_memory
 from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.schema import Column, Role, Schema, Statistic
@@ -129,6 +130,17 @@ def concatenate(tables: Sequence[Table]) -> Table:
         known = schema.get(name, column)
         schema[name] = known._replace(is_main=True) if column.is_main else known
     return Table(columns, schema)
+
+
+def collect(tables: Iterable[Table]) -> Table | None:
+    """All the parts of a table in one, if there are any, and if they fit in memory."""
+    parts, rows, size = [], 0, 0
+    for table in tables:
+        parts.append(table)
+        rows, size = rows + table.height, size + sum(values.nbytes for values in table.values())
+        # Joining them, and working on the whole, takes room too.
+        require_memory(4 * size, rows, "rows", "ask for fewer, or let them stream to a file")
+    return concatenate(parts) if parts else None
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:

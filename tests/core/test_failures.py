@@ -18,7 +18,7 @@ from tests.data import LAMBDA
         "fibm --alpha 0.5 -n 1e8",
         "chain --mu 0.1 --order 9 -n 1e10",
         f"correlation {LAMBDA} --max-lag 1e7",
-        f"window {LAMBDA} --size 100 then block --max-length 1e6",
+        f"window {LAMBDA} --size 100 then block --max-length 1e6 --mean",
         f"bytes {LAMBDA} then memory --order 4e4",
     ],
 )

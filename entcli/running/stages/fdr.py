@@ -6,16 +6,15 @@ import numpy as np
 
 from entcli.compute.progress import note
 from entcli.records.record import Array
-from entcli.records.table import Table, concatenate
+from entcli.records.table import Table, collect
 
 _USUAL_LEVEL = 0.05
 
 
 def add_q_values(tables: Iterable[Table], surrogates: int) -> Iterator[Table]:
     """The whole table, with Benjamini and Hochberg's q beside each p."""
-    if not (parts := list(tables)):
+    if (table := collect(tables)) is None:
         return
-    table = concatenate(parts)
     tested = {x: p for x in table.main if (p := table.find_statistic(x, "p")) is not None}
     tests = max((np.count_nonzero(~np.isnan(p)) for p in tested.values()), default=0)
     if surrogates < (needed := round(2 * tests / _USUAL_LEVEL) - 1):

@@ -8,16 +8,15 @@ from entcli.records.labels import Scope
 from entcli.records.namesakes import NamesakeCounter
 from entcli.records.record import Array
 from entcli.records.schema import SIZE, Role
-from entcli.records.table import Table, concatenate, group_in_order
+from entcli.records.table import Table, collect, group_in_order
 from entcli.running.grouping import Grouping
 from entcli.running.stages.statuses import merge_statuses
 
 
 def average_rows(tables: Iterable[Table], grouping: Grouping) -> Iterator[Table]:
     """Each measured column becomes its mean over the rows in which it has a value."""
-    if not (parts := list(tables)):
+    if (table := collect(tables)) is None:
         return
-    table = concatenate(parts)
     grouping.check(table.scopes)
     dropped = table.scopes.keys() - grouping.keep(table.scopes)
     over = Scope.WINDOW if "start" in dropped else None

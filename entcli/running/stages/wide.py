@@ -8,15 +8,14 @@ from entcli.limits import require_memory
 from entcli.records.namesakes import NamesakeCounter
 from entcli.records.record import Array
 from entcli.records.schema import Role, Schema
-from entcli.records.table import Table, concatenate, group_in_order, row_groups
+from entcli.records.table import Table, collect, group_in_order, row_groups
 from entcli.running.stages.statuses import merge_statuses
 
 
 def spread_axis(tables: Iterable[Table]) -> Iterator[Table]:
     """The whole table, since the curves of later samples may reach further than the first."""
-    if not (parts := list(tables)):
+    if (table := collect(tables)) is None:
         return
-    table = concatenate(parts)
     if not table.axis:
         yield table
         return
