@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from entcli import Columns, Option, estimator
+from entcli_plugins.numerics.coupling.information import (
+    Neighbours,
+    Signal,
+    estimate_information,
+    prepare_signal,
+)
+
+
+@estimator(units={"te": "bits", "bias": "bits"}, aligned=True, prepare=prepare_signal)
+def transfer_entropy(
+    source: Signal,
+    target: Signal,
+    history: Annotated[int, Option("The past values of `other` to allow for.", min=1, max=100)] = 1,
+    lag: Annotated[int, Option("The steps from `record` to its effect on `other`.", min=1)] = 1,
+    k: Neighbours = 4,
+) -> Columns:
+    """Transfer entropy: what `record` tells of the future of `other`, beyond that one's own past.
+
+    `te` is the information between other(t) and record(t − lag), given the last `history` values
+    of `other`. From "Measuring information transfer". It is estimated as in `cross-information`.
+
+    Example: entcli transfer-entropy examples/coupled.csv --null 'shift --seed 1'
+    """
+    past = [(target, steps) for steps in range(1, history + 1)]
+    found = estimate_information([(source, lag), (target, 0), *past], k)
+    return {"te": found.information, "bias": found.bias, "status": found.status}

@@ -1,0 +1,1 @@
+"""How one record depends on another that is aligned with it."""

@@ -1,0 +1,1 @@
+"""Nearest neighbours and counts within a radius, in the maximum norm."""

@@ -1,0 +1,131 @@
+"""`cross-information` and `transfer-entropy`."""
+
+import numpy as np
+import pytest
+from scipy.linalg import solve_discrete_lyapunov
+
+import entcli
+from entcli_plugins.estimators.cross_information import cross_information
+from entcli_plugins.estimators.transfer_entropy import transfer_entropy
+from entcli_plugins.numerics.coupling.ksg import spread_points
+from tests.numerics.coupling import slow
+
+
+def make_gaussians(length, correlation, seed=0):
+    x, own = np.random.default_rng(seed).normal(size=(2, length))
+    return x, correlation * x + np.sqrt(1 - correlation**2) * own
+
+
+def as_symbols(values):
+    codes = np.nan_to_num(values, nan=-1).astype(np.int8)
+    return entcli.Symbols(codes, tuple("abcdefghijklmnop"))
+
+
+@pytest.mark.parametrize(("history", "lag", "k"), [(0, 0, 1), (0, 0, 4), (1, 1, 4), (3, 2, 7)])
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("is_tied", [False, True])
+def test_series_agree_with_the_oracle(history, lag, k, gaps, is_tied):
+    rng = np.random.default_rng(k)
+    x, y = (slow.add_gaps(rng, each, gaps) for each in slow.make_one_way(rng, 400))
+    x, y = (np.round(3 * x), np.round(3 * y)) if is_tied else (x, 50 * y)
+    points = slow.embed(x, y, history, lag)
+    points = spread_points(points) if is_tied else points / points.std(axis=1, keepdims=True)
+    if history:
+        found = transfer_entropy(x, y, history=history, lag=lag, k=k)["te"]
+    else:
+        found = cross_information(x, y, k=k)["mi"]
+    assert found == pytest.approx([slow.ksg(points, k)], abs=1e-12)
+
+
+@pytest.mark.parametrize(("size", "history", "lag"), [(2, 1, 1), (3, 2, 5), (16, 3, 1), (2, 70, 2)])
+@pytest.mark.parametrize("gaps", [0, 0.01])
+def test_symbols_agree_with_the_oracle(size, history, lag, gaps):
+    rng = np.random.default_rng(size)
+    x, y = rng.integers(size, size=(2, 1501))
+    y = np.where(rng.random(1501) < 0.4, np.roll(x, lag), y)
+    x, y = (slow.add_gaps(rng, each, gaps) for each in (x, y))
+    table = transfer_entropy(as_symbols(x), as_symbols(y), history=history, lag=lag)
+    found = table["te"] + table["bias"], table["bias"]
+    assert np.ravel(found) == pytest.approx(
+        slow.counted_information(slow.embed(x, y, history, lag))
+    )
+    table = cross_information(as_symbols(x), as_symbols(y))
+    found = table["mi"] + table["bias"], table["bias"]
+    assert np.ravel(found) == pytest.approx(slow.counted_information(slow.embed(x, y, 0, 0)))
+
+
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.9])
+def test_correlated_gaussians(correlation):
+    table = cross_information(*make_gaussians(20_000, correlation))
+    assert table["mi"] == pytest.approx([-np.log2(1 - correlation**2) / 2], abs=0.025)
+    assert table["status"] == ["ok"]
+
+
+def test_coupled_autoregressions():
+    (xx, xy), (_, yy) = solve_discrete_lyapunov(np.array([[0.5, 0], [0.6, 0.5]]), np.eye(2))
+    expected = np.log2(1 + 0.6**2 * (xx - xy**2 / yy)) / 2
+    table = entcli.run("transfer-entropy", slow.make_one_way(np.random.default_rng(0), 20_000))
+    assert table["te"] == pytest.approx([expected, 0], abs=0.02)
+
+
+@pytest.mark.parametrize("steps", [1, 3, 10, 30])
+@pytest.mark.parametrize("correlation", [0, 0.8])
+def test_rounded_values_have_the_information_of_their_grid(steps, correlation):
+    many = np.round(steps * np.array(make_gaussians(10**6, correlation)))
+    table = np.histogram2d(*many, bins=np.arange(-5 * steps, 5 * steps, max(steps // 10, 1)) + 0.5)[
+        0
+    ]
+    shares = table / table.sum()
+    ratios = shares[shares > 0] / np.outer(shares.sum(axis=1), shares.sum(axis=0))[shares > 0]
+    found = [cross_information(*many[:, start:][:, :500])["mi"] for start in range(0, 20_000, 500)]
+    assert np.mean(found) == pytest.approx(shares[shares > 0] @ np.log2(ratios), abs=0.035)
+
+
+def test_a_bit_and_a_real_number():
+    x, y = make_gaussians(5000, 0)
+    assert cross_information(1.0 * (x > 0), x)["mi"] == pytest.approx([1], abs=0.02)
+    assert cross_information((x > 0).astype(int), y)["mi"] == pytest.approx([0], abs=0.02)
+
+
+@pytest.mark.parametrize("length", [25, 1_100_000])
+def test_bits_are_counted_however_they_are_given(length):
+    x = np.random.default_rng(0).integers(2, size=length)
+    y = np.roll(x, 1)
+    expected = transfer_entropy(as_symbols(x), as_symbols(y), history=2)["te"]
+    assert length < 100 or expected == pytest.approx([1], abs=1e-4)
+    for pair in [
+        (x, y),
+        (x > 0, y > 0),
+        (0.5 - x, 1e9 + y),
+        (np.where(y, -0.0, 0.0) * (1 - x) - x, y),
+    ]:
+        assert transfer_entropy(*pair, history=2)["te"] == expected
+
+
+def test_ties_are_broken_alike_whatever_the_order_units_and_threads():
+    x, y = np.round(20 * np.array(make_gaussians(40_000, 0.6)))
+    expected = cross_information(x, y, threads=1)["mi"]
+    assert cross_information(y, x, threads=2)["mi"] == expected
+    assert cross_information(x * 1e300, y + 1e9)["mi"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_an_outlier_does_not_hide_the_dependence():
+    x, y = make_gaussians(3000, 0.8)
+    expected = cross_information(x, y)["mi"]
+    x[5] = 1e9
+    assert cross_information(x, y)["mi"] == pytest.approx(expected, abs=0.03)
+
+
+def test_statuses():
+    x, y = make_gaussians(300, 0)
+    for pair, status in [
+        ((x[:4], y[:4]), "too short"),
+        ((x, y * np.nan), "too short"),
+        ((x[:30], y[:30]), "undersampled"),
+        ((x, 2 * x), "saturated"),
+    ]:
+        assert cross_information(*pair)["status"] == [status]
+    assert transfer_entropy(x, y, lag=300)["status"] == ["too short"]
+    assert transfer_entropy(np.ones(300), y)["te"] == [0]
+    many = as_symbols(np.arange(300) % 16)
+    assert cross_information(many, many)["status"] == ["undersampled"]

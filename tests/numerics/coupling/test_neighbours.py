@@ -1,0 +1,23 @@
+"""The k-d tree's answers, against all the distances."""
+
+import numpy as np
+import pytest
+
+from entcli_plugins.numerics.neighbours.nearest import find_neighbour_distances
+from entcli_plugins.numerics.neighbours.within import count_within
+from tests.numerics.coupling import slow
+
+
+@pytest.mark.parametrize("axes", [1, 2, 3, 6])
+@pytest.mark.parametrize("size", [2, 16, 17, 64, 65, 129, 700])
+@pytest.mark.parametrize("decimals", [0, 1, 12])
+def test_distances_and_counts(axes, size, decimals):
+    rng = np.random.default_rng(size)
+    points = rng.standard_t(2, (axes, size)).cumsum(axis=0).round(decimals)
+    orders, distances = points.argsort(axis=1), slow.measure_distances(points)
+    for k in {1, min(4, size - 1), min(40, size - 1)}:
+        radii = find_neighbour_distances(points, orders, k)
+        assert np.array_equal(radii, np.sort(distances, axis=1)[:, k])
+        radii = np.maximum(radii, 1e-300)
+        counts = (distances < radii[:, None]).sum(axis=1)
+        assert np.array_equal(count_within(points, orders, radii), counts)
