@@ -1,0 +1,152 @@
+"""The information between a record and itself at many lags, for many records at once."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from entcli import GAP, Array, Columns, SeriesBatch, SymbolBatch, Tally, kernel, parallel, statuses
+from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.coupling.estimate import TOO_SHORT, Estimate, approximate_error
+from entcli_plugins.numerics.coupling.first_minimum import find_rises
+from entcli_plugins.numerics.coupling.ksg import estimate_from_neighbours
+from entcli_plugins.numerics.coupling.levels import can_be_counted, code_levels
+from entcli_plugins.numerics.memory.equation import PAIRS_A_CELL
+from entcli_plugins.numerics.pairs.counts import PairCounts, add_margins
+from entcli_plugins.numerics.pairs.pair_tables import tally_pairs
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
+
+
+class Curves(NamedTuple):
+    """The fields of an `Estimate`, each by sample and lag."""
+
+    information: Array
+    bias: Array
+    error: Array
+    status: Array
+
+
+Tabulate = Callable[[Curves], Columns]
+
+
+def tally_symbols(records: SymbolBatch, lags: Array, tabulate: Tabulate) -> Tally[PairCounts]:
+    def finish(counts: PairCounts) -> Columns:
+        return tabulate(_measure_counts(counts, lags))
+
+    return tally_pairs(records, int(lags[-1]), finish, len(lags), by_pair=False)
+
+
+def tally_series(
+    records: SeriesBatch, lags: Array, k: int, stops_at_rise: bool, tabulate: Tabulate
+) -> Tally[tuple[SeriesBatch, ...]]:
+    """Neighbours cannot be added up, so a pool keeps its records until the end.
+
+    With `stops_at_rise`, the lags past a curve's first rise may be left unmeasured.
+    """
+    axes.require_rows(len(lags))
+
+    def finish(batches: tuple[SeriesBatch, ...]) -> Columns:
+        parts = [each.concatenate_values(each.values) for each in batches]
+        lengths = np.concatenate([each.lengths for each in batches])
+        values = np.concatenate(parts) if parts[1:] else parts[0]
+        whole = SeriesBatch.from_lengths(values, lengths, pooled=batches[0].pooled)
+        return tabulate(_measure_series(whole, lags, k, stops_at_rise))
+
+    return Tally((records,), finish)
+
+
+def _measure_series(records: SeriesBatch, lags: Array, k: int, stops_at_rise: bool) -> Curves:
+    """The samples of few values are counted together, and the others are taken one by one."""
+    shape = 1 if records.pooled else len(records), len(lags)
+    curves = _make_blank_curves(shape)
+    is_counted = np.zeros(shape[0], bool)
+    if (symbols := _code_as_symbols(records)) is not None:
+        singles = count_symbols(symbols)
+        levels = (singles > 0).sum(axis=1)
+        is_counted = can_be_counted(levels, levels**2, singles.sum(axis=1))
+        if is_counted.any():
+            chosen = symbols if records.pooled else symbols.select(is_counted)
+            tally = tally_symbols(chosen, lags, lambda own: own._asdict())
+            counted = tally.finish(tally.counts)
+            _store(curves, is_counted, (counted[name] for name in Curves._fields))
+    for sample in np.flatnonzero(~is_counted).tolist():
+        if shape[0] > 1:
+            # Alone, it may have few enough values after all.
+            alone = records.select(slice(sample, sample + 1)).trim()
+            found = _measure_series(alone, lags, k, stops_at_rise)
+        else:
+            found = _measure_by_neighbours(records, lags, k, stops_at_rise)
+        _store(curves, sample, found)
+    return curves
+
+
+def _code_as_symbols(records: SeriesBatch) -> SymbolBatch | None:
+    """Codes rise with the values, so that the other records change no digit of a sum."""
+    if (coded := code_levels(records.values)) is None:
+        return None
+    codes, levels = coded
+    ranks = np.append(levels.argsort().argsort(), GAP).astype(np.int8)
+    alphabet = tuple(map(str, np.sort(levels)))
+    return SymbolBatch.from_lengths(
+        ranks[codes], records.lengths, alphabet=alphabet, pooled=records.pooled
+    )
+
+
+def _measure_by_neighbours(
+    records: SeriesBatch, lags: Array, k: int, stops_at_rise: bool
+) -> Curves:
+    values = records.values
+    steps_left = records.stops.repeat(records.lengths) - np.arange(len(values))
+
+    def measure(lag: int) -> Estimate:
+        places = np.flatnonzero(steps_left > lag)
+        return estimate_from_neighbours([values[places], values[places + lag]], k)
+
+    curve = _make_blank_curves(lags.shape)
+    for row, estimate in enumerate(parallel(measure, lags.tolist(), "measuring lags")):
+        _store(curve, row, estimate)
+        if stops_at_rise and find_rises(curve.information[: row + 1], curve.error[: row + 1])[-1]:
+            break
+    return curve
+
+
+def _make_blank_curves(shape: tuple[int, ...]) -> Curves:
+    return Curves(*(np.full(shape, x, object if isinstance(x, str) else float) for x in TOO_SHORT))
+
+
+def _store(curves: Curves, where: int | Array, fields: Iterable[Any]) -> None:
+    for array, field in zip(curves, fields, strict=True):
+        array[where] = field
+
+
+def _measure_counts(counts: PairCounts, lags: Array) -> Curves:
+    plain, bias = found = np.empty((2, *counts.totals.shape))
+    _compute_information(counts.pairs, np.empty((2, counts.pairs.shape[2])), found)
+    samples, rows = axes.repeat_rows(len(plain), lags)
+    mi, bias, pairs = (
+        axes.look_up(each, samples, rows - 1).reshape(-1, len(lags))
+        for each in (plain - bias, bias, counts.totals)
+    )
+    needed = PAIRS_A_CELL * (counts.singles > 0).sum(axis=1, keepdims=True) ** 2
+    status = statuses((np.isnan(mi), "too short"), (pairs < needed, "undersampled"))
+    return Curves(mi, bias, approximate_error(mi, abs(bias) * np.log(2), pairs), status)
+
+
+@kernel
+def _compute_information(pairs: Array, margins: Array, found: Array) -> None:
+    """The plain estimate and its bias, in bits, by sample and lag."""
+    size = pairs.shape[2]
+    for sample in range(len(pairs)):
+        for lag in range(pairs.shape[1]):
+            table = pairs[sample, lag]
+            total = add_margins(table, margins)
+            information, freedom = 0.0, 1
+            for a in range(size):
+                freedom -= (margins[0, a] > 0) + (margins[1, a] > 0)
+                for b in range(size):
+                    if table[a, b]:
+                        ratio = table[a, b] * total / (margins[0, a] * margins[1, b])
+                        information += table[a, b] * np.log2(ratio)
+                        freedom += 1
+            found[0, sample, lag] = information / total
+            found[1, sample, lag] = freedom / (2 * total * np.log(2)) if total else np.nan
