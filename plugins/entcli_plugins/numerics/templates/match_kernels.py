@@ -74,24 +74,33 @@ def rank(
     """
     low = high = _find_last_far_below(ordered, start, tolerance)
     for place in range(start, min(stop, len(ordered))):
-        value, last = ordered[U(place)], len(ordered) - 1
-        # Four tests at a time seldom need a second round, so the branch is easy to predict.
-        passed = 4
-        while passed == 4:
-            passed = 0
-            for ahead in range(4):
-                passed += value - ordered[U(min(low + ahead, last))] > tolerance
-            low += passed
-        passed = 4
-        while passed == 4 and high <= last:
-            passed = 0
-            for ahead in range(4):
-                passed += ordered[U(min(high + ahead, last))] - value <= tolerance
-            high = min(high + passed, last + 1)
+        low, high = advance_range(ordered, ordered[U(place)], tolerance, low, high)
         own = ranges[U(order[U(place)])]
         own[RANK], own[LOW], own[HIGH] = place, low, high
     for position in order[max(start, len(ordered)) : stop]:
         ranges[position, LOW] = ranges[position, HIGH] = 0
+
+
+@kernel
+def advance_range(
+    ordered: Array, value: float, tolerance: float, low: int, high: int
+) -> tuple[int, int]:
+    """The range of ranks that a value matches, from that of a lower value."""
+    last = len(ordered) - 1
+    # Four tests at a time seldom need a second round, so the branch is easy to predict.
+    passed = 4
+    while passed == 4 and low <= last:
+        passed = 0
+        for ahead in range(4):
+            passed += value - ordered[U(min(low + ahead, last))] > tolerance
+        low = min(low + passed, last + 1)
+    passed = 4
+    while passed == 4 and high <= last:
+        passed = 0
+        for ahead in range(4):
+            passed += ordered[U(min(high + ahead, last))] - value <= tolerance
+        high = min(high + passed, last + 1)
+    return low, high
 
 
 @kernel

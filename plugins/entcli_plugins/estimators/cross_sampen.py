@@ -1,0 +1,69 @@
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from entcli import Columns, Option, SeriesBatch, estimator
+from entcli_plugins.numerics.common.deviations import centre
+from entcli_plugins.numerics.templates.cross_matches import Ranked, count_cross_matches, rank_series
+from entcli_plugins.numerics.templates.match_kernels import is_too_coarse
+from entcli_plugins.numerics.templates.matches import MAX_M, Templates
+from entcli_plugins.numerics.templates.sample_entropy import compute_sample_entropies
+from entcli_plugins.numerics.templates.tolerance import (
+    Absolute,
+    Ddof,
+    Delay,
+    Relative,
+    compute_tolerances,
+)
+
+
+class Prepared(NamedTuple):
+    ranked: Ranked
+    is_constant: bool
+    is_coarse: bool
+
+
+def _prepare(records: SeriesBatch, r: float, tolerance: float | None, ddof: int) -> list[Prepared]:
+    """Each series is standardised, unless the tolerance is in its own units."""
+    if tolerance is not None:
+        return [Prepared(rank_series(each.values), False, False) for each in records]
+    prepared = {}
+    for indices, rows in records.split_by_length():
+        deviations = compute_tolerances(records, indices, rows, 1, None, ddof)
+        standard = centre(rows, np.where(deviations > 0, deviations, 1), np.nan)
+        for index, ranked, deviation in zip(
+            indices.tolist(), map(rank_series, standard), deviations.tolist(), strict=True
+        ):
+            is_coarse = bool(is_too_coarse(ranked.ordered, r))
+            prepared[index] = Prepared(ranked, deviation == 0, is_coarse)
+    return [prepared[index] for index in range(len(records))]
+
+
+@estimator(
+    units={"cross_sampen": "nats"}, symmetric=True, aligned=True, distance=True, prepare=_prepare
+)
+def cross_sampen(
+    x: Prepared,
+    y: Prepared,
+    m: Annotated[int, Option("Template length.", min=1, max=MAX_M)] = 2,
+    r: Relative = 0.2,
+    tolerance: Absolute = None,
+    ddof: Ddof = 0,
+    delay: Delay = 1,
+) -> Columns:
+    """Cross-sample entropy: how seldom the patterns that two series share go on alike.
+
+    It is ln(matches_m / matches_m1), the pairs of a template from each series that are within the
+    tolerance at m values and at m + 1. Both series are standardised, unless you give --tolerance.
+    From "Physiological time-series analysis using approximate entropy and sample entropy".
+
+    Example: entcli cross-sampen examples/coupled.csv -m 2 -r 0.2
+    """
+    limit = r if tolerance is None else tolerance
+    counts = count_cross_matches(x.ranked, y.ranked, limit, Templates(m, delay, whole=True))
+    is_coarse = np.array([x.is_coarse or y.is_coarse])
+    (value,), (status,) = compute_sample_entropies(counts[:, np.newaxis], is_coarse)
+    if x.is_constant != y.is_constant and status != "too short":
+        value, status = np.nan, "constant"
+    matches = {"matches_m": counts[0], "matches_m1": counts[1]}
+    return {"cross_sampen": value, **matches, "status": status}
