@@ -1,0 +1,42 @@
+from typing import Annotated, Any
+
+import numpy as np
+
+from entcli import Columns, Option, estimator, statuses
+from entcli_plugins.numerics.coupling.cross_correlation import Sums, correlate, sum_series
+
+MAX_LAG = 10**6
+LEAST_PAIRS = 10
+
+
+def _has_both_signs(options: dict[str, Any]) -> bool:
+    """Then the curve of y with x is that of x with y turned round, and need not be given."""
+    lags = set(options["lags"] or ())
+    return lags == {-lag for lag in lags}
+
+
+@estimator(axis="lag", symmetric=_has_both_signs, aligned=True, prepare=sum_series)
+def cross_correlation(
+    x: Sums,
+    y: Sums,
+    max_lag: Annotated[int, Option("Every lag from minus this to this.", min=0, max=MAX_LAG)] = 100,
+    lags: Annotated[
+        list[int] | None,
+        Option("The lags, as 0,5 or -20:20.", min=-MAX_LAG, max=MAX_LAG, excludes=("max_lag",)),
+    ] = None,
+) -> Columns:
+    """The correlation K of two series, at lags of both signs.
+
+    K is Pearson's coefficient of record(t) and other(t + lag), so a peak at a positive lag means
+    that `record` leads.
+
+    Example: entcli cross-correlation examples/coupled.csv --max-lag 5
+    """
+    asked = np.unique(lags) if lags else np.arange(-max_lag, max_lag + 1)
+    found, pairs = correlate(x, y, asked)
+    status = statuses(
+        (pairs < 2, "too short"),
+        (np.isnan(found), "constant"),
+        (pairs < LEAST_PAIRS, "undersampled"),
+    )
+    return {"lag": asked, "K": found, "status": status}

@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Columns, Option, Series, estimator, statuses
+from entcli_plugins.estimators.dfa import LEAST_BOXES, SMALLEST
+from entcli_plugins.numerics.common.axes import make_log_steps
+from entcli_plugins.numerics.coupling.cross_fluctuations import compute_cross_fluctuations
+
+
+@estimator(main=["rho"], axis="n", log=["n"], symmetric=True, aligned=True, to_itself=1)
+def cross_dfa(
+    x: Series,
+    y: Series,
+    sizes: Annotated[
+        list[int] | None,
+        Option("The box sizes; by default log-spaced from 4 to a quarter of the record.", min=3),
+    ] = None,
+    order: Annotated[int, Option("The degree of the trend in each box.", min=1, max=2)] = 1,
+) -> Columns:
+    """Detrended cross-correlation (DCCA): the correlation of two series, scale by scale.
+
+    Both running sums lose their trend in boxes of n values, as in `dfa`. F is the root of the mean
+    product of what is left, with that product's sign, and `rho` is the correlation, from −1 to 1.
+
+    Example: entcli cross-dfa examples/coupled.csv --sizes 4,16,64
+    """
+    if sizes:
+        grid = np.unique(sizes)
+    else:
+        grid = make_log_steps(max(len(x) // LEAST_BOXES, SMALLEST) + 1)[SMALLEST - 1 : -1]
+    found, rho, boxes = compute_cross_fluctuations(np.array([x.values, y.values]), grid, order)
+    status = statuses(
+        (boxes == 0, "too short"),
+        (np.isnan(rho), "no fluctuation"),
+        (boxes < LEAST_BOXES, "undersampled"),
+    )
+    return {"n": grid, "F": found, "rho": rho, "status": status}

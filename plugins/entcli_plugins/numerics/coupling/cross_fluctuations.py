@@ -1,0 +1,70 @@
+"""Detrended cross-correlation: how two running sums fluctuate together about their trends."""
+
+import numpy as np
+
+from entcli import Array, SeriesBatch
+from entcli_plugins.numerics.coupling.box_products import average_residual_products
+from entcli_plugins.numerics.coupling.standardising import standardise
+from entcli_plugins.numerics.fluctuations.bridging import bridge_gaps
+from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
+
+# Within these, squares neither overflow nor underflow.
+_SMALLEST, _LARGEST = 1e-100, 1e100
+# An F below this share of the largest value may be rounding, which `dfa` knows how to tell.
+_FAINT = 1e-6
+# As in `dfa`, a box needs this many values for each of its gaps.
+_VALUES_A_GAP = 4
+
+
+def compute_cross_fluctuations(pair: Array, sizes: Array, order: int) -> tuple[Array, Array, Array]:
+    """For two rows, by box size: the signed root of the mean product, rho, and the boxes used."""
+    if (is_gap := np.isnan(pair[0]) | np.isnan(pair[1])).any():
+        records = _make_batch(np.where(is_gap, np.nan, pair))
+        own, (boxes, _) = compute_fluctuations(records, sizes, order)
+        rho = _correlate_across_gaps(records, is_gap, sizes, order)
+    else:
+        (own, rho), boxes = _correlate(pair, sizes, order), pair.shape[1] // sizes
+    is_flat, rho = (own == 0).any(axis=0), rho.clip(-1, 1)
+    # Roots are taken first, lest the product overflow.
+    found = np.sign(rho) * np.sqrt(abs(rho)) * np.sqrt(own).prod(axis=0)
+    return np.where(is_flat, 0, found), np.where(is_flat, np.nan, rho), boxes
+
+
+def _correlate(pair: Array, sizes: Array, order: int) -> tuple[Array, Array]:
+    """Each row's own F, and rho. There are no gaps."""
+    if order == 1 and sizes[-1] <= pair.shape[1]:
+        largest = np.maximum(pair.max(axis=1), -pair.min(axis=1))[:, np.newaxis]
+        if ((largest > _SMALLEST) & (largest < _LARGEST)).all():
+            products = average_residual_products(pair, sizes)
+            own = np.sqrt(abs(products[:2]))
+            if (own > _FAINT * largest).all():
+                return own, products[2] / own.prod(axis=0)
+    return _correlate_by_squares(pair, sizes, order)
+
+
+def _correlate_by_squares(pair: Array, sizes: Array, order: int) -> tuple[Array, Array]:
+    """4 xy = (x + y)² − (x − y)², so `dfa` can do it, with all its care for range and rounding."""
+    (x, x_deviation), (y, y_deviation) = map(standardise, pair)
+    found, _ = compute_fluctuations(_make_batch(np.array([*pair, x + y, x - y])), sizes, order)
+    own, (plus, minus) = found[:2], found[2:]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        scale = (own / [[x_deviation], [y_deviation]]).prod(axis=0)
+        return own, np.where(scale > 0, (plus**2 - minus**2) / (4 * scale), np.nan)
+
+
+def _correlate_across_gaps(records: SeriesBatch, is_gap: Array, sizes: Array, order: int) -> Array:
+    """rho of the bridged series, in the boxes that have few enough gaps."""
+    # The first value of a box plays no part, so neither is it bridged nor does it count as a gap.
+    bridged = bridge_gaps(records).records.values.reshape(2, -1)
+    bridged[:, :1] = bridged[:, 1:2] if len(is_gap) > 1 else 0
+    rho = np.full(len(sizes), np.nan)
+    for row, size in enumerate(sizes[sizes <= len(is_gap)].tolist()):
+        covered = len(is_gap) // size * size
+        is_used = _VALUES_A_GAP * is_gap[:covered].reshape(-1, size)[:, 1:].sum(axis=1) <= size
+        kept = bridged[:, :covered].reshape(2, -1, size).compress(is_used, axis=1).reshape(2, -1)
+        (rho[row],) = _correlate(kept, sizes[row : row + 1], order)[1]
+    return rho
+
+
+def _make_batch(rows: Array) -> SeriesBatch:
+    return SeriesBatch.from_lengths(rows.ravel(), [rows.shape[1]] * len(rows))
