@@ -1,0 +1,137 @@
+"""Races on the coupling of two series."""
+
+from functools import cache
+from itertools import combinations
+
+import ennemi
+import numpy as np
+import pyinform
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.spatial import cKDTree
+from sklearn.feature_selection import mutual_info_regression
+
+import entcli
+from tests.benchmarks.inputs import noise, random_symbols
+from tests.benchmarks.race import Race
+
+CHANNELS = 64
+# The peer gets the pairs among so many of the channels.
+PEER_CHANNELS = 16
+
+
+@cache
+def coupled(length):
+    """The second follows the first, at once and a step later."""
+    x, own = noise(2 * length).reshape(2, length)
+    return [x, 0.5 * x + 0.5 * np.roll(x, 1) + own]
+
+
+@cache
+def coupled_bits():
+    x, y, copies = random_symbols(2, 3 * 10**7).reshape(3, -1)
+    return [x, np.where(copies, np.roll(x, 1), y)]
+
+
+def channels():
+    return noise(CHANNELS * 2000).reshape(CHANNELS, -1)
+
+
+def cross_sampen_by_trees(rows):
+    """Each series' trees are built once, and serve all its pairs."""
+    templates = [sliding_window_view((x - x.mean()) / x.std(), 3) for x in rows]
+    trees = [(cKDTree(each[:, :2]), cKDTree(each)) for each in templates]
+    counts = [
+        [a.count_neighbors(b, 0.2, p=np.inf) for a, b in zip(*pair, strict=True)]
+        for pair in combinations(trees, 2)
+    ]
+    return np.log(np.divide(*np.transpose(counts)))
+
+
+def agree_on_first_channels(ours, theirs):
+    shared = np.triu_indices(CHANNELS, 1)[1] < PEER_CHANNELS
+    return np.allclose(ours[shared], theirs, rtol=1e-12)
+
+
+def cross_dfa_by_numpy(x, y, sizes):
+    walks, rho = [np.cumsum(each - each.mean()) for each in (x, y)], []
+    for n in sizes:
+        basis = np.linalg.qr(np.vander(np.arange(n, dtype=float), 2))[0]
+        boxes = [walk[: len(walk) // n * n].reshape(-1, n) for walk in walks]
+        u, v = ((each - each @ basis @ basis.T).ravel() for each in boxes)
+        rho.append(u @ v / np.sqrt((u @ u) * (v @ v)))
+    return rho
+
+
+@cache
+def box_sizes():
+    return entcli.run("cross-dfa", coupled(10**6))["n"]
+
+
+def agree_in_nats(ours, theirs):
+    """Each side adds noise of its own against ties, which changes a few counts."""
+    return np.allclose(ours * np.log(2), theirs, rtol=0, atol=1e-5)
+
+
+def transfer_by_ennemi():
+    x, y = coupled(10**5)
+    return ennemi.estimate_mi(y[1:], x[:-1], cond=y[:-1], k=4)
+
+
+def transfer_of_bits():
+    table = entcli.run("transfer-entropy", coupled_bits(), pairs="1:2", history=2)
+    return table["te"] + table["bias"]
+
+
+def races():
+    trees = "`scipy.spatial.cKDTree.count_neighbors`"
+    yield Race(
+        "`cross-sampen`, 1e4 points",
+        trees,
+        20,
+        lambda: entcli.run("cross-sampen", coupled(10**4))["cross_sampen"],
+        lambda: cross_sampen_by_trees(coupled(10**4)),
+        np.allclose,
+    )
+    yield Race(
+        f"`cross-sampen`, all pairs of {CHANNELS} × 2,000",
+        trees,
+        20,
+        lambda: entcli.run("cross-sampen", channels().T)["cross_sampen"],
+        lambda: cross_sampen_by_trees(channels()[:PEER_CHANNELS]),
+        agree_on_first_channels,
+        scale=CHANNELS * (CHANNELS - 1) / (PEER_CHANNELS * (PEER_CHANNELS - 1)),
+    )
+    yield Race(
+        "`cross-information`, 1e5 points, k = 4",
+        "`sklearn.feature_selection.mutual_info_regression`",
+        5,
+        lambda: entcli.run("cross-information", coupled(10**5), k=4)["mi"],
+        lambda: mutual_info_regression(
+            coupled(10**5)[0][:, np.newaxis], coupled(10**5)[1], n_neighbors=4, random_state=0
+        ),
+        agree_in_nats,
+    )
+    yield Race(
+        "`transfer-entropy`, 1e5 points",
+        "`ennemi.estimate_mi`",
+        5,
+        lambda: entcli.run("transfer-entropy", coupled(10**5), pairs="1:2", k=4)["te"],
+        transfer_by_ennemi,
+        agree_in_nats,
+    )
+    yield Race(
+        "`transfer-entropy`, 1e7 bits, history 2",
+        "`pyinform.transfer_entropy`",
+        2,
+        transfer_of_bits,
+        lambda: pyinform.transfer_entropy(*coupled_bits(), k=2),
+        np.allclose,
+    )
+    yield Race(
+        "`cross-dfa`, 1e6 points",
+        "numpy, vectorised over boxes",
+        5,
+        lambda: entcli.run("cross-dfa", coupled(10**6))["rho"],
+        lambda: cross_dfa_by_numpy(*coupled(10**6), box_sizes()),
+        np.allclose,
+    )
