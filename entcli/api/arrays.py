@@ -21,6 +21,18 @@ def convert_to_batches(data: Any, integers_are_symbols: bool) -> Iterator[Batch]
     return gather_batches(_convert_items(data, integers_are_symbols))
 
 
+def code_bits(data: Any) -> list[Batch] | None:
+    """Symbols for a list of integer arrays that hold only 0 and 1: floats would take far longer."""
+    if not isinstance(data, list | tuple) or not all(map(_starts_with_bits, data)):
+        return None
+    batches = list(convert_to_batches(data, integers_are_symbols=True))
+    return batches if all({*getattr(x, "alphabet", ())} <= {"0", "1"} for x in batches) else None
+
+
+def _starts_with_bits(item: Any) -> bool:
+    return type(item) is np.ndarray and item.dtype.kind in "biu" and not (item[:64] >> 1).any()
+
+
 def _convert_items(data: Any, integers_are_symbols: bool) -> Iterator[Record | Batch]:
     if isinstance(data, Symbols | Series | Batch):
         yield data

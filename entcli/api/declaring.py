@@ -9,7 +9,7 @@ from entcli.api.running import run_on_pair, run_plugin
 from entcli.plugin.command import Command
 from entcli.plugin.estimator import Chooses, Estimator, Units
 from entcli.plugin.mapping import Mapping
-from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, takes_pairs
+from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, Symmetric, takes_pairs
 from entcli.plugin.registry import Plugin
 from entcli.plugin.source import Recogniser, Source
 from entcli.records.schema import Comparison
@@ -84,7 +84,7 @@ def estimator(
     main: Iterable[str] = (),
     log: Iterable[str] = (),
     chooses: Chooses | None = None,
-    symmetric: bool = False,
+    symmetric: Symmetric = False,
     aligned: bool = False,
     distance: bool = False,
     to_itself: float = math.nan,
@@ -110,7 +110,8 @@ def estimator(
 
     A function of two records, or of many `Pairs`, may also declare:
 
-    - `symmetric`: the order of the two does not matter
+    - `symmetric`: the order of the two does not matter. Or a function from the options to whether
+      one order tells all, as a curve at lags of both signs does; such values are never mirrored
     - `aligned`: the two must have the same length and the same times
     - `distance`: a small value means that they are close
     - `to_itself`: the main value of any record paired with itself, if it is known
@@ -118,7 +119,8 @@ def estimator(
       once on each record. The estimator then gets what that made of them
     - `prepare_other`: the same for the second of a pair, if it is to be prepared in another way
     """
-    pairing = Pairing(Comparison(symmetric, distance, to_itself), aligned, prepare, prepare_other)
+    comparison = Comparison(symmetric is True, distance, to_itself)
+    pairing = Pairing(comparison, symmetric, aligned, prepare, prepare_other)
     declared: dict[str, Any] = {
         "axis": (axis,) if isinstance(axis, str) else axis,
         "units": units or {},

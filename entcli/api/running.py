@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from entcli.api.arrays import convert_to_batches
+from entcli.api.arrays import code_bits, convert_to_batches
 from entcli.cluster.runner import open_runner
 from entcli.compute.threads import use_threads
 from entcli.errors import UsageError
 from entcli.formats.input import open_literal
 from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.registry import Plugin, load
-from entcli.records.batch import Batch, SeriesBatch
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.sequence import Records
 from entcli.records.table import Table, collect
 from entcli.running.pipeline import Pipeline
@@ -59,6 +59,8 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
     if all(map(_is_path, two)):
         return run_plugin(plugin, two[0], options | {"against": two[1:]})
     takes_symbols = SeriesBatch not in plugin.command.takes
+    if SymbolBatch in plugin.command.takes and (bits := code_bits(two)):
+        two = bits
     records = [
         x for each in two for batch in convert_to_batches(each, takes_symbols) for x in batch
     ]
@@ -92,6 +94,8 @@ def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
         return pipeline.run_on_files(["the string"], opener=lambda _: open_literal(data))
     if pipeline.source:
         raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
+    if isinstance(command, PairEstimator) and SymbolBatch in command.takes:
+        data = code_bits(data) or data
     return pipeline.run_on_records(convert_to_batches(data, SeriesBatch not in command.takes))
 
 

@@ -15,6 +15,7 @@ from entcli.records.results import Columns, stack_columns
 from entcli.records.schema import Comparison
 
 Prepare = Callable[..., Any]
+Symmetric = bool | Callable[[dict[str, Any]], bool]
 # Pairs go to the threads in so many pieces, or singly if they are fewer.
 _PIECES = 64
 
@@ -23,6 +24,7 @@ class Pairing(NamedTuple):
     """What an estimator of two records declares, beyond what any estimator does."""
 
     comparison: Comparison
+    symmetric: Symmetric
     is_aligned: bool
     prepare: Prepare | None
     prepare_other: Prepare | None
@@ -43,6 +45,10 @@ class PairEstimator(Estimator):
         self.comparison = pairing.comparison
         if self.pools or self.ensemble or self.chooses:
             raise TypeError("an estimator of two records has no Tally, ensemble or choices")
+
+    def is_symmetric(self, given: dict[str, Any]) -> bool:
+        symmetric = self.pairing.symmetric
+        return symmetric(self.fill_in_defaults(given)) if callable(symmetric) else symmetric
 
     def _find_data(self) -> tuple[Any, int]:
         annotation = self.hints.get(self.arguments[0])

@@ -93,12 +93,12 @@ def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampli
 
         if settings.by and not settings.mean:
             raise UsageError("pools that are paired are whole files; leave out --by")
-        pairings = [cast(PairEstimator, step.estimator).pairing for step in estimators]
+        paired = [(cast(PairEstimator, x.estimator), x.variants[0].options) for x in estimators]
+        is_symmetric = all(estimator.is_symmetric(options) for estimator, options in paired)
         sampling = PairSampling(
             settings,
-            is_aligned=any(each.is_aligned for each in pairings),
-            needs_both_orders=settings.nearest
-            or not all(x.comparison.is_symmetric for x in pairings),
+            is_aligned=any(estimator.pairing.is_aligned for estimator, _ in paired),
+            needs_both_orders=settings.nearest or not is_symmetric,
             read=partial(read_as_it_stands, following=estimators[0]),
         )
         return sampling, Span.PAIRS

@@ -86,7 +86,7 @@ def make_result(step: Step, returned: Columns, samples: int, chosen: Chosen) -> 
             is_main=name in main,
             is_chosen=name in estimator.chooses,
             status=None if name in axis else "status",
-            comparison=estimator.get_comparison(is_first_main=[name] == main[:1]),
+            comparison=estimator.get_comparison([name] == main[:1]),
         )
         for name, values in columns.items()
     }

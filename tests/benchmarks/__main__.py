@@ -6,6 +6,7 @@ import pytest
 
 from tests.benchmarks import (
     chains,
+    coupling,
     distances,
     filtering,
     measures,
@@ -16,7 +17,18 @@ from tests.benchmarks import (
     symbols,
 )
 
-SUITES = [series, symbols, chains, processes, measures, distances, filtering, reading, startup]
+SUITES = [
+    series,
+    symbols,
+    chains,
+    processes,
+    measures,
+    coupling,
+    distances,
+    filtering,
+    reading,
+    startup,
+]
 
 
 def main(words):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli import errors
+from entcli import limits
 from entcli_plugins.numerics.common import groups
 from tests.samples import random_series, random_symbols
 
@@ -29,7 +29,7 @@ LIMIT = 5e7
 def test_the_size_that_is_offered_fits(monkeypatch, command, option, size):
     record = random_symbols(np.random.default_rng(0), 300_000, size)
     entcli.run(command, record, **{option: 600 // size})
-    monkeypatch.setattr(errors, "_find_memory_limit", lambda: LIMIT)
+    monkeypatch.setattr(limits, "_find_limit", lambda: LIMIT)
     offers = []
     for records in ([record], [entcli.Symbols(record.values[:200_000], record.alphabet)] * 3):
         with pytest.raises(entcli.UsageError) as refusal:
