@@ -49,6 +49,12 @@ def guard_outputs(paths: Sequence[Path], inputs: Sequence[str]) -> Iterator[None
                 _name_draft(path).unlink()
 
 
+def refuse_if_read(path: Path) -> None:
+    """A source may have read more than the files that were named."""
+    if path.is_file() and (path.stat().st_dev, path.stat().st_ino) in opened:
+        raise _make_overwrite_error(path)
+
+
 def _write_all(stream: BinaryIO, texts: Iterator[bytes]) -> None:
     """A large text is written, and perhaps compressed, while the next is being made."""
     is_terminal = stream.isatty()
@@ -133,10 +139,8 @@ def _open_draft(path: Path) -> Iterator[BinaryIO]:
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     with _name_draft(path).open("wb") as stream:
         yield stream
+    refuse_if_read(path)
     if path.exists():
-        # A source may have read more than the files that were named.
-        if (path.stat().st_dev, path.stat().st_ino) in opened:
-            raise _make_overwrite_error(path)
         shutil.copymode(path, _name_draft(path))
     _name_draft(path).replace(os.path.realpath(path))
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from entcli.cli.destination import write
+from entcli.cli.destination import refuse_if_read, write
 from entcli.cli.extensions import choose_record_format, choose_table_format, names_sequences
 from entcli.errors import UsageError
 from entcli.formats.originals import format_records, name_format
@@ -63,8 +63,11 @@ class Output:
             raise UsageError("--format is for tables; records are always written as FASTA or TSV")
 
         def check(batch: Batch) -> Batch:
+            if not self.path:
+                return batch
+            refuse_if_read(self.path)
             natural = name_format(batch)
-            is_kept = not self.path or choose_record_format(self.path, natural) == natural
+            is_kept = choose_record_format(self.path, natural) == natural
             return batch if is_kept else replace(batch, originals=None)
 
         # Nobody reads a series that scrolls past, and least of all one that they asked to see.

@@ -63,7 +63,8 @@ def read_table(file: Input) -> Table:
 
 def _find_authors(names: list[str]) -> list[Estimator]:
     """The estimators that may have written columns of these names."""
-    return [each for each in _load_estimators() if _list_main_columns(each) & set(names)]
+    authors = [each for each in _load_estimators() if _list_telling_columns(each) & set(names)]
+    return [each for each in authors if bool(each.comparison) == ("other" in names)] or authors
 
 
 def _load_estimators() -> Iterator[Estimator]:
@@ -73,14 +74,15 @@ def _load_estimators() -> Iterator[Estimator]:
                 yield command
 
 
-def _list_main_columns(estimator: Estimator) -> set[str]:
+def _list_telling_columns(estimator: Estimator) -> set[str]:
+    """Those by which to know its table."""
     usual = {*estimator.units, estimator.title.replace("-", "_")} - set(estimator.axis)
     return set(estimator.main) or usual
 
 
 def _find_labels(names: list[str], authors: list[Estimator]) -> list[str]:
     """The columns before the sizes or, if those have been cut out, before all that was measured."""
-    measured = {x for each in authors for x in (*each.axis, *each.text, *_list_main_columns(each))}
+    measured = {x for each in authors for x in (*each.axis, *each.text, *_list_telling_columns(each))}
     ends = [name for name in names if name in SIZES] or [name for name in names if name in measured]
     return names[: names.index(ends[0])] if ends else []
 
@@ -113,7 +115,9 @@ def _parse_texts(cells: list[str]) -> Array:
 def _describe_measured(table: Table, names: list[str], authors: list[Estimator]) -> Schema:
     axis = _find_axis(table, names, authors)
     numeric = [name for name in names if name not in axis and table[name].dtype != object]
-    declared = {name for each in authors for name in _list_main_columns(each)}
+    declared: set[str] = set()
+    for each in authors:
+        declared |= set(each.main or [x for x in numeric if x in _list_telling_columns(each)][:1])
     main = [name for name in numeric if name in declared] or numeric[:1]
     units = {name: unit for each in authors for name, unit in each.units.items()}
     schema: Schema = {}
