@@ -35,3 +35,12 @@ def follow_advice(cli, path, number=0, options=""):
     for row in cli(advice, path).rows:
         records.setdefault(row["record"], []).append(float(row["value"].replace("NA", "nan")))
     return records
+
+
+def read_at(saved, times, name="time", **options):
+    text = write_table(f"{name};x", times, np.resize(NOISE, len(times)), separator=";")
+    return read_one(saved(text), **options)
+
+
+def count_gaps(series):
+    return int(np.isnan(series.values).sum())

@@ -7,22 +7,15 @@ from tests.readers.tables.helpers import (
     CASES,
     NA,
     NOISE,
+    count_gaps,
     follow_advice,
     read,
+    read_at,
     read_one,
     write_table,
 )
 
 X = NOISE[:100]
-
-
-def read_at(saved, times, name="time", **options):
-    text = write_table(f"{name};x", times, np.resize(NOISE, len(times)), separator=";")
-    return read_one(saved(text), **options)
-
-
-def count_gaps(series):
-    return int(np.isnan(series.values).sum())
 
 
 def test_newest_first_is_turned_with_a_note(cli):
@@ -211,3 +204,15 @@ def test_intervals_under_any_name_with_many_breaks(saved, rng):
     kept = np.flatnonzero(rng.random(300) < 0.5)
     series = read_one(saved(write_table("time,x", intervals.cumsum()[kept], intervals[kept])))
     assert count_gaps(series) == np.count_nonzero(np.diff(kept) > 1)
+
+
+def test_years_of_two_digits_keep_their_order(saved):
+    months = pd.date_range("1950", periods=900, freq="MS", unit="s")
+    series = read_at(saved, months.strftime("%m/%d/%y"), "date")
+    assert series.time.tolist() == months.asi8.tolist()
+
+
+def test_a_remark_under_the_dates(saved):
+    days = pd.date_range("2020-01-01", periods=100).date
+    series = read_one(saved(write_table("date,x", days, X) + "Source: an office\n"))
+    np.testing.assert_equal(series.values, [*X, NA])

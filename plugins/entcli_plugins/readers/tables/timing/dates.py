@@ -14,6 +14,7 @@ from entcli_plugins.readers.tables.choice import DateOrder
 
 DAY = 86400
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_CENTURY = 36525 * DAY
 _EPOCH = date(1970, 1, 1).toordinal()
 _CLOCK = r"(?:(\d{1,9}):)?(\d{1,9}):(\d{1,9}(?:[.,]\d+)?)"
 _TIME_OF_DAY = (
@@ -59,11 +60,12 @@ def parse_dates(
     cells: Sequence[str], order: DateOrder | None, locate: Callable[[int], str]
 ) -> Array:
     """Seconds since 1970, and NaN for what is no date."""
+    example = next((cell for cell in cells if not is_missing(cell)), "")
 
     def read(day_first: bool) -> Array:
-        return np.array([_parse_date(cell, day_first) for cell in cells], float)
+        seconds = np.array([_parse_date(cell, day_first) for cell in cells], float)
+        return seconds if re.search(r"\d{4}", example) else _choose_century(seconds)
 
-    example = next((cell for cell in cells if not is_missing(cell)), "")
     if order or not re.match(r"\d\d?[-/ ]\d\d?[-/ ]\d", example):
         return read(order != "month-first")
     readings = [read(True), read(False)]
@@ -90,6 +92,15 @@ def compose_dates(years: Array, months: Array, rest: Sequence[Array] = ()) -> Ar
     for part, unit in zip(rest, (DAY, 3600, 60, 1), strict=False):
         seconds += (part - (unit == DAY)) * unit
     return seconds
+
+
+def _choose_century(seconds: Array) -> Array:
+    """Years of two digits lie on a dial, and the series starts after its longest empty stretch."""
+    known = np.sort(seconds[~np.isnan(seconds)])
+    if not len(known):
+        return seconds
+    last = known[np.diff(known, append=known[0] + _CENTURY).argmax()]
+    return seconds - _CENTURY * (seconds > last)
 
 
 def _measure_leap(seconds: Array) -> float:

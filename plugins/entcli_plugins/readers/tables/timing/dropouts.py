@@ -9,10 +9,19 @@ import re
 import numpy as np
 
 from entcli import Array
+from entcli_plugins.readers.tables.timing.calendar import (
+    count_working_days,
+    find_carries,
+    find_closings,
+)
+from entcli_plugins.readers.tables.timing.dates import DAY
 
-_DAY = 86400
-# The markets of China and Japan close for up to so many working days.
-_LONGEST_HOLIDAY = 7
+# What times are rounded to, in seconds. The clock of Windows ticks 64 times a second.
+_TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1 / 64, 0.1, 1, 60)
+# The quartiles of an exponential law, in its mean.
+_RANDOM_WAITS = (0.29, 0.69, 1.39)
+# So many long steps in a row, all alike, show another rate.
+_STRETCH = 5
 _SAMPLE = 10_000
 _BLOCKS = 16
 _LARGEST_PACKET = 512
@@ -21,12 +30,13 @@ _QUICK = 0.003
 _INTERVAL_NAME = r"(?i)(?<![a-z])(r-?ri?s?|nni?|ibi|ppi?|intervals?)(?![a-z])|rrint"
 
 
-def count_lost_samples(steps: Array) -> Array:
+def count_lost_samples(time: Array) -> Array:
     """For each step of a sampled signal. Events that come at any time lose none."""
+    steps = np.diff(time)
     if len(steps) < 3 or steps.max() < 1.5 * steps.min() or (steps < 0).mean() > 0.25:
         return np.zeros(len(steps))
     usual = float(np.median(steps))
-    if abs(usual - _DAY) < 3600 and (lost := _count_working_days(steps)) is not None:
+    if abs(usual - DAY) < 3600 and (lost := count_working_days(steps)) is not None:
         return lost
     clock = _fit_grid(steps, usual) or _fit_unsteady_clock(steps)
     if clock is None:
@@ -34,7 +44,16 @@ def count_lost_samples(steps: Array) -> Array:
     step, tolerance = clock
     excess = _measure_excess(steps, np.full(len(steps), step))
     lost = np.where(excess > tolerance, np.rint(excess / step), 0)
-    return np.zeros(len(steps)) if _is_rounding(lost, step) else lost
+    if _is_rounding(np.flatnonzero(lost == 1), step):
+        step = float(steps[lost <= 1].mean())
+        lost = np.where(lost > 1, np.rint(steps / step) - 1, 0)
+    if not lost.any():
+        return lost
+    lost[find_closings(steps, step)] = 0
+    lost[find_carries(time, lost > 0, step) | _find_slower_stretches(lost)] = 0
+    # Events in bursts have a usual step too, but would be mostly gaps.
+    are_bursts = np.count_nonzero(lost) > max(10, len(lost) / 20) and lost.sum() > len(lost)
+    return np.zeros(len(steps)) if are_bursts else lost
 
 
 def find_breaks(steps: Array, values: Array, name: str, are_intervals: bool) -> Array | None:
@@ -89,7 +108,9 @@ def _fit_grid(steps: Array, usual: float) -> tuple[float, float] | None:
     multiples = steps / usual
     nearest = np.maximum(np.rint(multiples), 1)
     is_near = np.abs(multiples - nearest) < 0.35
-    if is_near.mean() < 0.85 or (is_near & (nearest == 1)).mean() < 0.5:
+    # A loss is the exception. Where long steps are common, the rows come when they will.
+    unusual = np.count_nonzero(~is_near | (nearest > 1))
+    if is_near.mean() < 0.85 or unusual > max(len(steps) / 4, min(len(steps) / 2, 4)):
         return None
     # Heartbeats slow down by degrees, where lost samples would double the step.
     if np.count_nonzero(np.abs(multiples - 1.6) < 0.15) > max(2, len(steps) / 50):
@@ -109,6 +130,9 @@ def _fit_unsteady_clock(steps: Array) -> tuple[float, float] | None:
     shorter, longest = np.quantile(blocks[:, :4096].max(axis=1), [0.25, 0.5])
     if rate <= 0 or high - low > 0.2 * rate or longest <= 0:
         return None
+    # The waits between random events are exponential, and their rate holds too.
+    if np.allclose(np.quantile(steps[:_SAMPLE], [0.25, 0.5, 0.75]) / rate, _RANDOM_WAITS, 0.3):
+        return None
     # Where the longest steps of the stretches differ, a much longer one may still be chance.
     tolerance = max(1.5 * longest, longest + 20 * (longest - shorter))
     step = float(np.where(np.abs(steps) > tolerance + rate, longest, steps).mean())
@@ -122,20 +146,16 @@ def _come_in_packets(steps: Array, usual: float) -> bool:
     return bool(usual <= _QUICK and is_frequent and 2 * waits.sum() > steps.sum())
 
 
-def _count_working_days(steps: Array) -> Array | None:
-    """Those that are missing, beyond holidays; None unless the table passes over weekends."""
-    days = np.rint(np.r_[0, steps.cumsum()] / _DAY).astype(np.int64)
-    counts = np.bincount(days % 7, minlength=7)
-    is_working = (counts > 0) & (counts + 1 > 0.6 * counts.max())
-    if is_working.all() or is_working.sum() < 4:
-        return None
-    before = np.r_[0, is_working.cumsum()]
-    lost = np.diff(days // 7 * before[7] + before[days % 7]) - 1
-    return np.where(lost > _LONGEST_HOLIDAY, lost, 0)
+def _is_rounding(doubles: Array, step: float) -> bool:
+    """A clock that ticks a little faster than the samples skips a tick at even distances."""
+    if len(doubles) < 10 or not np.isclose(step, _TICKS, rtol=0.01, atol=0).any():
+        return False
+    short, long = np.quantile(np.diff(doubles), [0.1, 0.9])
+    return bool(long <= 1.3 * short + 1)
 
 
-def _is_rounding(lost: Array, step: float) -> bool:
-    """Whole milliseconds at 750 Hz take a double step again and again, at even distances."""
-    places = np.flatnonzero(lost)
-    is_even = len(places) >= 10 and np.ptp(np.diff(places)) <= 1
-    return bool(step < 1.001e-3 and is_even and lost.max() == 1)
+def _find_slower_stretches(lost: Array) -> Array:
+    """Where a logger or a solver has changed its step."""
+    starts = np.flatnonzero(np.diff(lost, prepend=-1))
+    lengths = np.diff(starts, append=len(lost))
+    return np.repeat(lengths >= _STRETCH, lengths)

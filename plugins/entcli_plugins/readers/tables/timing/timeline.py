@@ -45,14 +45,15 @@ def find_restarts(time: Array) -> Array:
 
 def count_gaps(time: Array, series: dict[str, Array], are_intervals: bool) -> tuple[Array, bool]:
     """How many gaps belong after each row but the last, and whether they are breaks in beats."""
-    steps = np.diff(_fill_in(time))
+    time = _fill_in(time)
+    steps = np.diff(time)
     if not np.isfinite(steps).all() or not len(steps):
         return np.zeros(len(steps)), False
     for name, values in series.items():
         if (breaks := find_breaks(steps, values, name, are_intervals)) is not None:
             # The file may mark a break by a gap of its own.
             return breaks & ~np.isnan(values[1:] + values[:-1]), True
-    return count_lost_samples(steps), False
+    return count_lost_samples(time), False
 
 
 def make_room(

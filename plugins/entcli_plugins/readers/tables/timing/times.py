@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from entcli import Array, DataError
-from entcli_plugins.readers.tables.cells import is_missing
+from entcli_plugins.readers.tables.cells import is_meant_as_number, is_missing
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Column, Frame
 from entcli_plugins.readers.tables.timing import dates
@@ -30,6 +30,7 @@ _UNITS = {
 # Excel and MATLAB count days: their number for 1970, and those for about 1955 and 2100.
 _DAY_COUNTS = ((25569, 20000, 73000), (719529, 714000, 767000))
 _YEAR_DOT_MONTH = r"[12]\d{3}\.(0[1-9]|1[0-2]?)"
+_DATE_NAMES = ("dat", "time", "yyyy", "year", "month")
 _EXAMPLES = 20
 
 
@@ -56,9 +57,14 @@ def read_times(frame: Frame, column: Column, choice: Choice) -> Array:
 
 
 def check_parsed(frame: Frame, column: Column, seconds: Array) -> Array:
-    """A row with something else for its date, such as Total, is no part of the series."""
+    """A row with something else for its date, such as Total, is no part of the series.
+
+    A remark, such as a source under the table, has no values to spoil it with.
+    """
+    others = [each for each in frame.columns if each is not column]
     for row in np.flatnonzero(np.isnan(seconds)).tolist():
-        if not is_missing(cell := column.texts[row]):
+        cell = column.texts[row]
+        if not is_missing(cell) and any(is_meant_as_number(x.texts[row]) for x in others):
             raise DataError(
                 f"{frame.locate(row)}: {cell[:40]!r} is no time like those above it; mend or "
                 "remove that row, or type `numbers --time none` to read the rows as they stand"
@@ -120,6 +126,6 @@ def has_dates(column: Column) -> bool:
     if not column.is_numeric:
         return column.is_time or _has_only(column, dates.is_date)
     # 19580329 is a date only if its column says so.
-    if not column.name.lower().startswith(("dat", "time", "yyyy")) or find_unit(column):
+    if not column.name.lower().startswith(_DATE_NAMES) or find_unit(column):
         return False
     return bool(column.examples) and all(map(dates.is_date, column.examples))
