@@ -11,7 +11,15 @@ import scipy.io
 import xlsxwriter
 
 import entcli
-from tests.readers.tables.helpers import NA, NOISE, follow_advice, read, read_one, write_table
+from tests.readers.tables.helpers import (
+    CASES,
+    NA,
+    NOISE,
+    follow_advice,
+    read,
+    read_one,
+    write_table,
+)
 
 X = NOISE[:40]
 # Two subjects, newest first, each with a dropout.
@@ -130,3 +138,10 @@ def test_pickles_are_not_loaded(cli, tmp_path):
     np.savez(path := tmp_path / "x.npz", x=X, settings={"a": 1})
     outcome = cli("numbers", path)
     assert (set(outcome.column("record")), "settings" in outcome.err) == ({"x"}, True)
+
+
+@pytest.mark.parametrize("name", ["daily.xls", "daily.ods"])
+def test_other_workbooks(name):
+    series = read_one(CASES / name)
+    np.testing.assert_equal(series.values, [1.5, 2, NA, 4, -5.25, 6])
+    assert series.time.tolist() == [1577836800 + 86400 * day for day in range(6)]

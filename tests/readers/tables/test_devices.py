@@ -121,3 +121,32 @@ def test_a_noaa_table_with_no_header(saved):
 def test_empatica_saved_again(saved, top):
     series = read_one(saved(write_table(top, X).replace(".", ",")))
     assert (series.values.tolist(), series.time[1] - series.time[0]) == (X, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("# USGS\nagency_cd\tsite_no\tdatetime\tx\n5s\t15s\t20d\t14n", "USGS\t0148\t{day}\t{x}"),
+        ('"TOA5","site"\n"TIMESTAMP","x"\n"TS","Deg C"\n"","Avg"', '"{day} 00:00:00",{x}'),
+        ("Interval=\t1 s\nChannelTitle=\tx\nRange=\t10.000 V", "{number}\t{x}{comment}"),
+        ("Time (s),x", " {number}, {x},"),
+    ],
+    ids=["USGS", "Campbell", "LabChart", "a comma after each row"],
+)
+def test_names_stay_with_their_columns(saved, heading, row):
+    days = np.datetime64("2020-01-01") + np.arange(len(X))
+    rows = [
+        row.format(number=i, day=days[i], x=x, comment="\t#* drug" * (i == 30))
+        for i, x in enumerate(X)
+    ]
+    assert read(saved(write_table(heading, rows)))["x"] == X
+
+
+def test_sunspots(saved):
+    counts = [-1 if month == 7 else 50 + month for month in range(36)]
+    rows = [
+        f"{2020 + i // 12} {i % 12 + 1:02} {2020.042 + i / 12:.3f} {x:6.1f} 4.5 30 {'*' * (i > 32)}"
+        for i, x in enumerate(counts)
+    ]
+    series = read_one(saved(write_table("", rows)), column=["4"])
+    np.testing.assert_equal(series.values, [NA if x < 0 else x for x in counts])

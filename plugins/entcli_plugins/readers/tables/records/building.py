@@ -54,7 +54,7 @@ def _take_columns(frame: Frame, choice: Choice) -> Iterator[Series]:
     roles = assign_roles(frame, choice)
     values = dict(zip(roles.values, read_values(frame, roles.values, choice), strict=True))
     if choice.skip is None and not frame.facts.is_known:
-        check_leading_rows(frame, list(values.values()))
+        check_leading_rows(frame, list(values.values()), roles.time)
     parts = [_Part("", {}, slice(None))]
     labelling: set[Column] = set()
     if roles.groups:

@@ -41,13 +41,15 @@ def take_empatica_heading(frame: Frame) -> Frame:
     )
 
 
-def check_leading_rows(frame: Frame, arrays: list[Array]) -> None:
-    """Refuse a table that opens with rows unlike all others."""
+def check_leading_rows(frame: Frame, arrays: list[Array], time: Array | None) -> None:
+    """Refuse a table that opens with rows unlike all others, unless they are timed or counted."""
     is_filled = np.any([~np.isnan(values[:_GLANCE]) for values in arrays], axis=0)
     rows = np.flatnonzero(is_filled)[:_MOST_LEADING_ROWS]
     if is_filled.sum() < _MOST_LEADING_ROWS + ENOUGH_VALUES:
         return
     if not any(find_distance(x[rows[0]], x[rows[-1] + 1 : _GLANCE]) > 0 for x in arrays):
+        return
+    if _are_in_step(rows, arrays, time):
         return
     distances = np.max([_measure_distances(x[rows], x[rows[-1] + 1 :]) for x in arrays], axis=0)
     count = int((distances <= 1).argmax())
@@ -63,6 +65,18 @@ def check_leading_rows(frame: Frame, arrays: list[Array]) -> None:
             f"header would; type `numbers --skip {frame.places[last]}` to leave them out, "
             "or `numbers --skip 0` if they are data"
         )
+
+
+@np.errstate(all="ignore")
+def _are_in_step(rows: Array, arrays: list[Array], time: Array | None) -> bool:
+    """Whether the time, or a column that counts, runs through these rows as through samples."""
+    if time is not None:
+        steps = np.diff(time[rows])
+        ratios = steps / np.median(steps)
+        if ((ratios > 0) & (ratios < _FAR_FOR_A_ROW)).all():
+            return True
+    counts = (np.diff(values[rows]) for values in arrays)
+    return any(steps[0] > 0 and np.allclose(steps, steps[0], 0.01, 0) for steps in counts)
 
 
 @np.errstate(all="ignore")

@@ -1,13 +1,16 @@
 """The careful engine: it reads any table, and names the line that it cannot read.
 
-It needs no library, so it is also the quicker one for a small file.
+It need not wait for polars to load, so it is also the quicker one for a small file.
 """
 
 import re
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import chain, repeat
 
-from entcli import DataError, note
+import numpy as np
+
+from entcli import Array, DataError, note
 from entcli_plugins.readers.tables.cells import WHITE_SPACE, is_comment, split_rows
 from entcli_plugins.readers.tables.columns import Cells
 from entcli_plugins.readers.tables.text.layout import Layout
@@ -16,12 +19,27 @@ from entcli_plugins.readers.tables.text.layout import Layout
 def read_carefully(text: str, layout: Layout) -> tuple[Sequence[int], list[Cells]]:
     """The line of each row, and each column's cells."""
     numbers, lines = _find_rows(text, layout)
-    cells, width = _split_cells(numbers, lines, layout)
+    split = cache(partial(_split_cells, numbers, lines, layout))
+    matrix = _parse_plain_numbers(lines, layout)
+    width = split()[1] if matrix is None else layout.width
 
     def take(column: int) -> Cells:
-        return Cells(lambda: cells[column::width])
+        parsed = None if matrix is None else matrix[:, column].copy
+        return Cells(lambda: split()[0][column::width], parsed)
 
     return numbers, list(map(take, range(width)))
+
+
+def _parse_plain_numbers(lines: list[str], layout: Layout) -> Array | None:
+    """If there is nothing else, numpy spares making a string of each cell."""
+    if layout.width == 1 or layout.notation.decimal == "," or not any(map(str.strip, lines)):
+        return None
+    delimiter = None if layout.separator == WHITE_SPACE else layout.separator
+    try:
+        matrix = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return matrix if matrix.shape == (len(lines), layout.width) else None
 
 
 def _find_rows(text: str, layout: Layout) -> tuple[Sequence[int], list[str]]:
@@ -85,8 +103,10 @@ def _split_cells(numbers: Sequence[int], lines: list[str], layout: Layout) -> tu
 
 def _check_length(row: list[str], width: int, number: int, layout: Layout) -> None:
     # With blanks for separators, nothing tells which cell of a short row is missing.
-    is_unclear = row and layout.separator == WHITE_SPACE and not layout.hints.ragged
-    if is_unclear or any(map(str.strip, row[width:])):
+    is_unclear = 0 < len(row) < width and layout.separator == WHITE_SPACE
+    # Some rows end in a comment, or in a star for a provisional value.
+    surplus = " ".join(row[width:]).strip()
+    if (is_unclear and not layout.hints.ragged) or (surplus.strip("*") and not is_comment(surplus)):
         advice = (
             ", or type `numbers --rows` if each line is a series, or `numbers --flatten` if all "
             "are one"

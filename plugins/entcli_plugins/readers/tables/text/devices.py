@@ -14,6 +14,8 @@ _SECONDS = {"": 1, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "micro": 1e-6}
 # What the digits of SMode switch on, after the heart rate.
 _POLAR_CHANNELS = ("speed", "cadence", "altitude", "power")
 _YEAR_AND_MONTHS = "Year Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+# The date, the same as a decimal year, the number, its deviation and the count of observers.
+_SILSO_ROW = r"(\d{4})([; ]+\d\d?){1,2}[; ]\1\.\d{3}[; ]+-?\d+(\.\d)?[; ]+-?\d+\.\d[; ]+-?\d+\b"
 _YEAR_ROW = r"""\s*"?[12]\d{3}"?([,;\t]|\s+([-+*]|\.?\d|N[Aa]))"""
 
 
@@ -26,6 +28,9 @@ def read_preamble(lines: list[str], hints: Hints) -> Preamble:
         _read_biopac,
         _read_muse,
         _read_openbci,
+        _read_labchart,
+        _read_campbell,
+        _read_silso,
         _read_psl,
         _read_giss,
     )
@@ -132,6 +137,30 @@ def _read_openbci(lines: list[str], hints: Hints) -> Preamble | None:
         bookkeeping=r"(Sample ?Index|Accel|Other|Not Used|Digital|Analog|Timestamp|Marker).*|",
     )
     return hints._replace(skip=skip, heading=Heading(names, [])), facts
+
+
+def _read_labchart(lines: list[str], hints: Hints) -> Preamble | None:
+    """Settings with a cell for each channel, and then rows that may open with their time."""
+    if not lines[0].startswith("Interval=\t"):
+        return None
+    skip = next((i for i, line in enumerate(lines) if "=\t" not in line), 0)
+    titles = next((_split(x)[1:] for x in lines[:skip] if x.startswith("ChannelTitle=")), [])
+    unnamed = len(_split(lines[skip].partition("#")[0].strip())) - len(titles)
+    if not titles or unnamed not in (0, 1):
+        return None
+    return hints._replace(skip=skip, heading=Heading(["time"] * unnamed + titles, [])), Facts()
+
+
+def _read_campbell(lines: list[str], hints: Hints) -> Preamble | None:
+    """The logger, the names, the units, and how each column was summed up."""
+    if not lines[0].lstrip('"').startswith("TOA5") or len(lines) < 5:
+        return None
+    return hints._replace(skip=4, heading=Heading(_split(lines[1]), [])), Facts()
+
+
+def _read_silso(lines: list[str], hints: Hints) -> Preamble | None:
+    """Sunspot numbers have no header, and nothing in the file says that -1 is a mark."""
+    return (hints, Facts(outer_marks=(-1,))) if re.match(_SILSO_ROW, lines[0][:80]) else None
 
 
 def _read_psl(lines: list[str], hints: Hints) -> Preamble | None:

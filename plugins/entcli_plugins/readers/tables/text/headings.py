@@ -119,6 +119,9 @@ def _is_setting(cells: list[str]) -> bool:
 
 def _is_rule(cells: list[str]) -> bool:
     """Whether it is a line drawn under the header, or a row of units that are all dashes."""
+    # The USGS has the width and type of each column in its place, from agency and site on.
+    if cells[:2] == ["5s", "15s"]:
+        return True
     line = "".join(cells)
     return not line.strip("-=_+:|─━ \t") and all(map(str.strip, cells[1:-1] or cells))
 

@@ -83,10 +83,13 @@ def decide_layout(lines: list[str], hints: Hints) -> Layout:
     ]
     if separator != WHITE_SPACE and width > 1 and len(above) == 1:
         width = _widen_to_header(above[0], width)
+    values = [cells for index, cells in rows.items() if index >= first_row]
+    if not any(cells[-1].strip() for cells in values):
+        # The rows end in a separator, which the header may lack.
+        above = [[*cells, ""] if len(cells) == width - 1 else cells for cells in above]
     heading = hints.heading or find_heading(above, width)
     if not heading.names and not hints.heading:
         heading = _find_commented_heading(lines[:first_row], separator, width)
-    values = [cells for index, cells in rows.items() if index >= first_row]
     sample = list(islice(chain(zip_longest(*values, fillvalue=""), [()] * width), width))
     notation = Notation.detect(chain.from_iterable(sample), hints.decimal, hints.missing)
     is_quoted = any('"' in line for index, line in kept.items() if index >= first_row)

@@ -54,7 +54,8 @@ def _study(lines: list[str], hints: Hints) -> tuple[Layout, Facts]:
     hints, facts = read_preamble(lines, hints)
     layout = decide_layout(lines, hints)
     marks, outer_marks = find_declared_marks(lines[: layout.first_row])
-    return layout, facts._replace(marks=facts.marks + marks, outer_marks=outer_marks)
+    marks, outer_marks = facts.marks + marks, facts.outer_marks + outer_marks
+    return layout, facts._replace(marks=marks, outer_marks=outer_marks)
 
 
 def _try_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list[Cells]] | None:
