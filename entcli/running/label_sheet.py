@@ -18,15 +18,17 @@ from entcli.running.saved_tables import parse_label_cells
 
 
 class LabelSheet(NamedTuple):
-    """`rows` finds a row by what the first column says."""
+    """`rows` finds a row by what the first column says, whose name is `key`."""
 
     path: str
+    key: str
     rows: dict[str, int]
     columns: dict[str, Array]
 
     def apply(self, batch: Batch, path: str | None) -> Batch:
         """A record's own row comes before that of its file."""
-        records = list(map(str, batch.labels["record"].tolist()))
+        # A long table may have a label of the same name, such as `subject`.
+        records = list(map(str, batch.labels.get(self.key, batch.labels["record"]).tolist()))
         files = batch.labels["file"].tolist() if "file" in batch.labels else [path] * len(batch)
         of_file = {file: self._find_file(file) for file in set(files)}
         by_file = list(map(of_file.__getitem__, files))
@@ -37,7 +39,8 @@ class LabelSheet(NamedTuple):
                 "add one, with that name in the first column"
             )
         scope, places = Scope.RECORD if None in by_file else Scope.FILE, np.array(rows)
-        return batch.with_labels(scope, **{name: x[places] for name, x in self.columns.items()})
+        added = {name: x[places] for name, x in self.columns.items() if name not in batch.labels}
+        return batch.with_labels(scope, **added)
 
     def _find_file(self, path: str | None) -> int | None:
         if path is None:
@@ -59,5 +62,6 @@ def read_label_sheet(path: str) -> LabelSheet:
             if (name, *values) != table[rows.setdefault(name, row)]:
                 raise DataError(f"it has different rows for {name!r}; keep one")
     words = {re.sub(r"\W+", "_", name).strip("_"): column for name, column in cells.items()}
+    key = "record" if (first := next(iter(words))) == "file" else first
     kept = {x: column for x, column in words.items() if x not in ("", "record", "file")}
-    return LabelSheet(path, rows, {x: parse_label_cells(x, column) for x, column in kept.items()})
+    return LabelSheet(path, key, rows, {x: parse_label_cells(x, kept[x]) for x in kept})

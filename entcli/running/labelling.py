@@ -36,10 +36,13 @@ class Labelling:
 
     def apply(self, batch: Batch, name: str, path: str | None, among_others: bool) -> Batch:
         """With a `record` name and perhaps a `file` first, unless it has its own."""
-        added = {*self._given, *(self._sheet.columns if self._sheet else ())}
+        added = {
+            *self._given,
+            *(self._sheet.columns.keys() - {self._sheet.key} if self._sheet else ()),
+        }
         if taken := added & batch.labels.keys() - {"record"}:
             raise UsageError(
-                f"--label cannot set {taken.pop()}, which the records have; use another word"
+                f"a run cannot set {taken.pop()}, a label that the records have; use another word"
             )
         first = {} if "record" in batch.labels else {"record": make_column(name, len(batch))}
         if among_others or self._names_every_file:

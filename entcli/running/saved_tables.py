@@ -76,13 +76,15 @@ def _load_estimators() -> Iterator[Estimator]:
 
 def _list_telling_columns(estimator: Estimator) -> set[str]:
     """Those by which to know its table."""
-    usual = {*estimator.units, estimator.title.replace("-", "_")} - set(estimator.axis)
-    return set(estimator.main) or usual
+    with_units = [name for name in estimator.units if name not in estimator.axis]
+    return set(estimator.main) or {*with_units[:1], estimator.title.replace("-", "_")}
 
 
 def _find_labels(names: list[str], authors: list[Estimator]) -> list[str]:
     """The columns before the sizes or, if those have been cut out, before all that was measured."""
-    measured = {x for each in authors for x in (*each.axis, *each.text, *_list_telling_columns(each))}
+    measured = {
+        x for each in authors for x in (*each.axis, *each.text, *_list_telling_columns(each))
+    }
     ends = [name for name in names if name in SIZES] or [name for name in names if name in measured]
     return names[: names.index(ends[0])] if ends else []
 
@@ -115,9 +117,7 @@ def _parse_texts(cells: list[str]) -> Array:
 def _describe_measured(table: Table, names: list[str], authors: list[Estimator]) -> Schema:
     axis = _find_axis(table, names, authors)
     numeric = [name for name in names if name not in axis and table[name].dtype != object]
-    declared: set[str] = set()
-    for each in authors:
-        declared |= set(each.main or [x for x in numeric if x in _list_telling_columns(each)][:1])
+    declared = {name for each in authors for name in _list_telling_columns(each)}
     main = [name for name in numeric if name in declared] or numeric[:1]
     units = {name: unit for each in authors for name, unit in each.units.items()}
     schema: Schema = {}

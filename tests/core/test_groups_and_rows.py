@@ -41,6 +41,12 @@ def test_a_sheet_as_people_save_it(cli, sheet):
     assert cli(f"apen {SUBJECTS} --labels other.csv").column("group") == ["ill", "well", "ill"]
 
 
+def test_a_sheet_for_a_long_table(cli):
+    rows = (f"s{subject},{value},{value % 3}\n" for subject in "21" for value in (5, 3, 8, 1))
+    Path("long.csv").write_text("subject,x,y\n" + "".join(rows))
+    assert cli("apen long.csv --labels sheet.csv").column("group") == ["well"] * 2 + ["ill"] * 2
+
+
 def test_a_sheet_names_records_or_files(cli):
     assert cli(f"apen {SUBJECTS} --labels sheet.csv").column("age_y") == ["30.0", "41.0", "NA"]
     Path("kinds.csv").write_text("name,kind\na,file\ny,record\n")
