@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from entcli import GAP, DataError, SymbolBatch, mapping
+from entcli import DataError, SymbolBatch, mapping
+from entcli_plugins.numerics.symbols.strands import complement, has_strands
 
 
 @mapping()
@@ -13,11 +14,10 @@ def reverse_complement(records: SymbolBatch) -> SymbolBatch:
 
     Example: echo AACGN | entcli reverse-complement
     """
-    if "".join(records.alphabet) not in ("ACGT", "ACGU"):
+    if not has_strands(records):
         raise DataError("this mapping is for DNA and RNA; read the input with `fasta`")
     own = records.trim()
-    backwards, total = own.values[::-1], len(own.values)
-    values = np.where(backwards == GAP, backwards, 3 - backwards)
+    values, total = complement(own.values[::-1]), len(own.values)
     was_reversed = np.broadcast_to(own.labels.get("strand", "+") == "-", len(own))
     turned = replace(own, values=values, starts=total - own.stops, stops=total - own.starts)
     return turned.with_labels(strand=np.where(was_reversed, "+", "-"))

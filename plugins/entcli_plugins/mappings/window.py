@@ -16,6 +16,7 @@ from entcli import (
     spans,
 )
 from entcli_plugins.numerics.common.deviations import compute_deviations
+from entcli_plugins.numerics.signals.clock import Clock, cut_keeping_times, require_times
 
 # Windows are views, but the next command may copy them.
 _VALUES_A_BATCH = 1 << 24
@@ -51,8 +52,7 @@ def window(
         records = records.with_labels(record_sd=_compute_record_sd(records))
     if not isinstance(size, Duration):
         return _cut_by_count(records, size, step, partial)
-    if not isinstance(records, SeriesBatch) or records.time is None:
-        raise DataError("it has no time axis; give one with `numbers --rate`, `--rr` or `--time`")
+    require_times(records)
     return _cut_by_time(records, size, step, partial)
 
 
@@ -70,28 +70,23 @@ def _cut_by_count(records: Batch, size: int, step: int, partial: bool) -> Iterat
         numbers = np.arange(span.start, span.stop)
         owners = firsts.searchsorted(numbers, "right") - 1
         start = (numbers - firsts[owners]) * step
-        yield records.select(owners).cut(start, start + np.minimum(size, lengths[owners] - start))
+        end = start + np.minimum(size, lengths[owners] - start)
+        yield cut_keeping_times(records.select(owners), start, end)
 
 
-def _cut_by_time(records: SeriesBatch, size: float, step: float, partial: bool) -> Iterator[Batch]:
+def _cut_by_time(records: Batch, size: float, step: float, partial: bool) -> Iterator[Batch]:
     for index, series in enumerate(records):
-        known = series.time[~np.isnan(series.time)]
-        if (np.diff(known) < 0).any() or not len(known):
-            raise DataError("its times are missing or run backwards; sort the rows by time")
-        time = np.fmax.accumulate(np.fmax(series.time, known[0])) - known[0]
+        clock = Clock.from_times(series.time)
+        time, spacing = clock.elapsed, clock.spacing
         # The last value lasts a step too, and times are often written with few digits.
-        spacing = time[-1] / max(len(time) - 1, 1)
         count = _count_windows(time[-1] + 1.01 * spacing, size, step, False)
         count = max(count, _count_windows(time[-1] + 0.99 * spacing, size, step, partial))
         require_memory(100 * float(count), float(count), "windows", "lengthen --step")
         opening = step * np.arange(int(count))
-        start, end = (
-            time.searchsorted(edge - 1e-6 * spacing) for edge in (opening, opening + size)
-        )
-        edges = {
-            "start_time": known[0] + opening,
-            "end_time": known[0] + np.minimum(opening + size, time[-1] + 1.01 * spacing),
-        }
+        start, end = clock.locate(opening), clock.locate(opening + size)
+        closing = clock.first + np.minimum(opening + size, time[-1] + 1.01 * spacing)
+        limit = np.maximum(series.labels.get("end_time", np.inf), clock.first + opening)
+        edges = {"start_time": clock.first + opening, "end_time": np.minimum(closing, limit)}
         windows = records.select(np.full(len(start), index)).cut(start, end).with_labels(**edges)
         for span in windows.cut_by_cost(end - start + 256, _VALUES_A_BATCH):
             yield windows.select(span).trim()

@@ -1,22 +1,12 @@
-import re
 from collections.abc import Iterator
 
 from entcli import DataError, Guess, Input, Series, source
 from entcli_plugins.readers.recordings.channels import Channels
-
-_VERSIONS = (b"0       ", b"0\0\0\0\0\0\0\0", b"\xffBIOSEMI")
-# After the version come 160 bytes about the patient and the recording. Then comes the date, which
-# may have been blanked out, the time, and the size of the header.
-_HEADER = rb"(?s).{8}[^\n]{160}([ \d]\d.[ \d]\d.|[^\n]{16} *\d{3,6}[ \0])"
-
-
-def _has_header(file: Input) -> bool:
-    return file.head.startswith(_VERSIONS) and bool(re.match(_HEADER, file.head))
+from entcli_plugins.readers.recordings.signatures import is_edf
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
-    is_named_so = file.path is not None and file.path.suffix.lower() in (".edf", ".bdf")
-    return Guess.CERTAIN if is_named_so or _has_header(file) else Guess.NO
+    return Guess.CERTAIN if is_edf(file) else Guess.NO
 
 
 @source(recognise=_recognise)

@@ -3,31 +3,11 @@ from typing import Annotated
 
 from entcli import DataError, Guess, Input, Option, Series, source
 from entcli_plugins.readers.recordings.channels import Channels
-from entcli_plugins.readers.recordings.companions import find_file, strip_compression
-
-# The kind, the type and the size of the tag that identifies a FIF file.
-_FIF = bytes.fromhex("00000064 0000001f 00000014")
-_BRAINVISION = ("BrainVisionDataExchange", "BrainVisionCoreData", "BrainVisionV-AmpData")
-
-
-def _detect_format(file: Input) -> str | None:
-    if file.head.startswith(_FIF):
-        return "FIF"
-    if file.lines[0][:40].replace(" ", "").startswith(_BRAINVISION):
-        return "BrainVision"
-    if file.path is None:
-        return None
-    # The samples are bare binary, and a .set is a MATLAB file like any other.
-    path = strip_compression(file.path)
-    if path.suffix == ".fdt" or (path.suffix.lower() == ".set" and file.head.startswith(b"MATLAB")):
-        return "EEGLAB"
-    if path.suffix in (".eeg", ".dat", ".vmrk") and find_file(path.with_suffix(".vhdr")):
-        return "BrainVision"
-    return "BrainVision" if path.suffix == ".eeg" and b"\0" in file.head else None
+from entcli_plugins.readers.recordings.signatures import detect_mne_format
 
 
 def _recognise(file: Input, wants_symbols: bool) -> Guess:
-    return Guess.CERTAIN if _detect_format(file) else Guess.NO
+    return Guess.CERTAIN if detect_mne_format(file) else Guess.NO
 
 
 @source(recognise=_recognise)
@@ -44,7 +24,7 @@ def mne(
     """
     from entcli_plugins.readers.recordings.mne import read_recording
 
-    if (format_name := _detect_format(file)) is None:
+    if (format_name := detect_mne_format(file)) is None:
         raise DataError(
             "it is not BrainVision, FIF or EEGLAB; give the path of a .vhdr, .fif or .set file"
         )

@@ -95,7 +95,7 @@ def test_protein_has_no_minus_strand(cli, saved):
 
 
 def test_blocks_and_their_windows_lie_where_their_labels_say(saved, monkeypatch, rng):
-    monkeypatch.setattr("entcli_plugins.readers.sequences.cutting._VALUES_A_BATCH", 60)
+    monkeypatch.setattr("entcli_plugins.readers.regions.cutting.VALUES_A_BATCH", 60)
     genome = {name: "".join(rng.choice(list("ACGTACGT-"), 200)) for name in "ab"}
     lines, expected = [], []
     for number, record in enumerate(sorted(rng.choice(list(genome), 12))):

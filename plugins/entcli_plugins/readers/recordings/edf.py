@@ -14,6 +14,7 @@ from entcli_plugins.readers.recordings.channels import (
     name_channels,
 )
 from entcli_plugins.readers.recordings.edf_header import Layout
+from entcli_plugins.readers.regions.intervals import Event
 
 _TRIGGERS = ("status", "trigger")
 _UNCALIBRATED = "no range"
@@ -22,7 +23,6 @@ _ONSET_ROUNDING = 1.001e-3
 
 
 def read_edf(file: Input, wanted: list[str] | None) -> Iterator[Series]:
-    edfio = import_extra("edfio", "edfio", "edf")
     content = file.read()
     with explain_library_errors("EDF"):
         layout = Layout.read(content)
@@ -32,10 +32,7 @@ def read_edf(file: Input, wanted: list[str] | None) -> Iterator[Series]:
             raise DataError("its data records have no duration; export its values as CSV")
         _check_length(file.name, layout, content)
         pauses = _find_pauses(layout, content)
-        if not content.startswith(layout.header):
-            content = layout.header + content[len(layout.header) :]
-        read = edfio.read_bdf if content.startswith(b"\xff") else edfio.read_edf
-        recording = read(content, header_encoding="latin-1")
+        recording = _load(layout, content)
         signals = [x for x in recording.signals if not x.label.endswith("DF Annotations")]
         unfit = {i: kind for i, signal in enumerate(signals) if (kind := _describe_unfit(signal))}
     names = name_channels([signal.label.strip() for signal in signals])
@@ -43,6 +40,22 @@ def read_edf(file: Input, wanted: list[str] | None) -> Iterator[Series]:
         with explain_library_errors("EDF"):
             series = _read_signal(names[index], signals[index], pauses)
         yield series
+
+
+def read_edf_events(file: Input) -> list[Event]:
+    """The annotations of EDF+, timed from the file's first sample."""
+    content = file.read()
+    with explain_library_errors("EDF"):
+        marks = _load(Layout.read(content), content).annotations
+    return [Event(x.onset, x.onset + (x.duration or 0), x.text.strip()) for x in marks]
+
+
+def _load(layout: Layout, content: bytes) -> Any:
+    edfio = import_extra("edfio", "edfio", "edf")
+    if not content.startswith(layout.header):
+        content = layout.header + content[len(layout.header) :]
+    read = edfio.read_bdf if content.startswith(b"\xff") else edfio.read_edf
+    return read(content, header_encoding="latin-1")
 
 
 def _check_length(name: str, layout: Layout, content: bytes) -> None:

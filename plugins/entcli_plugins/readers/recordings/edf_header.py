@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -11,6 +12,7 @@ _BLOCK = 256
 # Each field is listed for all signals in turn: its offset and its width, in bytes a signal.
 _LABEL, _LIMITS, _SAMPLES = (0, 16), (104, 32), (216, 8)
 _RECORDS, _DURATION, _SIGNALS = slice(236, 244), slice(244, 252), slice(252, 256)
+_START = slice(168, 184)
 _ANNOTATIONS = (b"EDF Annotations", b"BDF Annotations")
 _ONSET = re.compile(rb"[+-]\d+(?:\.\d*)?(?:[eE][+-]?\d+)?(?=[\x14\x15])")
 
@@ -70,6 +72,14 @@ class Layout:
         records = range(self.count_records(content)[0])
         found = [_ONSET.match(content, first + size * record) for record in records]
         return np.array([float(onset[0]) for onset in found if onset]) if all(found) else None
+
+
+def read_start(head: bytes) -> datetime | None:
+    """The date and time at which the file starts, unless they are blanked out."""
+    try:
+        return datetime.strptime(head[_START].decode(), "%d.%m.%y%H.%M.%S")
+    except ValueError:
+        return None
 
 
 def _locate(field: tuple[int, int], count: int) -> slice:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from entcli_plugins.readers.recordings.companions import (
     strip_compression,
     unpack_file,
 )
+from entcli_plugins.readers.regions.intervals import Event
 
 # The suffix of each format's main file, and those of the files that go with it.
 _SUFFIXES = {
@@ -34,12 +35,7 @@ def read_recording(
     file: Input, format_name: str, wanted: list[str] | None, keep_bad: bool
 ) -> Iterator[Series]:
     mne = import_extra("mne", "mne", "mne")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        explain_library_errors(format_name, "Invalid tag"),
-        mne.use_log_level("warning"),
-    ):
-        recording = _load(mne, _locate(file, format_name, Path(folder)), format_name)
+    with _open_recording(mne, file, format_name) as recording:
         values = recording.get_data(picks=np.arange(len(recording.ch_names)))
         kinds = recording.get_channel_types()
     names, rate = recording.ch_names, recording.info["sfreq"]
@@ -59,6 +55,29 @@ def read_recording(
     for index in chosen:
         series = make_channel(names[index], values[index], rate)
         yield insert_gaps(series, breaks, np.ones_like(breaks), np.zeros(len(breaks)))
+
+
+def read_mne_events(file: Input, format_name: str) -> list[Event]:
+    """The annotations, less the breaks. A marker of one sample has no duration."""
+    mne = import_extra("mne", "mne", "mne")
+    with _open_recording(mne, file, format_name) as recording:
+        if not isinstance(recording, mne.io.BaseRaw):
+            raise DataError("it is cut into epochs already; give the continuous recording")
+        marks, rate = recording.annotations, recording.info["sfreq"]
+    onsets = marks.onset - recording.first_time
+    ends = onsets + np.where(marks.duration * rate > 1.5, marks.duration, 0)
+    events = map(Event, onsets.tolist(), ends.tolist(), map(str, marks.description))
+    return [event for event in events if not event.feature.lower().startswith(_BREAKS)]
+
+
+@contextmanager
+def _open_recording(mne: Any, file: Input, format_name: str) -> Iterator[Any]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        explain_library_errors(format_name, "Invalid tag"),
+        mne.use_log_level("warning"),
+    ):
+        yield _load(mne, _locate(file, format_name, Path(folder)), format_name)
 
 
 def _locate(file: Input, format_name: str, folder: Path) -> Path:

@@ -4,6 +4,7 @@ import glob
 import tempfile
 from collections.abc import Iterator
 from copy import copy
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from entcli_plugins.readers.extras import explain_library_errors, import_extra
 from entcli_plugins.readers.recordings.beats import compute_intervals
 from entcli_plugins.readers.recordings.channels import choose_channels, make_channel, name_channels
 from entcli_plugins.readers.recordings.companions import find_file, strip_compression, unpack_file
+from entcli_plugins.readers.regions.intervals import Event
 
 # The name of a segment or a signal file that has no samples.
 _NULL = "~"
@@ -35,6 +37,31 @@ def read_signals(header_path: Path, wanted: list[str] | None) -> Iterator[Series
 
 def read_intervals(content: bytes, path: Path | None, wanted: list[str] | None) -> list[Series]:
     """The RR intervals of an annotation file, which needs no header if it states its own rate."""
+    leads = compute_intervals(*_read_marks(content, path))
+    stem = path.stem if path else "stdin"
+    names = [f"{stem}_{lead}" for lead in leads] if len(leads) > 1 else [stem]
+    series = [
+        Series(lead.values, lead.time, {"record": name}, lead.beats)
+        for name, lead in zip(names, leads.values(), strict=True)
+    ]
+    return [series[index] for index in choose_channels(names, wanted if len(names) > 1 else None)]
+
+
+def read_rhythms(content: bytes, path: Path | None) -> list[Event]:
+    """Each rhythm that an annotation file names, as `(AFIB`, lasts until the next."""
+    marks, rate, _ = _read_marks(content, path)
+    changes = sorted(
+        (int(sample) / rate, text.strip("(\0 "))
+        for sample, text in zip(marks.sample, marks.aux_note, strict=True)
+        if text.startswith("(")
+    )
+    return [
+        Event(start, end, name) for (start, name), (end, _) in pairwise([*changes, (np.inf, "")])
+    ]
+
+
+def _read_marks(content: bytes, path: Path | None) -> tuple[Any, float, int]:
+    """The annotations, their sampling rate, and the number of signals if a header tells it."""
     wfdb = import_extra("wfdb", "wfdb", "wfdb")
     if not content.endswith(b"\0\0"):
         raise DataError("its annotations are cut short; get a whole copy")
@@ -47,14 +74,7 @@ def read_intervals(content: bytes, path: Path | None, wanted: list[str] | None) 
     if not (rate := marks.fs or (header and header.fs)):
         name = f"{path.stem}.hea" if path else "its header"
         raise DataError(f"it does not state its sampling rate; put {name} beside it")
-    leads = compute_intervals(marks, rate, header.n_sig if header else 0)
-    stem = path.stem if path else "stdin"
-    names = [f"{stem}_{lead}" for lead in leads] if len(leads) > 1 else [stem]
-    series = [
-        Series(lead.values, lead.time, {"record": name}, lead.beats)
-        for name, lead in zip(names, leads.values(), strict=True)
-    ]
-    return [series[index] for index in choose_channels(names, wanted if len(names) > 1 else None)]
+    return marks, rate, header.n_sig if header else 0
 
 
 def _read_header(wfdb: Any, path: Path, folder: Path) -> Any:

@@ -25,11 +25,14 @@ def read_text(file: Input) -> str:
 def read_flat_file(file: Input, format_name: str) -> Iterator[Entries]:
     # The features are not needed, and are most of the parser's work and of its complaints.
     text = _FEATURES.sub(r"\1", read_text(file).lstrip())
-    parser_name = "swiss" if format_name == "UniProt" else format_name.lower()
+    return read_entries(io.StringIO(text), format_name, choose_parser(file, format_name))
+
+
+def choose_parser(file: Input, format_name: str) -> str:
     # IMGT's databases have one field less in their first line than EMBL has.
     if format_name == "EMBL" and file.lines[0].count(";") == 5:
-        parser_name = "imgt"
-    return read_entries(io.StringIO(text), format_name, parser_name)
+        return "imgt"
+    return "swiss" if format_name == "UniProt" else format_name.lower()
 
 
 def read_entries(stream: IO[Any], format_name: str, parser_name: str) -> Iterator[Entries]:
@@ -42,9 +45,13 @@ def read_entries(stream: IO[Any], format_name: str, parser_name: str) -> Iterato
             if (record := next(records, None)) is None:
                 return
             _require_residues(record)
-            name = record.name if record.id == "." else record.id
-            entries = Entries.of([name.encode()], [bytes(record.seq)], get_molecule(record))
+            name = get_name(record).encode()
+            entries = Entries.of([name], [bytes(record.seq)], get_molecule(record))
         yield entries
+
+
+def get_name(record: Any) -> str:
+    return record.name if record.id == "." else record.id
 
 
 def get_molecule(record: Any) -> str | None:

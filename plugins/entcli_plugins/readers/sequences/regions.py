@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Batch, DataError, UsageError, parse_count
-from entcli_plugins.readers.sequences.cutting import Cutter, cut_parts
-from entcli_plugins.readers.sequences.intervals import LAST_POSITION, Interval, read_bed
+from entcli import Batch, DataError, UsageError, open_input, parse_count
+from entcli_plugins.readers.regions.bed import read_bed
+from entcli_plugins.readers.regions.cutting import Cutter, cut_parts
+from entcli_plugins.readers.regions.intervals import LAST_POSITION, Interval, list_given_labels
 
 
 class Region(NamedTuple):
@@ -31,13 +32,18 @@ def select_regions(
 
 def _select_bed(batches: Iterable[Batch], path: str) -> Iterator[Batch]:
     try:
-        cutter = Cutter(read_bed(path))
+        with open_input(path) as file:
+            intervals = read_bed(file)
     except DataError as error:
         raise DataError(f"--bed {path}: {error}") from error
+    cutter = Cutter(intervals, list_given_labels(intervals))
+    unmet = dict.fromkeys(cutter.records)
     for batch in batches:
+        for name in unmet.keys() & batch.labels["record"].tolist():
+            del unmet[name]
         yield from cutter.cut(batch)
-    if cutter.unmet:
-        raise _report_absent(next(iter(cutter.unmet)))
+    if unmet:
+        raise _report_absent(next(iter(unmet)))
 
 
 def parse_regions(items: list[str]) -> list[Region]:

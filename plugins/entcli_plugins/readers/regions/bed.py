@@ -1,29 +1,17 @@
-"""Intervals on named records, and the BED files that list them."""
+"""BED files."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from entcli import DataError, open_input, parse_count
+from entcli import DataError, Input, parse_count
+from entcli_plugins.readers.regions.intervals import LAST_POSITION, NOT_GIVEN, Interval
 
-LAST_POSITION = 2**62
 _POSITIONS = re.compile("[0-9]{1,18}(,[0-9]{1,18})*,?")
 
 
-class Interval(NamedTuple):
-    """A part of a record: from 0, with the end left out. A dot is a name or strand not given."""
-
-    record: str
-    start: int
-    end: int
-    name: str = "."
-    strand: str = "."
-
-
-def read_bed(path: str) -> list[Interval]:
+def read_bed(file: Input) -> list[Interval]:
     """In the order of the file. A line with blocks gives each block, in the order of its strand."""
-    with open_input(path) as file:
-        lines = b"".join(file.blocks()).decode(errors="replace").split("\n")
+    lines = b"".join(file.blocks()).decode(errors="replace").split("\n")
     intervals: list[Interval] = []
     for number, line in enumerate(lines, 1):
         cells = _split_cells(line)
@@ -54,8 +42,8 @@ def _parse_line(cells: list[str]) -> Iterator[Interval]:
     start, end = places
     # A line that has no score, or no name either, may end with the strand all the same.
     described = cells[3:6]
-    strand = described.pop() if described[-1:] in (["+"], ["-"]) else "."
-    name = described[0] if described and described[0] else "."
+    strand = described.pop() if described[-1:] in (["+"], ["-"]) else NOT_GIVEN
+    name = described[0] if described and described[0] else NOT_GIVEN
     blocks = _parse_blocks(cells[9:12], end - start)
     for offset, size in blocks[::-1] if strand == "-" else blocks:
         yield Interval(cells[0], start + offset, start + offset + size, name, strand)

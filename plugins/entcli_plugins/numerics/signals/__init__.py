@@ -1,0 +1,1 @@
+"""Series in time: their clocks, cleaning, filters and spectra."""

@@ -1,0 +1,88 @@
+"""Between the places of a series and its times."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from entcli import Array, Batch, DataError, Series, SeriesBatch
+
+# A step of more than so many usual ones is a pause, and no rounding of the times.
+LONGEST_STEP = 2.5
+_TIME_LABELS = ("start_time", "end_time")
+# A time that is this share of a step before an edge is on it, and only rounded.
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The time of the first value, and the time since then of each. None of them is missing."""
+
+    first: float
+    elapsed: Array
+
+    @classmethod
+    def from_times(cls, times: Array) -> Self:
+        known = times[~np.isnan(times)]
+        if (np.diff(known) < 0).any() or not len(known):
+            raise DataError("its times are missing or run backwards; sort the rows by time")
+        return cls(known[0], np.fmax.accumulate(np.fmax(times, known[0])) - known[0])
+
+    @property
+    def spacing(self) -> float:
+        return self.elapsed[-1] / max(len(self.elapsed) - 1, 1)
+
+    def locate(self, elapsed: Array) -> Array:
+        """The first place at or after each of these times since the first value."""
+        return self.elapsed.searchsorted(elapsed - _ROUNDING * self.spacing)
+
+
+def require_times(records: Batch | Series) -> Array:
+    if (time := getattr(records, "time", None)) is None:
+        raise DataError("it has no time axis; give one with `numbers --rate`, `--rr` or `--time`")
+    return time
+
+
+def cut_keeping_times(records: Batch, start: Array, end: Array) -> Batch:
+    """`records.cut`, with the parts' own times if the records are labelled with theirs."""
+    if "start_time" in records.labels:
+        return cut_with_times(records, start, end)
+    return records.cut(start, end)
+
+
+def cut_with_times(records: Batch, start: Array, end: Array) -> Batch:
+    """`records.cut`, with `start_time` and `end_time` if there is a time axis, and else without."""
+    parts = records.cut(start, end)
+    if not isinstance(records, SeriesBatch) or records.time is None:
+        labels = {name: x for name, x in parts.labels.items() if name not in _TIME_LABELS}
+        return replace(parts, labels=labels)
+    time = records.time[slice(*records.find_extent())]
+    firsts = records.starts - records.starts.min()
+    # A missing time is taken for the next that is known, and a record with none for 0.
+    known = np.flatnonzero(~np.isnan(time))
+    times = np.r_[time[known], 0]
+    opening, closing = known.searchsorted([firsts, firsts + records.lengths])
+    first, last = np.where(opening < closing, [times[opening], times[closing - 1]], 0)
+    limit = records.labels.get(
+        "end_time", last + (last - first) / np.maximum(closing - opening - 1, 1)
+    )
+    edges = known.searchsorted([firsts + start, firsts + end])
+    start_time, end_time = np.where(edges < closing, times[edges], limit)
+    return parts.with_labels(start_time=start_time, end_time=end_time)
+
+
+def find_rate(series: Series) -> float:
+    """Values a second, from the steps between neighbours that are no pauses; NaN if none is."""
+    steps = list_steps(series)
+    steps = steps[~np.isnan(steps)]
+    usual = steps[steps <= LONGEST_STEP * np.median(steps)] if len(steps) else steps
+    # Rounded, so that the parts of one recording have the same rate.
+    return float(f"{len(usual) / usual.sum():.7g}") if usual.sum() > 0 else np.nan
+
+
+def list_steps(series: Series) -> Array:
+    """The time from each value to the next; NaN beside a gap."""
+    steps = np.diff(np.where(np.isnan(series.values), np.nan, require_times(series)))
+    if (steps < 0).any():
+        raise DataError("its times run backwards; sort the rows by time")
+    return steps

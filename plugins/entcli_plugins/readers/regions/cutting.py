@@ -1,0 +1,113 @@
+"""Cutting records by intervals, wherever those came from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from entcli import Array, Batch, DataError, Scope
+from entcli_plugins.numerics.signals.clock import cut_with_times
+from entcli_plugins.numerics.symbols.strands import has_strands, reverse_some
+from entcli_plugins.readers.regions.intervals import (
+    NOT_GIVEN,
+    Interval,
+    find_uncovered,
+    name_rest,
+)
+
+# Parts are views, but those on the minus strand are copied, and the next command may copy any.
+VALUES_A_BATCH = 1 << 22
+
+
+class Cutter:
+    """Cuts any batch by one list of intervals. `labels` are the fields that its parts are given.
+
+    Intervals count along the original sequence, also if a record is a part of it or is reversed.
+    """
+
+    def __init__(self, intervals: Iterable[Interval], labels: Sequence[str]) -> None:
+        self._intervals: dict[str, list[Interval]] = defaultdict(list)
+        for interval in intervals:
+            self._intervals[interval.record].append(interval)
+        self._edges: dict[str, Array] = {}
+        self._labels = labels
+        self._rest = name_rest({x.feature for own in self._intervals.values() for x in own})
+        self.records = self._intervals.keys()
+
+    def cut(self, batch: Batch, rest: bool = False) -> Iterator[Batch]:
+        """Record by record, the parts in the order of the intervals, and then what lies between."""
+        owners, intervals = [], []
+        firsts, is_part = _find_firsts(batch), "start" in batch.labels
+        places = zip(firsts.tolist(), (firsts + batch.lengths).tolist(), strict=True)
+        for index, (name, place) in enumerate(zip(batch.labels["record"], places, strict=True)):
+            own = self._find_overlapping(name, *place) if is_part else self._intervals.get(name, [])
+            if rest:
+                between = find_uncovered(((x.start, x.end) for x in own), *place)
+                own = [*own, *(Interval(name, *x, feature=self._rest) for x in between)]
+            owners += [index] * len(own)
+            intervals += own
+        if not owners:
+            return
+        parts = _cut_in_place(batch.select(np.array(owners)), intervals)
+        labels = {x: np.array([getattr(y, x) for y in intervals], object) for x in self._labels}
+        strands = labels.pop("strand", None)
+        parts = parts.with_labels(Scope.WINDOW, **labels)
+        for span in parts.cut_by_cost(parts.lengths, VALUES_A_BATCH):
+            some = parts.select(span).trim()
+            yield some if strands is None else _orient(some, strands[span])
+
+    def _find_overlapping(self, name: str, start: int, end: int) -> list[Interval]:
+        if not (own := self._intervals.get(name)):
+            return []
+        if name not in self._edges:
+            self._edges[name] = _list_edges(own)
+        starts, ends = self._edges[name]
+        return [own[index] for index in np.flatnonzero((starts < end) & (ends > start))]
+
+
+def cut_parts(parents: Batch, intervals: list[Interval]) -> Batch:
+    """An interval of each record, counted from its first value."""
+    return parents.cut(*_fit_within(parents, *_list_edges(intervals)))
+
+
+def _list_edges(intervals: list[Interval]) -> Array:
+    return np.array([[x.start for x in intervals], [x.end for x in intervals]])
+
+
+def _find_firsts(batch: Batch) -> Array:
+    """Where each record starts in its original."""
+    if "start" not in batch.labels:
+        return np.zeros(len(batch), np.int64)
+    if (batch.labels.get("end", 0) - batch.labels["start"] != batch.lengths).any():
+        raise DataError("its places have moved since it was cut; cut the regions first")
+    return batch.labels["start"]
+
+
+def _fit_within(parents: Batch, start: Array, end: Array) -> tuple[Array, Array]:
+    """An interval that passes the record's end stops there."""
+    if (beyond := (start >= parents.lengths) & (start > 0)).any():
+        name, length = parents.labels["record"][beyond][0], parents.lengths[beyond][0]
+        raise DataError(f"a region starts past the end of {name}, at {length:,}; mend it")
+    return np.maximum(start, 0), np.minimum(end, parents.lengths)
+
+
+def _cut_in_place(parents: Batch, intervals: list[Interval]) -> Batch:
+    start, end = _fit_within(parents, *(_list_edges(intervals) - _find_firsts(parents)))
+    turned = [parents.lengths - end, parents.lengths - start]
+    start, end = np.where(parents.labels.get("strand", "+") == "-", turned, [start, end])
+    return cut_with_times(parents, start, end)
+
+
+def _orient(parts: Batch, strands: Array) -> Batch:
+    """Each part on its strand. One that has none stays on its record's."""
+    before = parts.labels.get("strand", np.full(len(parts), NOT_GIVEN, object))
+    strands = np.where(strands == NOT_GIVEN, before, strands)
+    parts = parts.with_labels(Scope.WINDOW, strand=strands)
+    if not (is_turned := (strands == "-") != (before == "-")).any():
+        return parts
+    if not has_strands(parts):
+        raise DataError(
+            "only DNA and RNA have a minus strand; "
+            "cut them before recoding, or remove the strands of the regions"
+        )
+    return reverse_some(parts, is_turned)

@@ -1,0 +1,129 @@
+"""Events: from a table in the style of BIDS, or from the annotations of a recording."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from entcli import Array, DataError, Guess, Input
+from entcli_plugins.readers.recordings.companions import read_file, strip_compression
+from entcli_plugins.readers.recordings.edf import read_edf_events
+from entcli_plugins.readers.recordings.mne import read_mne_events
+from entcli_plugins.readers.recordings.signatures import (
+    detect_mne_format,
+    guess_wfdb,
+    is_edf,
+    is_signal_file,
+)
+from entcli_plugins.readers.recordings.wfdb import read_rhythms
+from entcli_plugins.readers.regions.features import match_kinds
+from entcli_plugins.readers.regions.intervals import Event
+from entcli_plugins.readers.tables.times import convert_to_seconds, parse_times
+
+_HEADING = re.compile(r"(onset|start|duration|end|stop|offset)(?:[ _]?time)?((?![a-z]).*)")
+_SYNONYMS = {"start": "onset", "stop": "end", "offset": "end"}
+_UNIT = re.compile(r"[ _.]*[(\[]?(s|secs?|seconds|ms|msec|min|h|hours)?[)\]]?")
+_LABELS = ("trial_type", "label", "stage", "description", "annotation", "event", "type", "value")
+_MISSING = ("", "n/a", "na", "nan")
+_UNLABELLED = "event"
+
+
+def read_annotations(file: Input) -> list[Event] | None:
+    """Those of a recording; None if the file is no recording."""
+    if is_edf(file):
+        return read_edf_events(file)
+    if format_name := detect_mne_format(file):
+        return read_mne_events(file, format_name)
+    if guess_wfdb(file) <= Guess.POSSIBLE:
+        return None
+    path = strip_compression(file.path).absolute() if file.path else None
+    if path and is_signal_file(path):
+        return read_rhythms(read_file(path.with_suffix(".atr")), path)
+    return read_rhythms(file.read(), path)
+
+
+def read_events(file: Input) -> list[Event]:
+    annotations = read_annotations(file)
+    return _read_table(file) if annotations is None else annotations
+
+
+def choose_events(events: list[Event], wanted: Iterable[str]) -> list[Event]:
+    """Those that last, of these features or of all, each named by its number within its feature."""
+    kinds = match_kinds(wanted, [event.feature for event in events])
+    numbers: Counter[str] = Counter()
+    chosen = []
+    for event in dict.fromkeys(events):
+        if event.start < event.end and (not kinds or event.feature in kinds):
+            numbers[event.feature] += 1
+            chosen.append(event._replace(name=f"{event.feature}_{numbers[event.feature]}"))
+    if not chosen:
+        raise DataError(
+            f"it marks no {'such ' * bool(kinds)}events that last; "
+            "give --events a table of onset, duration and label"
+        )
+    return chosen
+
+
+def _read_table(file: Input) -> list[Event]:
+    rows = _split_rows(file)
+    has_header = any(map(_HEADING.fullmatch, map(str.lower, rows[0])))
+    header = [x.lower() for x in rows.pop(0)] if has_header else ["onset", "duration", "label"]
+    times: dict[str, tuple[str, list[str]]] = {}
+    texts: dict[str, list[str]] = {}
+    for index, heading in enumerate(header):
+        cells = ["".join(row[index : index + 1]) for row in rows]
+        if (match := _HEADING.fullmatch(heading)) and _UNIT.fullmatch(match[2]):
+            times.setdefault(_SYNONYMS.get(match[1], match[1]), (match[2], cells))
+        elif any(cell.lower() not in _MISSING for cell in cells):
+            texts[heading] = cells
+    if "onset" not in times or len(times) < 2:
+        raise DataError("it has no columns onset and duration; name them in its first line")
+    onsets = _parse_seconds(*times["onset"])
+    if "duration" in times:
+        ends = onsets + _parse_seconds(*times["duration"])
+    else:
+        ends = _parse_seconds(*times["end"])
+    if (ends < onsets).any():
+        raise DataError(f"the event at {onsets[ends < onsets][0]:g} s ends before that; mend it")
+    labels = [x if x.lower() not in _MISSING else _UNLABELLED for x in _choose_labels(texts)]
+    return list(map(Event, onsets.tolist(), ends.tolist(), labels or [_UNLABELLED] * len(rows)))
+
+
+def _split_rows(file: Input) -> list[list[str]]:
+    lines = [line for line in file.text().splitlines() if line.strip(" \t,;")]
+    # MNE and numpy write the header as a comment.
+    lines = [x.lstrip("# ") for x in lines if x[0] != "#" or re.match(r"#\s*onset\W", x)]
+    if not lines:
+        raise DataError("it lists no events; check the file")
+    if not (separator := next((mark for mark in "\t;," if mark in lines[0]), None)):
+        return [line.split(None, max(len(lines[0].split()) - 1, 2)) for line in lines]
+    try:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return [[cell.strip() for cell in row] for row in rows]
+    except csv.Error as error:
+        raise DataError(f"it is no table ({error}); save it as TSV") from error
+
+
+def _parse_seconds(unit: str, cells: list[str]) -> Array:
+    """From numbers, clock times or dates; NaN where there is none."""
+    try:
+        numbers = [np.nan if x.lower() in _MISSING else float(x.replace(",", ".")) for x in cells]
+    except ValueError:
+        seconds = parse_times(np.array(cells, object))
+    else:
+        return convert_to_seconds(f"time{unit}", np.array(numbers))
+    unread = [x for x, y in zip(cells, seconds, strict=True) if np.isnan(y)]
+    if words := [x for x in unread if x.lower() not in _MISSING]:
+        worst = min(words, key=lambda x: x.strip("+-0123456789.,") == "")
+        raise DataError(f"{worst[:40]!r} is no time; give onset and duration in seconds")
+    return seconds
+
+
+def _choose_labels(columns: dict[str, list[str]]) -> list[str]:
+    if known := [name for name in _LABELS if name in columns]:
+        return columns[known[0]]
+    if len(columns) > 1:
+        raise DataError(f"any of {', '.join(columns)} may label its events; rename one to label")
+    return next(iter(columns.values()), [])

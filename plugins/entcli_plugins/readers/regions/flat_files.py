@@ -1,0 +1,50 @@
+"""The feature tables of GenBank, EMBL and UniProt files, through Biopython."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from entcli import Input
+from entcli_plugins.readers.extras import explain_library_errors
+from entcli_plugins.readers.regions.features import Feature, find_first
+from entcli_plugins.readers.regions.intervals import NOT_GIVEN, Interval
+from entcli_plugins.readers.sequences.biopython import (
+    choose_parser,
+    get_name,
+    import_parser,
+    read_text,
+)
+
+_NAMES = ("gene", "locus_tag", "protein_id", "product", "label", "standard_name")
+_STRANDS = {1: "+", -1: "-"}
+
+
+def read_feature_tables(file: Input, format_name: str) -> list[Feature]:
+    parser, stream = import_parser(), io.StringIO(read_text(file).lstrip())
+    with explain_library_errors(format_name, "(?s).*setting feature location to None"):
+        records = parser.parse(stream, choose_parser(file, format_name))
+        return [feature for record in records for feature in _list_features(record)]
+
+
+def _list_features(record: Any) -> Iterator[Feature]:
+    for feature in record.features:
+        qualifiers = {
+            key: "".join(value[:1]) if isinstance(value, list) else value
+            for key, value in feature.qualifiers.items()
+        }
+        name = find_first(qualifiers, _NAMES)
+        parts = [
+            Interval(
+                get_name(record),
+                int(part.start),
+                int(part.end),
+                name,
+                _STRANDS.get(part.strand, NOT_GIVEN),
+                feature.type,
+            )
+            for part in feature.location.parts
+            # A part may lie in another entry, or have an end that nobody knows.
+            if not part.ref and isinstance(part.start, int) and isinstance(part.end, int)
+        ]
+        if parts:
+            yield Feature(feature.type, parts, find_first(qualifiers, ("locus_tag", "gene"), ""))

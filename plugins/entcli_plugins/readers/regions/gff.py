@@ -1,0 +1,88 @@
+"""GFF3 and GTF."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from entcli import DataError, Input, parse_count
+from entcli_plugins.readers.regions.features import Feature, find_first
+from entcli_plugins.readers.regions.intervals import LAST_POSITION, NOT_GIVEN, Interval
+
+_NAMES = ("Name", "locus_tag", "ID", "Parent", "transcript_id", "gene_name", "gene_id")
+# GFF3 writes key=value, and GTF key "value".
+_ATTRIBUTE = re.compile(rf';\s*({"|".join(_NAMES)}|Is_circular)[= ]\s*"?([^;"]*)')
+
+
+class _Line(NamedTuple):
+    """`key` is shared by the lines of one feature, and its children have it among `parents`."""
+
+    interval: Interval
+    key: str
+    parents: list[str]
+    gene: str
+    is_circular: bool
+
+
+def read_gff(file: Input) -> list[Feature]:
+    """Lines with one ID are the parts of one feature, and a transcript's parts are its exons."""
+    lines = list(_parse_lines(file))
+    groups: dict[object, list[_Line]] = defaultdict(list)
+    exons: dict[tuple[str, str], list[Interval]] = defaultdict(list)
+    for number, line in enumerate(lines):
+        record, kind = line.interval.record, line.interval.feature
+        groups[record, kind, line.key or ",".join(line.parents) or number].append(line)
+        for parent in line.parents if kind == "exon" else ():
+            exons[record, parent].append(line.interval)
+    holders = {line.key for line in lines if line.interval.feature != "region"}
+    circles = {line.interval.record: line.interval.end for line in lines if line.is_circular}
+    features = []
+    for own in groups.values():
+        first, parts = own[0].interval, [line.interval for line in own]
+        if not first.feature.endswith("gene") and (
+            spliced := exons.get((first.record, own[0].key))
+        ):
+            parts = [x._replace(name=first.name, feature=first.feature) for x in spliced]
+        if len(parts) > 1 and len({part.strand for part in parts}) == 1:
+            parts.sort(reverse=first.strand == "-")
+        if length := circles.get(first.record):
+            parts = [piece for part in parts for piece in _wrap(part, length)]
+        has_parent = not holders.isdisjoint(own[0].parents)
+        features.append(Feature(first.feature, parts, own[0].gene, has_parent))
+    return features
+
+
+def _parse_lines(file: Input) -> Iterator[_Line]:
+    blocks = (block.decode(errors="replace").removesuffix("\n") for block in file.blocks())
+    for number, line in enumerate((x for block in blocks for x in block.split("\n")), 1):
+        if line.startswith(("##FASTA", ">")):
+            return
+        if line.strip() and not line.startswith(("#", "track ", "browser ")):
+            yield _parse_line(number, line.split("\t") if "\t" in line else line.split(None, 8))
+
+
+def _parse_line(number: int, cells: list[str]) -> _Line:
+    places = [int(x) if x.isdecimal() else parse_count(x) or 0 for x in cells[3:5]]
+    if len(cells) < 7 or not 1 <= places[0] <= places[1] + 1 <= LAST_POSITION:
+        raise DataError(f"line {number} is not GFF, with a start and an end from 1; mend it")
+    found = _ATTRIBUTE.findall(";" + "".join(cells[8:9]).lstrip('"').replace('""', '"'))
+    attributes = {key: value.strip() for key, value in found}
+    kind, strand = cells[2].strip(), cells[6] if cells[6] in ("+", "-") else NOT_GIVEN
+    name = unquote(find_first(attributes, _NAMES))
+    interval = Interval(unquote(cells[0].strip()), places[0] - 1, places[1], name, strand, kind)
+    key, parents, gene = attributes.get("ID", ""), attributes.get("Parent", ""), ""
+    if not key and not parents:
+        gene, transcript = attributes.get("gene_id", ""), attributes.get("transcript_id", "")
+        is_transcript = kind == "transcript" or kind.endswith("RNA")
+        key, parents = (transcript, "") if is_transcript else ("", transcript)
+    is_circular = attributes.get("Is_circular", "").lower() == "true" and places[0] == 1
+    return _Line(interval, key, parents.split(",") if parents else [], gene, is_circular)
+
+
+def _wrap(part: Interval, length: int) -> list[Interval]:
+    """On a circular sequence, GFF3 counts on past the end."""
+    pieces = [part._replace(end=min(part.end, length))] if part.start < length else []
+    if part.end > length:
+        pieces.append(part._replace(start=max(part.start - length, 0), end=part.end - length))
+    return pieces[::-1] if part.strand == "-" else pieces

@@ -1,0 +1,58 @@
+"""Labelled stretches: of places in a named record, or of time in any."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+LAST_POSITION = 2**62
+NOT_GIVEN = "."
+
+Edge = TypeVar("Edge", int, float)
+
+
+class Interval(NamedTuple):
+    """A part of a record: from 0, with the end left out."""
+
+    record: str
+    start: int
+    end: int
+    name: str = NOT_GIVEN
+    strand: str = NOT_GIVEN
+    feature: str = "region"
+
+
+class Event(NamedTuple):
+    """In seconds, with the end left out."""
+
+    start: float
+    end: float
+    feature: str
+    name: str = NOT_GIVEN
+
+
+def find_uncovered(
+    stretches: Iterable[tuple[Edge, Edge]], start: Edge, end: Edge
+) -> Iterator[tuple[Edge, Edge]]:
+    """What lies between `start` and `end` and in none of these stretches."""
+    for opening, closing in sorted(stretches):
+        if start < min(opening, end) and opening < closing:
+            yield start, min(opening, end)
+        start = max(start, closing) if opening < closing else start
+    if start < end:
+        yield start, end
+
+
+def name_rest(features: Collection[str]) -> str:
+    """The feature of what lies between. Experiments often have a condition called rest."""
+    name = "rest"
+    while name in features:
+        name = f"other_{name}"
+    return name
+
+
+def list_given_labels(intervals: Collection[Interval]) -> list[str]:
+    """`name` and `strand`, each if any of the intervals has one."""
+    return [
+        label
+        for label in ("name", "strand")
+        if any(getattr(interval, label) != NOT_GIVEN for interval in intervals)
+    ]
