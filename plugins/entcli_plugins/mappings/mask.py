@@ -4,6 +4,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Array, DataError, Option, SeriesBatch, UsageError, mapping, note
+from entcli_plugins.numerics.signals.cleaning import find_jumps
 
 
 @mapping()
@@ -16,33 +17,50 @@ def mask(
         list[str] | None, Option("Beats with any other label become gaps.", excludes=("beats",))
     ] = None,
     following: Annotated[bool, Option("Also the interval that follows such a beat.")] = False,
+    jump: Annotated[
+        float | None,
+        Option(
+            "Values that differ by this share from their neighbours' median become gaps.", min=0
+        ),
+    ] = None,
 ) -> SeriesBatch:
-    """Turn values outside a range, or beats with given labels, into gaps.
+    """Turn values outside a range, values that jump, or beats with given labels, into gaps.
 
-    They keep their place and their time, so no false neighbours are made.
+    They keep their place and their time, so no false neighbours are made. --jump 0.2 finds ectopic
+    and missed beats without labels, by the five intervals on either side.
 
     Example: echo 0.81 0.79 2.4 0.8 | entcli mask --min 0.3 --max 2
     """
     labels = beats or keep_beats
     low, high = -np.inf if min is None else min, np.inf if max is None else max
-    if low > high or (min is None and max is None and not labels):
-        raise UsageError("mask needs --min below --max, or either, or --beats or --keep-beats")
-    # Windows may share values, but the first beat of each follows nothing.
-    records = records.separate() if following else records.trim()
-    hidden = (records.values < low) | (records.values > high)
-    if labels:
-        if records.beats is None:
-            raise DataError("it has no beat labels; name their column with `numbers --beats`")
-        listed = np.isin(records.beats.astype(str), labels)
-        if "start" not in records.labels:
-            _note_absent(records, listed, labels)
-        chosen = listed if beats else ~listed
-        if following:
-            follows = np.r_[False, chosen]
-            follows[records.starts] = False
-            hidden |= follows[:-1]
-        hidden |= chosen
+    if low > high or (min is None and max is None and jump is None and not labels):
+        raise UsageError(
+            "mask needs --min below --max, or either, or --jump, --beats or --keep-beats"
+        )
+    # Windows may share values, but a value's neighbours are those in its own window.
+    records = records.separate() if following or jump is not None else records.trim()
+    outside = (records.values < low) | (records.values > high)
+    chosen = _find_labelled(records, labels, bool(beats)) if labels else np.zeros_like(outside)
+    if jump is not None:
+        chosen |= find_jumps(_hide(records, outside | chosen), jump)
+    if following:
+        follows = np.r_[False, chosen]
+        follows[records.starts] = False
+        chosen |= follows[:-1]
+    return _hide(records, outside | chosen)
+
+
+def _hide(records: SeriesBatch, hidden: Array) -> SeriesBatch:
     return replace(records, values=np.where(hidden, np.nan, records.values))
+
+
+def _find_labelled(records: SeriesBatch, labels: list[str], hides_listed: bool) -> Array:
+    if records.beats is None:
+        raise DataError("it has no beat labels; name their column with `numbers --beats`")
+    listed = np.isin(records.beats.astype(str), labels)
+    if "start" not in records.labels:
+        _note_absent(records, listed, labels)
+    return listed if hides_listed else ~listed
 
 
 def _note_absent(records: SeriesBatch, listed: Array, labels: list[str]) -> None:

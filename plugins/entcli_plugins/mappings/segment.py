@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+
+from entcli import Array, Batch, DataError, Option, SymbolBatch, mapping, parallel
+from entcli_plugins.numerics.segments.borders import Segmenter
+from entcli_plugins.numerics.signals.clock import cut_keeping_times
+
+MOST_SYMBOLS = 256
+_VALUES_A_PIECE = 1 << 20
+
+
+@mapping()
+def segment(
+    records: SymbolBatch,
+    significance: Annotated[
+        float,
+        Option("The chance of cutting a sequence of one composition.", min=1e-300, max=0.2),
+    ] = 0.01,
+    min_size: Annotated[int, Option("The length of the shortest segment.", min=10)] = 100,
+) -> Iterator[Batch]:
+    """Cut symbols where their composition changes, into segments labelled with start and end.
+
+    Each cut is where the Jensen–Shannon divergence of its two sides is greatest. It is kept if a
+    Markov chain of first order would seldom give one so great.
+
+    Example: entcli segment examples/lambda_phage.fa then words --canonical
+    """
+    if len(records.alphabet) > MOST_SYMBOLS:
+        raise DataError(
+            f"segment takes up to {MOST_SYMBOLS} different symbols, and it has "
+            f"{len(records.alphabet):,}; `recode` them into fewer"
+        )
+    segmenter = Segmenter(len(records.alphabet), records.lengths.max(), min_size, significance)
+
+    def cut(span: slice) -> Batch:
+        own = records.select(span)
+        ends: list[Array] = [
+            segmenter.find_ends(own.values[start:stop])
+            for start, stop in zip(own.starts.tolist(), own.stops.tolist(), strict=True)
+        ]
+        owners = np.repeat(np.arange(len(own)), list(map(len, ends)))
+        end = np.concatenate(ends)
+        start = np.where(np.diff(owners, prepend=-1), 0, np.roll(end, 1))
+        return cut_keeping_times(own.select(owners), start, end)
+
+    return parallel(cut, records.cut_by_cost(records.lengths + 256, _VALUES_A_PIECE), "segmenting")

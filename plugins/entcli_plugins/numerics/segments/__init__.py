@@ -1,0 +1,1 @@
+"""Cutting symbols where their composition changes."""

@@ -1,0 +1,151 @@
+"""The borders between stretches of different composition.
+
+A stretch is cut at its best place if that is significant, and each side is treated in the same way.
+An island hardly shows in a long stretch, so where no cut of the whole is significant, its halves,
+quarters and so on are searched, with the risk shared out among them. At last each border is moved
+to the best place between its neighbours, and dropped unless it is significant there.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli import Array, kernel
+from entcli_plugins.numerics.segments.divergence import (
+    WHOLE,
+    Index,
+    count_blocks,
+    count_stretch,
+    find_step,
+    search_grid,
+    search_places,
+    tabulate_terms,
+)
+from entcli_plugins.numerics.segments.significance import find_chance, find_inflation
+
+# Islands are sought in parts of this many symbols at least, and of four of the shortest segments.
+_SHORTEST_PART = 1500
+# The memory of the symbols is judged within so many places of a cut, or a sixteenth of the stretch.
+_REACH = 1 << 13
+
+
+class Segmenter:
+    """For records of up to `longest` symbols, out of `symbols` different ones."""
+
+    def __init__(self, symbols: int, longest: int, shortest: int, risk: float) -> None:
+        self._width, self._shortest, self._risk = symbols + 1, shortest, risk
+        self._shift = max((4 * symbols).bit_length(), 5)
+        self._terms = tabulate_terms(longest)
+
+    def find_ends(self, codes: Array) -> Array:
+        """Where each segment ends."""
+        width, shift = self._width, self._shift
+        blocks = np.zeros(((len(codes) >> shift) + 1, width), np.int64)
+        count_blocks(codes, shift, blocks)
+        ends = np.empty(len(codes) // self._shortest + 1, np.int64)
+        scratch = np.empty((3, width), np.int64), np.empty((3, width, width)), np.empty((3, width))
+        settings = self._shortest, self._risk
+        return ends[: _find_ends(codes, shift, blocks, self._terms, *settings, *scratch, ends)]
+
+
+class _Search(NamedTuple):
+    """The record, the settings and the scratch space."""
+
+    record: Index
+    shortest: int
+    risk: float
+    counts: Array
+    matrices: Array
+    vectors: Array
+
+
+@kernel
+def _find_ends(
+    codes: Array,
+    shift: int,
+    blocks: Array,
+    terms: Array,
+    shortest: int,
+    risk: float,
+    counts: Array,
+    matrices: Array,
+    vectors: Array,
+    ends: Array,
+) -> int:
+    """Finished segments fill `ends` from the front, and those that wait are a stack at its back."""
+    search = _Search(Index(codes, shift, blocks, terms), shortest, risk, counts, matrices, vectors)
+    done, top, start = 0, len(ends) - 1, 0
+    ends[top] = len(codes)
+    while top < len(ends):
+        cut = _find_cut(search, start, ends[top])
+        if cut:
+            top -= 1
+            ends[top] = cut
+        else:
+            ends[done] = start = ends[top]
+            done, top = done + 1, top + 1
+    return _settle(search, ends[:done])
+
+
+@kernel
+def _find_cut(search: _Search, start: int, stop: int) -> int:
+    """A significant one in the whole stretch, or else in its longest parts that have one; or 0."""
+    if stop - start < 2 * search.shortest:
+        return 0
+    levels = 0
+    while (stop - start) >> (levels + 1) >= max(_SHORTEST_PART, 4 * search.shortest):
+        levels += 1
+    for level in range(levels + 1):
+        parts = (2 << level) - 1
+        # Half of the risk is the whole's, and each level of parts has an equal share of the rest.
+        risk = search.risk / (2 * levels * parts if level else 2 if levels else 1)
+        statistic, cut = _search_parts(search, start, stop, parts)
+        if _is_significant(search, start, cut, stop, statistic, (stop - start) >> level, risk):
+            return cut
+    return 0
+
+
+@kernel
+def _search_parts(search: _Search, start: int, stop: int, parts: int) -> tuple[float, int]:
+    """The best cut in any of so many parts that overlap by half. Its part is left counted."""
+    record, shortest, counts = search.record, search.shortest, search.counts
+    best, best_cut, first, last = -np.inf, start, start, stop
+    for part in range(parts):
+        opening = start + (stop - start) * part // (parts + 1)
+        closing = start + (stop - start) * (part + 2) // (parts + 1)
+        count_stretch(record, opening, closing, counts)
+        statistic, cut = search_grid(record, opening + shortest, closing - shortest, counts)
+        if statistic > best:
+            best, best_cut, first, last = statistic, cut, opening, closing
+    count_stretch(record, first, last, counts)
+    step = find_step(first + shortest, last - shortest, record.shift)
+    first, last = max(best_cut - step, first + shortest), min(best_cut + step, last - shortest)
+    return search_places(record, first, last, counts)
+
+
+@kernel
+def _settle(search: _Search, ends: Array) -> int:
+    """Returns the number of segments that are left."""
+    record, shortest, counts = search.record, search.shortest, search.counts
+    kept, start = 0, 0
+    for stop in ends[1:]:
+        count_stretch(record, start, stop, counts)
+        statistic, cut = search_places(record, start + shortest, stop - shortest, counts)
+        if _is_significant(search, start, cut, stop, statistic, stop - start, search.risk):
+            ends[kept], start, kept = cut, cut, kept + 1
+    ends[kept] = len(record.codes)
+    return kept + 1
+
+
+@kernel
+def _is_significant(
+    search: _Search, start: int, cut: int, stop: int, statistic: float, searched: int, risk: float
+) -> bool:
+    """The cut was the best in the counted part, of `searched` places, of this stretch."""
+    counts, trimmed = search.counts[WHOLE], search.shortest / searched
+    if find_chance(statistic, counts, trimmed) > risk:
+        return False
+    codes, reach = search.record.codes, max(_REACH, (stop - start) // 16)
+    start, stop = max(cut - reach, start), min(cut + reach, stop)
+    inflation = find_inflation(codes, start, cut, stop, search.matrices, search.vectors)
+    return find_chance(statistic / inflation, counts, trimmed) <= risk

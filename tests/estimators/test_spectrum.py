@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+import entcli
+from entcli import Series, Symbols
+from tests.data import real
+from tests.samples import alphabet, random_codes, random_series
+
+
+def welch(values, segment, rate=1):
+    return signal.welch(values, rate, nperseg=min(segment, len(values)), nfft=segment)[1][1:]
+
+
+@pytest.mark.parametrize(("length", "segment"), [(5000, 1200), (300, 51), (40, 64)])
+def test_a_series_has_welchs_spectrum(rng, length, segment):
+    values = random_series(rng, length)
+    table = entcli.run("spectrum", Series(values + 1e3, np.arange(length) / 50), segment=segment)
+    np.testing.assert_allclose(table["frequency"], np.fft.rfftfreq(segment, 1 / 50)[1:])
+    np.testing.assert_allclose(table["period"], 1 / table["frequency"])
+    expected = np.where(table["period"] * 50 > length + 1e-6, np.nan, welch(values, segment, 50))
+    np.testing.assert_allclose(table["power"], expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize("size", [2, 5])
+def test_symbols_have_half_the_sum_of_their_indicators(rng, size):
+    codes = random_codes(rng, 700, size)
+    expected = sum(welch((codes == code) * 1.0, 60) for code in range(size)) / 2
+    found = entcli.run("spectrum", Symbols(codes, alphabet(size)), segment=60)["power"]
+    np.testing.assert_allclose(found, expected)
+
+
+def test_gaps_and_pools(rng):
+    values = random_series(rng, 1000)
+    values[400:450] = np.nan
+    expected = (7 * welch(values[:400], 100) + 10 * welch(values[450:], 100)) / 17
+    pooled = entcli.run(
+        "spectrum", [Series(values[:400]), Series(values[450:])], segment=100, pool=True
+    )
+    for table in (pooled, entcli.run("spectrum", values, segment=100)):
+        np.testing.assert_allclose(table["power"], expected)
+        assert set(table["status"]) == {"ok"}
+    noise = np.where(rng.random(20_000) < 0.2, np.nan, rng.normal(size=20_000))
+    table = entcli.run("spectrum", noise)
+    assert table["power"].mean() == pytest.approx(2, rel=0.05)
+    assert set(table["status"]) == {"gaps"}
+
+
+@pytest.mark.parametrize("period", [2, 7.3, 211])
+def test_the_strongest_period(rng, period):
+    places = np.arange(20_000)
+    values = np.cos(2 * np.pi * places / period) + 3 * np.sin(places / 3) + rng.normal(size=20_000)
+    table = entcli.run("spectrum", values, summary=True, periods=f"{period / 1.5}:{period * 2}")
+    assert table["period"][0] == pytest.approx(period, rel=0.005)
+    assert table["background"][0] == pytest.approx(2, rel=0.3)
+    assert table["ratio"][0] > 100
+
+
+def test_a_peak_is_tested_against_each_surrogates_own():
+    rng = np.random.default_rng(1)
+    options = {"summary": True, "segment": 60, "null": "shuffle --seed 1", "null_count": 19}
+    noise = entcli.run("spectrum", [Series(rng.normal(size=300)) for _ in range(60)], **options)
+    assert np.mean(noise["ratio_p"] <= 0.1) <= 0.2
+    assert abs(np.median(noise["ratio_z"])) < 0.6
+    wave = entcli.run("spectrum", np.sin(np.arange(300)) + rng.normal(size=300), **options)
+    assert wave["ratio_p"][0] == 0.1
+
+
+def test_statuses_and_refusals():
+    def judge(series):
+        return entcli.run("spectrum", series, summary=True)["status"][0]
+
+    wave = np.sin(np.arange(99.0))
+    assert judge(np.full(99, 0.1)) == "constant"
+    assert judge(wave[:3]) == "too short"
+    assert judge(wave * 1e200) == "out of range"
+    assert judge(Series(wave, np.r_[0:50, 60:109])) == "uneven times"
+    with pytest.raises(entcli.DataError, match="frequencies differ"):
+        entcli.run("spectrum", [Series(wave, np.arange(99) * x) for x in (1, 2)], pool=True)
+    with pytest.raises(entcli.UsageError, match="within --periods"):
+        entcli.run("spectrum", wave, periods="0.1:1")
+
+
+def test_e_coli():
+    genome = entcli.run("fasta", real("ecoli"))
+    assert entcli.run("spectrum", genome, summary=True)["period"][0] == pytest.approx(3, abs=1e-3)
+    pairs = entcli.run("motif", genome, words="AA,TT")
+    period = entcli.run("spectrum", pairs, summary=True, periods="5:20")["period"][0]
+    assert period == pytest.approx(11, abs=0.3)
