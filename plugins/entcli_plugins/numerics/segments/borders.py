@@ -74,15 +74,15 @@ def _find_ends(
 ) -> int:
     """Finished segments fill `ends` from the front, and those that wait are a stack at its back."""
     search = _Search(Index(codes, shift, blocks, terms), shortest, risk, counts, matrices, vectors)
-    done, top, start = 0, len(ends) - 1, 0
+    done, top = 0, len(ends) - 1
     ends[top] = len(codes)
     while top < len(ends):
-        cut = _find_cut(search, start, ends[top])
+        cut = _find_cut(search, ends[done - 1] if done else 0, ends[top])
         if cut:
             top -= 1
             ends[top] = cut
         else:
-            ends[done] = start = ends[top]
+            ends[done] = ends[top]
             done, top = done + 1, top + 1
     return _settle(search, ends[:done])
 
@@ -127,12 +127,13 @@ def _search_parts(search: _Search, start: int, stop: int, parts: int) -> tuple[f
 def _settle(search: _Search, ends: Array) -> int:
     """Returns the number of segments that are left."""
     record, shortest, counts = search.record, search.shortest, search.counts
-    kept, start = 0, 0
+    kept = 0
     for stop in ends[1:]:
+        start = ends[kept - 1] if kept else 0
         count_stretch(record, start, stop, counts)
         statistic, cut = search_places(record, start + shortest, stop - shortest, counts)
         if _is_significant(search, start, cut, stop, statistic, stop - start, search.risk):
-            ends[kept], start, kept = cut, cut, kept + 1
+            ends[kept], kept = cut, kept + 1
     ends[kept] = len(record.codes)
     return kept + 1
 
