@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from entcli.errors import DataError as DataError
     from entcli.errors import EntcliError as EntcliError
     from entcli.errors import UsageError as UsageError
+    from entcli.expressions import evaluate_expression as evaluate_expression
     from entcli.formats.input import Input as Input
     from entcli.formats.input import open_input as open_input
     from entcli.formats.saved_cells import read_cells as read_cells
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from entcli.formats.spelling import word_of as word_of
     from entcli.formats.streams import is_stream as is_stream
     from entcli.formats.streams import read_stream as read_stream
-    from entcli.formats.texts import Texts as Texts
+    from entcli.limits import can_use_polars as can_use_polars
     from entcli.limits import require_memory as require_memory
     from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
@@ -65,6 +66,7 @@ if TYPE_CHECKING:
     from entcli.records.sequence import Records as Records
     from entcli.records.table import Table as Table
     from entcli.records.table import row_groups as row_groups
+    from entcli.records.texts import Texts as Texts
     from entcli.running.saved_tables import read_table as read_table
 
 _PUBLIC = {
@@ -76,12 +78,13 @@ _PUBLIC = {
     "compute.threads": ("parallel", "spans"),
     "counts": ("parse_count",),
     "errors": ("DataError", "EntcliError", "UsageError"),
-    "limits": ("require_memory",),
+    "limits": ("can_use_polars", "require_memory"),
+    "expressions": ("evaluate_expression",),
     "formats.input": ("Input", "open_input"),
     "formats.saved_cells": ("read_cells",),
     "formats.spelling": ("symbol_of", "word_of"),
     "formats.streams": ("is_stream", "read_stream"),
-    "formats.texts": ("Texts",),
+    "records.texts": ("Texts",),
     "plotting.api": ("plot",),
     "plugin.chance": ("Chance", "Generators"),
     "plugin.hooks": ("Guess",),

@@ -4,9 +4,19 @@ import sys
 
 import pytest
 
-from tests.benchmarks import chains, measures, processes, reading, series, startup, symbols
+from tests.benchmarks import (
+    chains,
+    distances,
+    filtering,
+    measures,
+    processes,
+    reading,
+    series,
+    startup,
+    symbols,
+)
 
-SUITES = [series, symbols, chains, processes, measures, reading, startup]
+SUITES = [series, symbols, chains, processes, measures, distances, filtering, reading, startup]
 
 
 def main(words):
