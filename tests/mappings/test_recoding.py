@@ -48,7 +48,7 @@ def test_recode_blanks_and_words():
     [
         ("AG", entcli.UsageError, "AG=0,CT=1"),
         ("A=0,A=1", entcli.UsageError, "two new"),
-        ("AA=1,TT=1,*=0", entcli.UsageError, "no motif.*`correlation --lags 1`"),
+        ("AA=1,TT=1,*=0", entcli.UsageError, "no motif.*`motif AA,TT`"),
         ("AT=1,TA=1,*=0", entcli.UsageError, "no motif"),
         ("AG=0", entcli.DataError, "'C', 'T'"),
     ],

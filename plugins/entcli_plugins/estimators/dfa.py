@@ -15,23 +15,16 @@ from entcli import (
     parse_count,
     statuses,
 )
-from entcli_plugins.numerics.common import axes
-from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
+from entcli_plugins.numerics.fluctuations import box_sizes
+from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
-
-SMALLEST = 4
-LEAST_BOXES = 4
-# F is too low in smaller boxes even for white noise, so by default the fit starts here.
-FIRST_FITTED = 10
-# A range of up to so many sizes is fitted at every one.
-SHORT_RANGE = 100
-# F grows with n. It drops so far only if one value rules it, and some sizes' boxes leave that out.
-STEEPEST_DROP = 10
+from entcli_plugins.numerics.fluctuations.exponents import combine_statuses, fit_exponents
+from entcli_plugins.numerics.fluctuations.multifractal import compute_moments
 
 
 @estimator(
     main=["F", "alpha"],
-    axis="n",
+    axis=("n", "q"),
     log=["n", "F"],
     whole=["fit_from", "fit_to"],
     chooses={"fit_from": max, "fit_to": min},
@@ -49,6 +42,10 @@ def dfa(
     ] = None,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
+    q: Annotated[
+        list[float] | None,
+        Option("Multifractal DFA at these orders, as -5:5:1.", min=-100, max=100),
+    ] = None,
 ) -> Columns:
     """Detrended fluctuation analysis, of a series or of two symbols.
 
@@ -56,94 +53,99 @@ def dfa(
     the start. It grows as n^alpha: 0.5 without correlations, 1 for 1/f noise. With several
     ranges, the summary has a column for each, such as alpha_4_16. Short gaps are bridged.
 
+    With -q there is a curve for each order, at powers of two. The summary has their slopes from
+    32 up, such as h_2, and the width of the singularity spectrum.
+
     Example: entcli purine examples/lambda_phage.fa then dfa --summary --ranges 4:100,100:5000
     """
     limits = [_parse_range(text) for text in ranges or []]
+    # Adding 0 makes −0 the same as 0.
+    powers = np.unique(q) + 0.0 if q else None
     largest = np.maximum(records.lengths // LEAST_BOXES, SMALLEST)
-    if sizes:
-        grid = np.unique(sizes)
-    else:
-        grid = axes.make_log_steps(2 * int(largest.max()))[SMALLEST - 1 : -1]
-        grid = grid[grid <= largest.max()]
+    grid = np.unique(sizes) if sizes else box_sizes.list_default_sizes(int(largest.max()), bool(q))
     if summary and limits:
-        return _fit_ranges(records, order, limits, grid if sizes else None)
-    found, boxes = compute_fluctuations(records, grid, order)
-    if summary:
-        wanted = _choose_sizes(grid, boxes, bool(sizes), inherited)
-        columns = _fit_exponent(grid, found, boxes, wanted, 1 if sizes else LEAST_BOXES)
-        is_biased = (columns["status"] == "ok") & (columns["fit_from"] < FIRST_FITTED)
-        columns["status"][is_biased & (not sizes)] = "undersampled"
-        return columns
-    if sizes:
-        rows = axes.repeat_rows(len(records), np.arange(len(grid)))
-    else:
-        rows = axes.list_rows_up_to(grid.searchsorted(largest, "right") - 1, np.arange(len(grid)))
-    status = statuses((boxes[rows] == 0, "too short"), (boxes[rows] < LEAST_BOXES, "undersampled"))
-    return {"record": rows[0], "n": grid[rows[1]], "F": found[rows], "status": status}
-
-
-def _choose_sizes(sizes: Array, boxes: Array, are_given: bool, inherited: Inherited) -> Array:
-    """By record, the sizes to fit where no range is named."""
+        return _fit_ranges(records, order, powers, limits, grid if sizes else None)
+    found, boxes = _measure(records, grid, order, powers)
+    # One box without fluctuation makes F 0 for every q up to 0.
+    is_flat = (found == 0) & (powers is not None and powers[:, np.newaxis] <= 0)
+    if not summary:
+        heights = np.full(len(records), len(grid)) if sizes else grid.searchsorted(largest, "right")
+        return _tabulate(grid, powers, found, boxes, is_flat, heights)
+    first = box_sizes.get_first_fitted(bool(q))
     if chosen := inherited.choices:
-        return np.broadcast_to(
-            (chosen["fit_from"] <= sizes) & (sizes <= chosen["fit_to"]), boxes.shape
+        is_within = (chosen["fit_from"] <= grid) & (grid <= chosen["fit_to"])
+        wanted = np.broadcast_to(is_within, boxes.shape)
+    else:
+        wanted = (
+            boxes > 0 if sizes else box_sizes.choose_sizes(grid, boxes, is_flat.any(axis=1), first)
         )
-    if are_given:
-        return boxes > 0
-    usable = boxes >= LEAST_BOXES
-    has_room = (usable & (sizes >= 2 * FIRST_FITTED)).any(axis=1, keepdims=True)
-    return usable & (~has_room | (sizes >= FIRST_FITTED))
+    columns = fit_exponents(grid, found, boxes, wanted, 1 if sizes else LEAST_BOXES, powers)
+    is_biased = (columns["status"] == "ok") & (columns["fit_from"] < first)
+    columns["status"][is_biased & (not sizes)] = "undersampled"
+    return columns
+
+
+def _measure(
+    records: SeriesBatch, sizes: Array, order: int, q: Array | None
+) -> tuple[Array, Array]:
+    """F by record, q and size, and the number of boxes by record and size."""
+    if q is not None:
+        return compute_moments(records, sizes, order, q)
+    found, boxes = compute_fluctuations(records, sizes, order)
+    return found[:, np.newaxis], boxes
+
+
+def _tabulate(
+    sizes: Array, q: Array | None, found: Array, boxes: Array, is_flat: Array, heights: Array
+) -> Columns:
+    """Each record's curves, at its first `heights` sizes."""
+    is_shown = np.arange(len(sizes)) < heights[:, np.newaxis, np.newaxis]
+    owners, curves, steps = rows = np.nonzero(np.broadcast_to(is_shown, found.shape))
+    status = statuses(
+        (boxes[owners, steps] == 0, "too short"),
+        (is_flat[rows], "no fluctuation"),
+        (boxes[owners, steps] < LEAST_BOXES, "undersampled"),
+    )
+    columns = {"record": owners, "n": sizes[steps], "F": found[rows], "status": status}
+    return columns if q is None else columns | {"q": q[curves]}
 
 
 def _fit_ranges(
-    records: SeriesBatch, order: int, limits: list[tuple[int, int]], given: Array | None
+    records: SeriesBatch,
+    order: int,
+    q: Array | None,
+    limits: list[tuple[int, int]],
+    given: Array | None,
 ) -> Columns:
     """A range is the same for all records, so there is nothing for one to inherit."""
-    grids = [_list_sizes(first, last, given) for first, last in limits]
+    grids = [_list_sizes(first, last, given, q is not None) for first, last in limits]
     sizes = np.unique(np.concatenate(grids))
-    found, boxes = compute_fluctuations(records, sizes, order)
+    found, boxes = _measure(records, sizes, order, q)
     least = LEAST_BOXES if given is None else 1
     fits = [
-        _fit_exponent(
-            sizes, found, boxes, np.broadcast_to(np.isin(sizes, grid), found.shape), least
+        fit_exponents(
+            sizes, found, boxes, np.broadcast_to(np.isin(sizes, grid), boxes.shape), least, q
         )
         for grid in grids
     ]
     if len(fits) == 1:
         return fits[0]
-    alphas = {f"alpha_{a}_{b}": fit["alpha"] for (a, b), fit in zip(limits, fits, strict=True)}
-    verdicts = [fit["status"] for fit in fits]
-    return alphas | {"status": np.select([each != "ok" for each in verdicts], verdicts, "ok")}
+    slopes = {
+        f"{name}_{first}_{last}": fit[name]
+        for (first, last), fit in zip(limits, fits, strict=True)
+        for name in fit
+        if name not in ("fit_from", "fit_to", "status")
+    }
+    return slopes | {"status": combine_statuses([fit["status"] for fit in fits])}
 
 
-def _list_sizes(first: int, last: int, given: Array | None) -> Array:
-    if given is not None:
-        sizes = given[(first <= given) & (given <= last)]
-        if len(sizes) < 2:
-            raise UsageError(f"the range {first}:{last} holds fewer than two of --sizes; widen it")
-        return sizes
-    if last - first < SHORT_RANGE:
-        return np.arange(first, last + 1)
-    steps = axes.make_log_steps(last)
-    return np.r_[first, steps[steps > first]]
-
-
-def _fit_exponent(sizes: Array, found: Array, boxes: Array, wanted: Array, least: int) -> Columns:
-    """The slope over all the wanted sizes, or none."""
-    is_uncovered = (wanted & (boxes == 0)).any(axis=1) | (wanted.sum(axis=1) < 2)
-    is_flat = (wanted & (found == 0)).any(axis=1)
-    used = wanted & ~(is_uncovered | is_flat)[:, np.newaxis]
-    slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
-    highest = np.maximum.accumulate(np.where(used, found, 0), axis=1)
-    fit_from, fit_to = find_fit_range(sizes, used)
-    status = statuses(
-        (is_flat & ~(found > 0).any(axis=1), "constant"),
-        (is_uncovered, "too short"),
-        (is_flat, "no fluctuation"),
-        ((used & (found < highest / STEEPEST_DROP)).any(axis=1), "outlier"),
-        ((wanted & (boxes < least)).any(axis=1), "undersampled"),
-    )
-    return {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to, "status": status}
+def _list_sizes(first: int, last: int, given: Array | None, is_multifractal: bool) -> Array:
+    if given is None:
+        return box_sizes.list_sizes_within(first, last, is_multifractal)
+    sizes = given[(first <= given) & (given <= last)]
+    if len(sizes) < 2:
+        raise UsageError(f"the range {first}:{last} holds fewer than two of --sizes; widen it")
+    return sizes
 
 
 def _parse_range(text: str) -> tuple[int, int]:

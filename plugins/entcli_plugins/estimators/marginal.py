@@ -1,46 +1,45 @@
 import math
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from entcli import Array, Columns, DataError, SeriesBatch, Tally, estimator, kernel, statuses
-from entcli_plugins.numerics.common.scaling import find_unit, restore_scale
-
-# A value that the factor leaves larger than this is given a new one.
-_LARGEST = 1e100
-
-
-@dataclass(frozen=True)
-class Moments:
-    """At each place the time, and the values' count, origin, factor, mean and squared deviations.
-
-    The last two are measured from that origin and times that factor, so any size of value serves.
-    Records wait in `pending` and are added one by one, so that rounding is always the same.
-    """
-
-    sums: Array
-    pending: SeriesBatch | None
-
-    def __add__(self, other: "Moments") -> "Moments":
-        return Moments(_take_in(self.settle(), other.pending), None)
-
-    def settle(self) -> Array:
-        return _take_in(self.sums, self.pending)
+from entcli import Columns, SeriesBatch, SymbolBatch, Tally, estimator, statuses
+from entcli_plugins.numerics.common.moments import Moments
+from entcli_plugins.numerics.common.scaling import restore_scale
+from entcli_plugins.numerics.symbols.columns import ColumnCounts, count_columns
+from entcli_plugins.numerics.symbols.frequencies import compute_entropy
 
 
-@estimator(main=["entropy"], axis="time", units={"entropy": "bits"}, ensemble=True)
-def marginal(records: SeriesBatch) -> Tally[Moments]:
-    """Over the replicates at each time: the mean, the variance and the Gaussian entropy.
+@estimator(main=["entropy"], axis=("time", "position"), units={"entropy": "bits"}, ensemble=True)
+def marginal(records: SeriesBatch | SymbolBatch) -> Tally[Any]:
+    """The entropy at each time of an ensemble of series, or in each column of aligned symbols.
 
-    The variance is the sample one, and the entropy is log₂ √(2πe × variance): that of a normal law
-    with this variance. Without replicates, the records of a file are the ensemble.
+    Series give the mean, the sample variance, and the entropy of a normal law with that variance.
+    Symbols give Shannon's entropy and the share of gaps at each position, counted from 1. Without
+    replicates, the records of a file are the ensemble.
 
     Example: entcli fibm --alpha 0.5 -n 5 --replicates 1000 --seed 1 then marginal
     """
-    return Tally(Moments(np.zeros((6, 0)), records), _tabulate)
+    if isinstance(records, SymbolBatch):
+        return Tally(count_columns(records), _tabulate_columns)
+    return Tally(Moments(np.zeros((6, 0)), records), _tabulate_moments)
 
 
-def _tabulate(moments: Moments) -> Columns:
+def _tabulate_columns(columns: ColumnCounts) -> Columns:
+    counts, rows = columns.counts[:, :-1], columns.counts.sum(axis=1)
+    known = counts.sum(axis=1)
+    entropy = compute_entropy(counts / np.maximum(known, 1)[:, np.newaxis])
+    is_ragged = np.full(len(rows), (rows != rows[:1]).any())
+    return {
+        "position": np.arange(1, len(rows) + 1),
+        "entropy": np.where(known > 0, entropy, np.nan),
+        "gap_share": columns.counts[:, -1] / rows,
+        "replicates": known,
+        "status": statuses((known < 2, "too few replicates"), (is_ragged, "unequal lengths")),
+    }
+
+
+def _tabulate_moments(moments: Moments) -> Columns:
     time, count, origin, factor, mean, squares = moments.settle()
     scaled, exponent = squares / np.where(count > 1, count - 1, np.nan), 1 - np.frexp(factor)[1]
     variance, is_lost = restore_scale(scaled, 2 * exponent)
@@ -56,50 +55,3 @@ def _tabulate(moments: Moments) -> Columns:
             (count < 2, "too few replicates"), (scaled == 0, "constant"), (is_lost, "out of range")
         ),
     }
-
-
-def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
-    if records is None or not records.lengths.any():
-        return sums
-    longest = records.record(int(records.lengths.argmax()))
-    known = sums.shape[1]
-    sums = np.pad(sums, [(0, 0), (0, max(len(longest) - known, 0))])
-    time = np.arange(len(longest)) if longest.time is None else longest.time
-    sums[0, known:] = time[known:]
-    if records.time is not None:
-        places = records.concatenate_values(np.arange(len(records.values))) - records.starts.repeat(
-            records.lengths
-        )
-        since = (
-            records.concatenate_values(records.time)
-            - records.time[records.starts.repeat(records.lengths)]
-        )
-        step = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1)
-        if (abs(since - (sums[0, places] - sums[0, 0])) > step / 4).any():
-            raise DataError(
-                "its records are not sampled at the same times, so they are no ensemble"
-            )
-    _add_records(records.values, records.starts, records.stops, sums)
-    return sums
-
-
-@kernel
-def _add_records(values: Array, starts: Array, stops: Array, sums: Array) -> None:
-    """Welford's update."""
-    count, origin, factor, mean, squares = sums[1], sums[2], sums[3], sums[4], sums[5]
-    for record in range(len(starts)):
-        own = values[starts[record] : stops[record]]
-        for place in range(len(own)):
-            if not np.isnan(own[place]):
-                if not count[place]:
-                    origin[place], factor[place] = own[place], 1 / find_unit(own[place:][:1])
-                elif abs(own[place]) * factor[place] > _LARGEST:
-                    smaller = 1 / find_unit(own[place:][:1])
-                    mean[place] *= smaller / factor[place]
-                    squares[place] *= (smaller / factor[place]) ** 2
-                    factor[place] = smaller
-                count[place] += 1
-                value = own[place] * factor[place] - origin[place] * factor[place]
-                step = value - mean[place]
-                mean[place] += step / count[place]
-                squares[place] += step * (value - mean[place])

@@ -71,6 +71,12 @@ def test_each_part_has_the_values_of_its_times(saved, rng, first):
             assert (np.diff([labels["start_time"], *part.time, labels["end_time"]]) >= 0).all()
 
 
+def test_onsets_as_dates(saved):
+    series = entcli.Series(SERIES.values, 86400 * 18262 + np.arange(100.0))
+    (part,) = entcli.run("regions", series, events=saved("onset,duration\n2020-01-01T00:01:00,5\n"))
+    assert part.values.tolist() == [60, 61, 62, 63, 64]
+
+
 def test_windows_of_a_count_have_their_own_times(saved):
     parts = entcli.run("regions", SERIES, events=saved("1,3,a\n"))
     windows = entcli.run("window", parts, size=15)

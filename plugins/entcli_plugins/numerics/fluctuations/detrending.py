@@ -7,7 +7,7 @@ from entcli_plugins.numerics.common.scaling import find_unit
 from entcli_plugins.numerics.fluctuations.bridging import bridge_gaps
 
 # A box needs this many values for each of its gaps.
-_VALUES_A_GAP = 4
+VALUES_A_GAP = 4
 # With less of its squares left than this share, a box's residual has lost digits.
 _CANCELLED = 1e-7
 # Sums of squares beyond these are taken again in a unit of their own.
@@ -59,9 +59,7 @@ def _fill_fluctuations(
             if not _SMALLEST < sums[_SQUARES] + sums[_NOISE] < _LARGEST:
                 unit = _find_unit_of_boxes(own, gaps, size)
                 _add_boxes(own, gaps, size, order, 1 / unit, sums)
-            n = float(size)
-            # The squares that one value of unit variance adds to its box, on average.
-            spread = (n * n - 4) / (15 * n) if order == 1 else (n * n - 9) * 3 / (70 * n)
+            n, spread = float(size), find_spread(size, order)
             scale = unit / np.sqrt(sums[_BOXES] * n)
             known = np.sqrt(sums[_SQUARES]) if sums[_SQUARES] > sums[_NOISE] * n * spread else 0.0
             unknown = errors[record] * np.sqrt(spread * sums[_GAPS] / (sums[_BOXES] * n))
@@ -76,22 +74,36 @@ def _add_boxes(
     squares = noise = 0.0
     boxes = gaps = 0
     for start in range(0, len(values) - size + 1, size):
-        missing = _count_gaps(gaps_before, start, size)
-        if _VALUES_A_GAP * missing <= size:
-            box = values[start : start + size]
-            residual = _sum_residual_squares(box, order, factor, 0.0)
-            rounding = _ROUNDING * factor * max(abs(box[1]), abs(box[size - 1]))
-            if order > 1 and residual <= 0:
-                # A steep trend is taken out of the values before it can swamp their running sum.
-                trend = (box[size - 1] - box[1]) * factor / (size - 2)
-                residual = _sum_residual_squares(box, order, factor, trend)
-            squares, noise = squares + abs(residual), noise + rounding * rounding
+        missing = count_box_gaps(gaps_before, start, size)
+        if VALUES_A_GAP * missing <= size:
+            residual, rounding = measure_box(values[start : start + size], order, factor)
+            squares, noise = squares + residual, noise + rounding
             boxes, gaps = boxes + 1, gaps + missing
     sums[_SQUARES], sums[_NOISE], sums[_BOXES], sums[_GAPS] = squares, noise, boxes, gaps
 
 
 @kernel
-def _count_gaps(gaps_before: Array, start: int, size: int) -> int:
+def measure_box(box: Array, order: int, factor: float) -> tuple[float, float]:
+    """The sum of its residual's squares, and the square of the rounding of one value."""
+    last = len(box) - 1
+    residual = _sum_residual_squares(box, order, factor, 0.0)
+    if order > 1 and residual <= 0:
+        # A steep trend is taken out of the values before it can swamp their running sum.
+        trend = (box[last] - box[1]) * factor / (last - 1)
+        residual = _sum_residual_squares(box, order, factor, trend)
+    rounding = _ROUNDING * factor * max(abs(box[1]), abs(box[last]))
+    return abs(residual), rounding * rounding
+
+
+@kernel
+def find_spread(size: int, order: int) -> float:
+    """The squares that one value of unit variance adds to its box, on average."""
+    n = float(size)
+    return (n * n - 4) / (15 * n) if order == 1 else (n * n - 9) * 3 / (70 * n)
+
+
+@kernel
+def count_box_gaps(gaps_before: Array, start: int, size: int) -> int:
     """Those in a box after its first value, on which its fluctuation does not depend."""
     return gaps_before[start + size] - gaps_before[start + 1] if len(gaps_before) else 0
 
@@ -100,7 +112,7 @@ def _count_gaps(gaps_before: Array, start: int, size: int) -> int:
 def _find_unit_of_boxes(values: Array, gaps_before: Array, size: int) -> float:
     unit = find_unit(values[:0])
     for start in range(0, len(values) - size + 1, size):
-        if _VALUES_A_GAP * _count_gaps(gaps_before, start, size) <= size:
+        if VALUES_A_GAP * count_box_gaps(gaps_before, start, size) <= size:
             unit = max(unit, find_unit(values[start + 1 : start + size]))
     return unit
 

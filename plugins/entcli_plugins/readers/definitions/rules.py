@@ -5,6 +5,7 @@ from dataclasses import replace
 from entcli import DataError, SymbolBatch, UsageError
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.recoding import NUCLEOTIDES, Fate
+from entcli_plugins.readers.definitions.motifs import find_symbol
 
 _REST = "*"
 _SPECIAL_TARGETS: dict[str, str | Fate] = {"-": Fate.GAP, "": Fate.DROPPED, "_": " "}
@@ -36,11 +37,10 @@ def _parse(rule: str, alphabet: set[str]) -> dict[str, str | Fate]:
             if of_characters and written in named and len(motif) > 1:
                 raise UsageError(
                     f"the rule names {written!r} twice, but {motif} is a set of single symbols and "
-                    "no motif; for pairs use `correlation --lags 1`, and for words `block`"
+                    "no motif; to mark words use `motif`, as in `motif AA,TT`"
                 )
             named[written] = left
-            spellings = (written, written.upper(), written.lower(), written.replace("_", " "))
-            symbol = next((each for each in spellings if each in alphabet), written)
+            symbol = find_symbol(written, alphabet)
             if symbol in ("N", "-") and alphabet <= set(NUCLEOTIDES) and target != Fate.GAP:
                 raise DataError(f"{written} is a gap, and stays one; leave it out of the rule")
             if targets.setdefault(symbol, target) != target:

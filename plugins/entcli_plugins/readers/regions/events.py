@@ -20,13 +20,14 @@ from entcli_plugins.readers.recordings.signatures import (
 from entcli_plugins.readers.recordings.wfdb import read_rhythms
 from entcli_plugins.readers.regions.features import match_kinds
 from entcli_plugins.readers.regions.intervals import Event
-from entcli_plugins.readers.tables.times import convert_to_seconds, parse_times
+from entcli_plugins.readers.tables.cells import is_missing
+from entcli_plugins.readers.tables.timing.dates import parse_clocks, parse_dates, unwrap_clock
 
 _HEADING = re.compile(r"(onset|start|duration|end|stop|offset)(?:[ _]?time)?((?![a-z]).*)")
 _SYNONYMS = {"start": "onset", "stop": "end", "offset": "end"}
-_UNIT = re.compile(r"[ _.]*[(\[]?(s|secs?|seconds|ms|msec|min|h|hours)?[)\]]?")
+_UNIT = re.compile(r"[ _.]*[(\[]?(?:(ms|min|h)|s)?(?:ec|ecs|econds|ours)?[)\]]?")
+_UNITS_A_SECOND = {"ms": 1000, "min": 1 / 60, "h": 1 / 3600}
 _LABELS = ("trial_type", "label", "stage", "description", "annotation", "event", "type", "value")
-_MISSING = ("", "n/a", "na", "nan")
 _UNLABELLED = "event"
 
 
@@ -74,9 +75,9 @@ def _read_table(file: Input) -> list[Event]:
     texts: dict[str, list[str]] = {}
     for index, heading in enumerate(header):
         cells = ["".join(row[index : index + 1]) for row in rows]
-        if (match := _HEADING.fullmatch(heading)) and _UNIT.fullmatch(match[2]):
-            times.setdefault(_SYNONYMS.get(match[1], match[1]), (match[2], cells))
-        elif any(cell.lower() not in _MISSING for cell in cells):
+        if (match := _HEADING.fullmatch(heading)) and (unit := _UNIT.fullmatch(match[2])):
+            times.setdefault(_SYNONYMS.get(match[1], match[1]), (unit[1], cells))
+        elif not all(map(is_missing, cells)):
             texts[heading] = cells
     if "onset" not in times or len(times) < 2:
         raise DataError("it has no columns onset and duration; name them in its first line")
@@ -87,7 +88,7 @@ def _read_table(file: Input) -> list[Event]:
         ends = _parse_seconds(*times["end"])
     if (ends < onsets).any():
         raise DataError(f"the event at {onsets[ends < onsets][0]:g} s ends before that; mend it")
-    labels = [x if x.lower() not in _MISSING else _UNLABELLED for x in _choose_labels(texts)]
+    labels = [_UNLABELLED if x in ("", "n/a") else x for x in _choose_labels(texts)]
     return list(map(Event, onsets.tolist(), ends.tolist(), labels or [_UNLABELLED] * len(rows)))
 
 
@@ -107,18 +108,25 @@ def _split_rows(file: Input) -> list[list[str]]:
 
 
 def _parse_seconds(unit: str, cells: list[str]) -> Array:
-    """From numbers, clock times or dates; NaN where there is none."""
-    try:
-        numbers = [np.nan if x.lower() in _MISSING else float(x.replace(",", ".")) for x in cells]
-    except ValueError:
-        seconds = parse_times(np.array(cells, object))
+    """From numbers, clock times or dates, as the first cell has them; NaN where there is none."""
+    example = next((cell for cell in cells if not is_missing(cell)), "")
+    if re.match(r"\d{4}[-/]\d", example):
+        seconds = parse_dates(cells, "month-first", str)
+    elif ":" in example:
+        seconds = unwrap_clock(parse_clocks(cells), example.count(":") == 1)
     else:
-        return convert_to_seconds(f"time{unit}", np.array(numbers))
-    unread = [x for x, y in zip(cells, seconds, strict=True) if np.isnan(y)]
-    if words := [x for x in unread if x.lower() not in _MISSING]:
-        worst = min(words, key=lambda x: x.strip("+-0123456789.,") == "")
-        raise DataError(f"{worst[:40]!r} is no time; give onset and duration in seconds")
+        seconds = np.array(list(map(_parse_number, cells))) / _UNITS_A_SECOND.get(unit, 1)
+    for cell, is_known in zip(cells, np.isfinite(seconds), strict=True):
+        if not is_known and not is_missing(cell):
+            raise DataError(f"{cell[:40]!r} is no time; give onset and duration in seconds")
     return seconds
+
+
+def _parse_number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
 
 
 def _choose_labels(columns: dict[str, list[str]]) -> list[str]:

@@ -1,0 +1,76 @@
+"""The mean and the variance of an ensemble of series, at each time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, DataError, SeriesBatch, kernel
+from entcli_plugins.numerics.common.scaling import find_unit
+
+# A value that the factor leaves larger than this is given a new one.
+_LARGEST = 1e100
+
+
+@dataclass(frozen=True)
+class Moments:
+    """At each place the time, and the values' count, origin, factor, mean and squared deviations.
+
+    The last two are measured from that origin and times that factor, so any size of value serves.
+    Records wait in `pending` and are added one by one, so that rounding is always the same.
+    """
+
+    sums: Array
+    pending: SeriesBatch | None
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(_take_in(self.settle(), other.pending), None)
+
+    def settle(self) -> Array:
+        return _take_in(self.sums, self.pending)
+
+
+def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
+    if records is None or not records.lengths.any():
+        return sums
+    longest = records.record(int(records.lengths.argmax()))
+    known = sums.shape[1]
+    sums = np.pad(sums, [(0, 0), (0, max(len(longest) - known, 0))])
+    time = np.arange(len(longest)) if longest.time is None else longest.time
+    sums[0, known:] = time[known:]
+    if records.time is not None:
+        places = records.concatenate_values(np.arange(len(records.values))) - records.starts.repeat(
+            records.lengths
+        )
+        since = (
+            records.concatenate_values(records.time)
+            - records.time[records.starts.repeat(records.lengths)]
+        )
+        step = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1)
+        if (abs(since - (sums[0, places] - sums[0, 0])) > step / 4).any():
+            raise DataError(
+                "its records are not sampled at the same times, so they are no ensemble"
+            )
+    _add_records(records.values, records.starts, records.stops, sums)
+    return sums
+
+
+@kernel
+def _add_records(values: Array, starts: Array, stops: Array, sums: Array) -> None:
+    """Welford's update."""
+    count, origin, factor, mean, squares = sums[1], sums[2], sums[3], sums[4], sums[5]
+    for record in range(len(starts)):
+        own = values[starts[record] : stops[record]]
+        for place in range(len(own)):
+            if not np.isnan(own[place]):
+                if not count[place]:
+                    origin[place], factor[place] = own[place], 1 / find_unit(own[place:][:1])
+                elif abs(own[place]) * factor[place] > _LARGEST:
+                    smaller = 1 / find_unit(own[place:][:1])
+                    mean[place] *= smaller / factor[place]
+                    squares[place] *= (smaller / factor[place]) ** 2
+                    factor[place] = smaller
+                count[place] += 1
+                value = own[place] * factor[place] - origin[place] * factor[place]
+                step = value - mean[place]
+                mean[place] += step / count[place]
+                squares[place] += step * (value - mean[place])

@@ -1,0 +1,50 @@
+"""The box sizes that DFA measures and fits by default.
+
+Multifractal DFA takes powers of two. Each of their boxes is two of the size before, so the rare
+values that rule a high order fall into boxes alike at every size.
+"""
+
+import numpy as np
+
+from entcli import Array
+from entcli_plugins.numerics.common.axes import make_log_steps
+
+SMALLEST = 4
+LEAST_BOXES = 4
+# A range of up to so many sizes is fitted at every one.
+_SHORT_RANGE = 100
+
+
+def get_first_fitted(is_multifractal: bool) -> int:
+    """F is too low in smaller boxes even for white noise, and more so at negative orders."""
+    return 32 if is_multifractal else 10
+
+
+def list_default_sizes(largest: int, is_multifractal: bool) -> Array:
+    sizes = _list_powers(largest) if is_multifractal else make_log_steps(2 * largest)[:-1]
+    return sizes[(sizes >= SMALLEST) & (sizes <= largest)]
+
+
+def list_sizes_within(first: int, last: int, is_multifractal: bool) -> Array:
+    if last - first < _SHORT_RANGE:
+        return np.arange(first, last + 1)
+    powers, steps = _list_powers(last), make_log_steps(last)
+    if is_multifractal and (powers >= first).sum() > 2:
+        return powers[powers >= first]
+    return np.r_[first, steps[steps > first]]
+
+
+def choose_sizes(sizes: Array, boxes: Array, is_flat: Array, first: int) -> Array:
+    """By record, those from `first` on that have enough boxes and lie above all flat ones.
+
+    A record that has no room for that gets the smaller sizes too.
+    """
+    usable = boxes >= LEAST_BOXES
+    above = usable & (sizes > np.where(is_flat, sizes, 0).max(axis=1, keepdims=True))
+    usable = np.where(above.sum(axis=1, keepdims=True) > 1, above, usable)
+    has_room = (usable & (sizes >= 2 * first)).any(axis=1, keepdims=True)
+    return usable & (~has_room | (sizes >= first))
+
+
+def _list_powers(last: int) -> Array:
+    return 2 ** np.arange(last.bit_length())

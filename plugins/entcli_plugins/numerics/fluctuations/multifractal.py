@@ -1,0 +1,102 @@
+"""Multifractal DFA: the mean of order q of the boxes' fluctuations, and the spectrum's width.
+
+F_q is the mean of F^q over the boxes, to the power 1 / q; for q = 0, their geometric mean. Each box
+is detrended once, whatever the number of orders.
+"""
+
+import numpy as np
+
+from entcli import Array, SeriesBatch, kernel, parallel, spans
+from entcli_plugins.numerics.common.scaling import find_unit
+from entcli_plugins.numerics.fluctuations.bridging import bridge_gaps
+from entcli_plugins.numerics.fluctuations.detrending import (
+    VALUES_A_GAP,
+    count_box_gaps,
+    find_spread,
+    measure_box,
+)
+
+
+def compute_moments(
+    records: SeriesBatch, sizes: Array, order: int, q: Array
+) -> tuple[Array, Array]:
+    """F by record, q and box size; and the number of boxes by record and size.
+
+    Gaps and rounding are treated as in `compute_fluctuations`, box by box.
+    """
+    bridged = bridge_gaps(records)
+    own = bridged.records
+    units = np.empty(len(own))
+    _find_units(own.values, own.starts, own.stops, units)
+
+    def measure(size: int) -> tuple[Array, Array]:
+        variances, boxes = np.empty((own.lengths // size).sum()), np.zeros(len(own), np.int64)
+        gaps = bridged.gaps_before, bridged.errors
+        _list_variances(
+            own.values, own.starts, own.stops, *gaps, units, size, order, variances, boxes
+        )
+        found = np.full((len(own), len(q)), np.nan)
+        if boxes.any():
+            found[boxes > 0] = _average(variances[: boxes.sum()], boxes[boxes > 0], q)
+        return found * units[:, np.newaxis], boxes
+
+    pieces = spans(len(sizes), (1 << 21) // int(records.lengths.sum() + 1))
+    parts = parallel(lambda span: list(map(measure, sizes[span].tolist())), pieces, "detrending")
+    found, boxes = zip(*(each for part in parts for each in part), strict=True)
+    return np.stack(found, axis=-1), np.stack(boxes, axis=-1)
+
+
+def compute_width(q: Array, exponents: Array) -> Array:
+    """For each row of h(q), the range of the singularity strengths, which are the slopes of q h."""
+    return np.ptp(np.gradient(q * exponents, q, axis=1, edge_order=2), axis=1)
+
+
+def _average(variances: Array, boxes: Array, q: Array) -> Array:
+    """By record and q. Powers of the ratios to the box that rules the mean cannot overflow."""
+    firsts, found = boxes.cumsum() - boxes, np.empty((len(boxes), len(q)))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(variances) / 2
+        for extreme, columns in ((np.minimum, q < 0), (np.maximum, q >= 0)):
+            ruling = extreme.reduceat(logs, firsts)
+            ratios = logs - ruling.repeat(boxes)
+            for column in np.flatnonzero(columns):
+                power = q[column]
+                mean = np.add.reduceat(np.exp(power * ratios) if power else ratios, firsts) / boxes
+                mean = np.log(mean) / power if power else mean
+                found[:, column] = np.where(ruling > -np.inf, np.exp(ruling + mean), 0)
+    return found
+
+
+@kernel
+def _find_units(values: Array, starts: Array, stops: Array, units: Array) -> None:
+    for record in range(len(starts)):
+        units[record] = find_unit(values[starts[record] + 1 : stops[record]])
+
+
+@kernel
+def _list_variances(
+    values: Array,
+    starts: Array,
+    stops: Array,
+    gaps_before: Array,
+    errors: Array,
+    units: Array,
+    size: int,
+    order: int,
+    variances: Array,
+    boxes: Array,
+) -> None:
+    """Those of the boxes that have few enough gaps, one after another, in their record's unit."""
+    listed, spread = 0, find_spread(size, order)
+    for record in range(len(starts)):
+        factor = 1 / units[record]
+        for start in range(starts[record], stops[record] - size + 1, size):
+            missing = count_box_gaps(gaps_before, start, size)
+            if VALUES_A_GAP * missing <= size:
+                squares, noise = measure_box(values[start : start + size], order, factor)
+                known = squares if squares > noise * size * spread else 0.0
+                variances[listed] = (
+                    known + missing * spread * (errors[record] * factor) ** 2
+                ) / size
+                listed += 1
+                boxes[record] += 1
