@@ -15,6 +15,9 @@ def test_each_column_has_shannons_entropy(rng):
     expected = [entropy(np.bincount(x), base=2) if len(x) else np.nan for x in known]
     np.testing.assert_allclose(table["entropy"], expected)
     np.testing.assert_allclose(table["gap_share"], (rows == GAP).mean(axis=0))
+    moments = [(x.mean(), x.var(ddof=1)) for x in known if len(x) > 1]
+    found = np.column_stack([table["mean"], table["variance"]])[table["replicates"] > 1]
+    np.testing.assert_allclose(found, moments)
     assert table["position"].tolist() == list(range(1, 61))
     assert table["status"].tolist() == ["ok" if len(x) > 1 else "too few replicates" for x in known]
 

@@ -53,7 +53,7 @@ def test_ectopic_beats_are_found_without_their_labels(cli):
 
     labelled = measure("mask --keep-beats N --following then interpolate then")
     assert measure("mask --jump 0.2 then interpolate then") == pytest.approx(labelled, abs=0.07)
-    assert measure("") < labelled - 0.25
+    assert (measure(""), labelled) == pytest.approx((0.46, 0.75), abs=0.005)
 
 
 @pytest.mark.parametrize("frequency", [3, 8, 10, 12.5, 20, 45])

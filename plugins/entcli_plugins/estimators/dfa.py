@@ -99,15 +99,20 @@ def _tabulate(
     sizes: Array, q: Array | None, found: Array, boxes: Array, is_flat: Array, heights: Array
 ) -> Columns:
     """Each record's curves, at its first `heights` sizes."""
-    is_shown = np.arange(len(sizes)) < heights[:, np.newaxis, np.newaxis]
-    owners, curves, steps = rows = np.nonzero(np.broadcast_to(is_shown, found.shape))
+    is_shown = np.broadcast_to(np.arange(len(sizes)) < heights.reshape(-1, 1, 1), found.shape)
+
+    def spread(values: Array) -> Array:
+        return np.broadcast_to(values, found.shape)[is_shown]
+
+    counts = spread(boxes[:, np.newaxis])
     status = statuses(
-        (boxes[owners, steps] == 0, "too short"),
-        (is_flat[rows], "no fluctuation"),
-        (boxes[owners, steps] < LEAST_BOXES, "undersampled"),
+        (counts == 0, "too short"),
+        (is_flat[is_shown], "no fluctuation"),
+        (counts < LEAST_BOXES, "undersampled"),
     )
-    columns = {"record": owners, "n": sizes[steps], "F": found[rows], "status": status}
-    return columns if q is None else columns | {"q": q[curves]}
+    owners = np.arange(len(found)).repeat(heights * found.shape[1])
+    columns = {"record": owners, "n": spread(sizes), "F": found[is_shown], "status": status}
+    return columns if q is None else columns | {"q": spread(q[:, np.newaxis])}
 
 
 def _fit_ranges(

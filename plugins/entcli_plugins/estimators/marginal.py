@@ -1,9 +1,10 @@
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from entcli import Columns, SeriesBatch, SymbolBatch, Tally, estimator, statuses
+from entcli import Array, Columns, SeriesBatch, SymbolBatch, Tally, estimator, parse_label, statuses
 from entcli_plugins.numerics.common.moments import Moments
 from entcli_plugins.numerics.common.scaling import restore_scale
 from entcli_plugins.numerics.symbols.columns import ColumnCounts, count_columns
@@ -21,22 +22,33 @@ def marginal(records: SeriesBatch | SymbolBatch) -> Tally[Any]:
     Example: entcli fibm --alpha 0.5 -n 5 --replicates 1000 --seed 1 then marginal
     """
     if isinstance(records, SymbolBatch):
-        return Tally(count_columns(records), _tabulate_columns)
+        return Tally(count_columns(records), partial(_tabulate_columns, records.alphabet))
     return Tally(Moments(np.zeros((6, 0)), records), _tabulate_moments)
 
 
-def _tabulate_columns(columns: ColumnCounts) -> Columns:
+def _tabulate_columns(alphabet: tuple[str, ...], columns: ColumnCounts) -> Columns:
     counts, rows = columns.counts[:, :-1], columns.counts.sum(axis=1)
     known = counts.sum(axis=1)
     entropy = compute_entropy(counts / np.maximum(known, 1)[:, np.newaxis])
     is_ragged = np.full(len(rows), (rows != rows[:1]).any())
     return {
         "position": np.arange(1, len(rows) + 1),
+        **_describe_numerals(alphabet, counts),
         "entropy": np.where(known > 0, entropy, np.nan),
         "gap_share": columns.counts[:, -1] / rows,
         "replicates": known,
         "status": statuses((known < 2, "too few replicates"), (is_ragged, "unequal lengths")),
     }
+
+
+def _describe_numerals(alphabet: tuple[str, ...], counts: Array) -> Columns:
+    """Symbols that are numbers have a mean too, such as the share of 1 after `motif`."""
+    if (numbers := parse_label("symbol", alphabet)).dtype == object:
+        return {}
+    known = counts.sum(axis=1)
+    mean = counts @ numbers.astype(float) / np.where(known > 0, known, np.nan)
+    squares = (counts * (numbers - mean[:, np.newaxis]) ** 2).sum(axis=1)
+    return {"mean": mean, "variance": squares / np.where(known > 1, known - 1, np.nan)}
 
 
 def _tabulate_moments(moments: Moments) -> Columns:

@@ -39,15 +39,17 @@ def mask(
         )
     # Windows may share values, but a value's neighbours are those in its own window.
     records = records.separate() if following or jump is not None else records.trim()
-    outside = (records.values < low) | (records.values > high)
-    chosen = _find_labelled(records, labels, bool(beats)) if labels else np.zeros_like(outside)
+    hidden = (records.values < low) | (records.values > high)
+    if not labels and jump is None:
+        return _hide(records, hidden)
+    chosen = _find_labelled(records, labels, bool(beats)) if labels else np.zeros_like(hidden)
     if jump is not None:
-        chosen |= find_jumps(_hide(records, outside | chosen), jump)
+        chosen |= find_jumps(_hide(records, hidden | chosen), jump)
     if following:
         follows = np.r_[False, chosen]
         follows[records.starts] = False
         chosen |= follows[:-1]
-    return _hide(records, outside | chosen)
+    return _hide(records, hidden | chosen)
 
 
 def _hide(records: SeriesBatch, hidden: Array) -> SeriesBatch:
