@@ -15,6 +15,7 @@ from entcli import (
     parse_count,
     statuses,
 )
+from entcli_plugins.numerics.common.axes import list_rows_up_to
 from entcli_plugins.numerics.fluctuations import box_sizes
 from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
@@ -99,20 +100,17 @@ def _tabulate(
     sizes: Array, q: Array | None, found: Array, boxes: Array, is_flat: Array, heights: Array
 ) -> Columns:
     """Each record's curves, at its first `heights` sizes."""
-    is_shown = np.broadcast_to(np.arange(len(sizes)) < heights.reshape(-1, 1, 1), found.shape)
-
-    def spread(values: Array) -> Array:
-        return np.broadcast_to(values, found.shape)[is_shown]
-
-    counts = spread(boxes[:, np.newaxis])
+    orders = found.shape[1]
+    curves, steps = list_rows_up_to(heights.repeat(orders) - 1, np.arange(len(sizes)))
+    cells, owners = curves * len(sizes) + steps, curves // orders
+    counts = boxes.take(owners * len(sizes) + steps)
     status = statuses(
         (counts == 0, "too short"),
-        (is_flat[is_shown], "no fluctuation"),
+        (is_flat.take(cells), "no fluctuation"),
         (counts < LEAST_BOXES, "undersampled"),
     )
-    owners = np.arange(len(found)).repeat(heights * found.shape[1])
-    columns = {"record": owners, "n": spread(sizes), "F": found[is_shown], "status": status}
-    return columns if q is None else columns | {"q": spread(q[:, np.newaxis])}
+    columns = {"record": owners, "n": sizes[steps], "F": found.take(cells), "status": status}
+    return columns if q is None else columns | {"q": q[curves % orders]}
 
 
 def _fit_ranges(

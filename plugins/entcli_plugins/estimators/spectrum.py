@@ -18,8 +18,8 @@ from entcli import (
     statuses,
 )
 from entcli_plugins.numerics.signals.clock import find_rate, list_steps, require_times
-from entcli_plugins.numerics.signals.peaks import find_background, find_peak
-from entcli_plugins.numerics.signals.welch import Periodograms, sum_periodograms
+from entcli_plugins.numerics.spectra.peaks import find_background, find_peak
+from entcli_plugins.numerics.spectra.welch import Periodograms, sum_periodograms
 from entcli_plugins.readers.definitions.ranges import parse_range
 
 # Periods of 2, 3, 4, 5, 6, 8, 10, 12 and 24 all fit it a whole number of times.

@@ -1,1 +1,1 @@
-"""Series in time: their clocks, cleaning, filters and spectra."""
+"""Series in time: their clocks, their cleaning and their filters."""

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from entcli import GAP, Array, DataError, Series, Symbols, parallel, spans
+from entcli_plugins.numerics.spectra.entropy import cut_segments
 
 _VALUES_A_PIECE = 1 << 18
 _RATE_TOLERANCE = 1e-3
@@ -59,7 +59,7 @@ def sum_periodograms(record: Symbols | Series, segment: int) -> Periodograms:
     sums, length = np.zeros((2, segment // 2 + 2)), min(len(record), segment)
     if length < 2:
         return Periodograms(sums, segment, 0)
-    segments = sliding_window_view(record.values, length)[:: length - length // 2]
+    segments = cut_segments(record.values, length)
 
     def measure(span: slice) -> Array:
         rows = segments[span]
