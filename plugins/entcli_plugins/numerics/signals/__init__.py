@@ -1,0 +1,1 @@
+"""Series in time: their clocks, their cleaning and their filters."""
