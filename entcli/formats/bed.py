@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from entcli.formats.bedgraph import locate_rows
-from entcli.formats.cells import format_labels, format_numbers
+from entcli.formats.cells import format_numbers, format_words
 from entcli.records.table import Table, concatenate, group_in_order
 from entcli.records.texts import join_columns
 
@@ -15,7 +15,7 @@ def format_bed(tables: Iterable[Table]) -> Iterator[bytes]:
     if parts := [_merge(locate_rows(table)) for table in tables if table.height]:
         merged = _merge(concatenate(parts))
         columns = [
-            format_labels(merged["record"]),
+            format_words(merged["record"]),
             *map(format_numbers, (merged["start"], merged["end"])),
         ]
         yield join_columns(columns, [b"\t", b"\t", b"\n"])

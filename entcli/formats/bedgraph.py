@@ -7,7 +7,7 @@ import numpy as np
 from entcli.compute.progress import note
 from entcli.compute.threads import spans
 from entcli.errors import UsageError
-from entcli.formats.cells import format_labels, format_numbers
+from entcli.formats.cells import format_numbers, format_words
 from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.table import Table, concatenate
@@ -20,7 +20,7 @@ def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[byte
     if not parts:
         return
     track = concatenate(parts)
-    cells = format_labels(track["record"]).lines().split("\n")[:-1]
+    cells = format_words(track["record"]).lines().split("\n")[:-1]
     names, ranks = np.unique(cells, return_inverse=True)
     chromosomes = Texts.of([name.encode() for name in names])
     order = np.lexsort((track["start"], ranks))

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 import orjson
 
-from entcli.records.labels import parse_label
+from entcli.records.labels import ALWAYS_TEXT, parse_label
 from entcli.records.record import Array
 from entcli.records.texts import Texts, join_columns
 
@@ -71,16 +71,31 @@ def percent_decode(word: str) -> str:
     return unquote(word, errors="surrogatepass") if "%" in word else word
 
 
-def format_labels(column: Array) -> Texts:
-    """A label's values as single words."""
+def format_words(column: Array) -> Texts:
+    """Values as single words."""
     if column.dtype != object:
         return format_numbers(column)
     return format_texts(column, _UNSAFE, lambda value: percent_encode(str(value)))
 
 
+def format_label(name: str, column: Array) -> Texts:
+    """Text that would read back as a number has its first character encoded."""
+    if column.dtype != object or name in ALWAYS_TEXT:
+        return format_words(column)
+
+    def encode(value: object) -> str:
+        word = percent_encode(str(value))
+        is_misread = isinstance(value, str) and parse_label(name, [word]).dtype != object
+        return _escape(word[0]) + word[1:] if is_misread else word
+
+    return format_texts(column, re.compile(""), encode)
+
+
 def read_label(name: str, cells: Sequence[str]) -> Array:
-    """The inverse of `format_labels`."""
-    return parse_label(name, list(map(percent_decode, cells)) if "%" in "".join(cells) else cells)
+    """The inverse of `format_label`."""
+    if "%" in "".join(cells):
+        return np.array(list(map(percent_decode, cells)), object)
+    return parse_label(name, cells)
 
 
 def _escape(character: str) -> str:

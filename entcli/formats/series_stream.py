@@ -15,7 +15,14 @@ import numpy as np
 
 from entcli.compute.threads import parallel, spans
 from entcli.errors import DataError
-from entcli.formats.cells import NO_VALUE, format_labels, parse_numbers, percent_decode, read_label
+from entcli.formats.cells import (
+    NO_VALUE,
+    format_label,
+    format_words,
+    parse_numbers,
+    percent_decode,
+    read_label,
+)
 from entcli.formats.input import Input
 from entcli.limits import require_memory
 from entcli.records.batch import SeriesBatch
@@ -35,7 +42,7 @@ def format_header(batch: SeriesBatch) -> str:
 
 
 def format_records(batch: SeriesBatch) -> Iterator[bytes]:
-    labels = list(map(format_labels, batch.labels.values()))
+    labels = [format_label(name, column) for name, column in batch.labels.items()]
     arrays = [*get_aligned_arrays(batch).values(), batch.values]
     endings = [*[b"\t"] * (len(labels) + len(arrays)), b"\n"]
     lengths = batch.lengths
@@ -61,10 +68,10 @@ def format_records(batch: SeriesBatch) -> Iterator[bytes]:
 
 def _format_cells(column: Array, filled: Array) -> Texts:
     if filled.all():
-        return format_labels(column)
+        return format_words(column)
     cells = np.full(len(filled), NO_VALUE, object)
-    cells[filled] = format_labels(column).lines().split("\n")[:-1]
-    return format_labels(cells)
+    cells[filled] = format_words(column).lines().split("\n")[:-1]
+    return format_words(cells)
 
 
 class _Rows(NamedTuple):

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
-from entcli.formats.cells import format_labels, read_label
+from entcli.formats.cells import format_label, read_label
 from entcli.formats.input import Input
 from entcli.formats.spelling import Spelling
 from entcli.records.batch import SymbolBatch
@@ -36,7 +36,7 @@ def format_records(batch: SymbolBatch) -> Iterator[bytes]:
     cost = batch.lengths * spelling.widest + sum(map(len, endings))
     for piece in batch.cut_by_cost(cost, _BYTES_A_PIECE):
         records = batch.select(piece)
-        header = [format_labels(records.labels[name]) for name in ("record", *names)]
+        header = [format_label(name, records.labels[name]) for name in ("record", *names)]
         if len(records) > 1:
             bodies = spelling.spell(records.values, records.starts, records.stops)
             yield join_columns([*header, bodies], [*endings, b""], b">")

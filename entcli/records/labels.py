@@ -33,7 +33,7 @@ _STANDARD_SCOPES = {"file": Scope.FILE, "record": Scope.RECORD} | dict.fromkeys(
 )
 # These keep their meaning behind the name of a command, as in `shuffle_seed`.
 _STANDARD_ENDINGS = {"replicate": Scope.REPLICATE, "seed": Scope.SEED}
-_ALWAYS_TEXT = ("record", "file")
+ALWAYS_TEXT = ("record", "file")
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
 _FLOATS = re.compile(
     r"(?:(?:-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)|0|-?[1-9][0-9]{0,14})\n)*+"
@@ -56,7 +56,7 @@ def parse_label(name: str, cells: Sequence[str]) -> NDArray[Any]:
 
     So `7` and `0.5` are numbers, and `007` is text.
     """
-    if name not in _ALWAYS_TEXT:
+    if name not in ALWAYS_TEXT:
         listed = "\n".join([*cells, ""])
         if _INTEGERS.fullmatch(listed):
             with suppress(OverflowError):

@@ -39,7 +39,7 @@ def read_table(file: Input) -> Table:
     labels = _find_labels(names, authors)
     measured = [name for name in names if name not in (*labels, *SIZES)]
     # A summary has the columns of its estimator, but not the axis, or not as its first.
-    authors = [each for each in authors if each.axis[:1] == tuple(measured[:1])] or authors
+    authors = [each for each in authors if set(each.axis) & set(measured[:1])] or authors
     texts = {name for each in authors for name in each.text} | set(filter(_is_status, measured))
     compares = {"record", "other"} <= set(labels) and any(each.comparison for each in authors)
     texts |= {"other"} if compares else set()
@@ -145,7 +145,7 @@ def _find_axis(table: Table, names: list[str], authors: list[Estimator]) -> tupl
     if len(samples) == table.height or not names[1:]:
         return ()
     if authors:
-        axis = authors[0].axis if authors[0].axis[:1] == tuple(names[:1]) else ()
+        axis = authors[0].axis if names[0] in authors[0].axis else ()
         return tuple(name for name in axis if name in names)
     # Its estimator is not installed, but several rows a sample must have an axis.
     return (names[0],) if table[names[0]].dtype != object else ()

@@ -13,6 +13,7 @@ from tests.samples import random_codes, random_series
 OPTIONS = {
     "2bit": f"{ROOT}/examples/made_up.2bit",
     "alignment": f"{ROOT}/examples/made_up.aln",
+    "bandpass": "--band 1:2,2:3 --envelope",
     "bytes": str(LAMBDA),
     "chain": "--mu 0.2 --order 5 -n 900",
     "differentiate": "--alpha 0.5",
@@ -25,8 +26,10 @@ OPTIONS = {
     "mask": "--max 1",
     "memory": "--order 7",
     "mne": f"{ROOT}/examples/made_up.vhdr",
+    "motif": "AA,TT",
     "neuron": "--alpha 0.3",
     "recode": "AG=0,CT=1",
+    "regions": f"--bed {ROOT}/tests/cases/same.bed --rest",
     "symbols": f"{ROOT}/README.md",
     "text": f"{ROOT}/README.md",
     "wfdb": f"{ROOT}/examples/made_up.hea",

@@ -111,7 +111,7 @@ def test_regions_that_overlap_are_pooled_once(cli, rng, strand):
             lambda t: (t["record"] == "y") & (t["L"] > 2),
         ),
         ("h_block != 0", lambda t: t["h_block"].notna() & (t["h_block"] != 0)),
-        ("isnan(h_block)", lambda t: t["h_block"].isna()),
+        ("isnan(`h_block`)", lambda t: t["h_block"].isna()),
         ("2^L > length / 100", lambda t: 2.0 ** t["L"].clip(upper=99) > t["length"] / 100),
     ],
 )

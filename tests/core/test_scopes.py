@@ -107,6 +107,12 @@ def test_a_stated_scope_holds_through_mappings_and_a_pipe(cli, saved, rng):
     assert cli("block --lengths 1", stream).column("age") == ["30", "40"]
 
 
+def test_text_that_looks_like_a_number_stays_text_in_a_pipe(saved):
+    records = [Series([1.0], labels={"record": "1", "code": x}) for x in ("1", "2.10")]
+    stream = saved(b"".join(format_stream(entcli.run("diff", records).batches)))
+    assert [each.labels for each in entcli.run("numbers", stream)] == [x.labels for x in records]
+
+
 def test_a_swept_option_is_no_window_whatever_its_name():
     @entcli.mapping()
     def tail(series: Series, start: int = 0) -> Series:

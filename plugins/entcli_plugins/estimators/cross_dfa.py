@@ -3,9 +3,9 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, Series, estimator, statuses
-from entcli_plugins.estimators.dfa import LEAST_BOXES, SMALLEST
 from entcli_plugins.numerics.common.axes import make_log_steps
 from entcli_plugins.numerics.coupling.cross_fluctuations import compute_cross_fluctuations
+from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 
 
 @estimator(main=["rho"], axis="n", log=["n"], symmetric=True, aligned=True, to_itself=1)
