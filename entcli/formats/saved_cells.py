@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,9 @@ from entcli.formats.input import Input
 
 if TYPE_CHECKING:
     import polars as pl
+
+# Lines of one cell at most, above a line of several.
+_TITLES = re.compile(r"(?:[^,;\t\n]*+[,;\t]*+\n){1,20}(?=[^,;\t\n]*+[,;\t]++[^\n])")
 
 
 def split_cells(file: Input) -> dict[str, list[str]]:
@@ -32,6 +36,8 @@ def read_cells(file: Input) -> "pl.DataFrame":
 
 
 def _split_delimited(text: str) -> dict[str, list[str]]:
+    if titles := _TITLES.match(text):
+        text = text[titles.end() :]
     separator = next((mark for mark in "\t;" if mark in text[: text.find("\n")]), ",")
     rows = csv.reader(io.StringIO(text), delimiter=separator)
     header = next(rows, [])

@@ -55,6 +55,8 @@ def read_label_sheet(path: str) -> LabelSheet:
         # pandas and R write the number of each row, with no name.
         if len(cells) > 2 and all(map(str.isdigit, cells.get("", "-"))):
             del cells[""]
+        if "" in list(cells)[1:] and any(cells[""]):
+            raise DataError("a column has no name; give it one, in a header of one row")
         if len(cells) < 2:
             raise DataError("it needs a header, a column of names, and a column for each label")
         rows: dict[str, int] = {}

@@ -34,6 +34,7 @@ def as_frame(outcome):
     [
         "file;group\r\ns1.txt;ill\r\ns2.txt;well\r\ns3.txt;ill\r\n".encode("utf-16"),
         b',id,group\n0,s3, ill\n1,s2,"well"\n\n2,s1,ill\n3,s9,well\n',
+        b"sep=;\nOur study;\n;\nid;group\ns1;ill\ns2;well\ns3;ill\n",
     ],
 )
 def test_a_sheet_as_people_save_it(cli, sheet):
@@ -57,7 +58,12 @@ def test_a_sheet_names_records_or_files(cli):
 
 @pytest.mark.parametrize(
     ("sheet", "status", "words"),
-    [("id,length\ns1,3\n", 2, "length"), ("s1\n", 1, "header"), ("id,x\ns1,1\ns1,2\n", 1, "'s1'")],
+    [
+        ("id,length\ns1,3\n", 2, "length"),
+        ("s1\n", 1, "header"),
+        ("id,x\ns1,1\ns1,2\n", 1, "'s1'"),
+        ("who,,what\nid,x,y\ns1,1,2\n", 1, "no name"),
+    ],
 )
 def test_bad_sheets(cli, sheet, status, words):
     Path("bad.csv").write_text(sheet)
