@@ -12,6 +12,7 @@ from entcli.plugin.mapping import Mapping
 from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, takes_pairs
 from entcli.plugin.registry import Plugin
 from entcli.plugin.source import Recogniser, Source
+from entcli.plugin.stretches import IntervalRule
 from entcli.records.schema import Comparison
 from entcli.records.sequence import Records
 from entcli.records.table import Table
@@ -84,6 +85,8 @@ def estimator(
     main: Iterable[str] = (),
     log: Iterable[str] = (),
     chooses: Chooses | None = None,
+    leaves_out: bool = False,
+    ci_holds: IntervalRule | None = None,
     symmetric: bool = False,
     aligned: bool = False,
     distance: bool = False,
@@ -103,10 +106,14 @@ def estimator(
     - `whole`: columns of whole numbers, held as floats so that they can be NaN
     - `text`: columns of text that may look like numbers in a saved table
     - `ensemble`: it always pools, over what `--mean` would average
-    - `main`: the columns that are drawn and that `--null` tests, if not the first one of floats
+    - `main`: the columns that are drawn, and get `--ci` and `--null`, if not the first of floats
     - `log`: the columns that suit a log scale
     - `chooses`: the columns that hold a parameter taken from the data, each with a function such
       as `min` that settles on one value for the rows of a mean; see `Inherited`
+    - `leaves_out`: given a batch with `borders`, it measures each sample without each of its 20
+      stretches, as 20 samples in a row. That spares `--ci` as many runs
+    - `ci_holds`: a function of the rows, their `Stretches` and a dict of the options. It gives, by
+      main column, the rows whose interval can be trusted; the others get none
 
     A function of two records, or of many `Pairs`, may also declare:
 
@@ -128,6 +135,8 @@ def estimator(
         "main": main,
         "log": log,
         "chooses": chooses or {},
+        "leaves_out": leaves_out,
+        "ci_holds": ci_holds,
     }
     return lambda function: (
         PairFunction(function, pairing, **declared)

@@ -5,7 +5,15 @@ from functools import partial
 import numpy as np
 
 from entcli.plotting.axes import Axes
-from entcli.plotting.picture import MOST_POINTS, NULL_DEVIATIONS, Band, Line
+from entcli.plotting.picture import (
+    INTERVAL_NAME,
+    MOST_POINTS,
+    NULL_DEVIATIONS,
+    NULL_NAME,
+    SPREAD_NAME,
+    Band,
+    Line,
+)
 from entcli.records.record import Array
 from entcli.records.table import Table
 from entcli.running.joining import NOT_MEASURED
@@ -39,15 +47,22 @@ class PlottedColumn:
         def break_up(column: Array) -> Array:
             return np.insert(column[rows].astype(float), breaks, np.nan)
 
-        def make_band(middle: Array | None, deviation: Array | None, width: int) -> Band | None:
+        def make_band(
+            name: str, middle: Array | None, deviation: Array | None, width: int
+        ) -> Band | None:
             if middle is None or deviation is None or not np.isfinite(middle[rows]).any():
                 return None
             centre, reach = break_up(middle), width * np.nan_to_num(break_up(deviation))
-            return Band(centre - reach, centre, centre + reach)
+            return Band(name, centre - reach, centre, centre + reach)
 
         x, find = self.axes.x[rows], partial(self.table.find_statistic, self.name)
-        spread = make_band(self.table[self.name], find("sd"), 1)
-        null = make_band(find("null_mean"), find("null_sd"), NULL_DEVIATIONS)
+        spread = make_band(SPREAD_NAME, self.table[self.name], find("sd"), 1)
+        low, high = find("low"), find("high")
+        if low is not None and high is not None:
+            middle = np.where(np.isnan(break_up(low) + break_up(high)), np.nan, break_up(self.y))
+            band = Band(INTERVAL_NAME, break_up(low), middle, break_up(high))
+            spread = None if np.isnan(middle).all() else band
+        null = make_band(NULL_NAME, find("null_mean"), find("null_sd"), NULL_DEVIATIONS)
         doubtful = break_up(self.doubtful) > 0
         return Line(
             "", 0, np.insert(x, breaks, x[breaks]), break_up(self.y), doubtful, spread, null

@@ -11,6 +11,7 @@ from entcli.records.record import Array
 MOST_POINTS = 4000
 NULL_DEVIATIONS = 2
 SPREAD_NAME, NULL_NAME = "± sd", f"null ± {NULL_DEVIATIONS} sd"
+INTERVAL_NAME = "confidence interval"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Band:
+    name: str
     low: Array
     middle: Array
     high: Array
@@ -33,7 +35,8 @@ class Band:
 class Line:
     """NaN breaks it. Lines of one `shade` belong together, and only the first has a `name`.
 
-    Where several columns are drawn for each of several records, `pair` numbers the two.
+    Where several columns are drawn for each of several records, `pair` numbers the two. `spread` is
+    the confidence interval if there is one, and else the deviation of what was averaged.
     """
 
     name: str
@@ -92,6 +95,10 @@ class Panel:
     lines: list[Line]
     graded: bool
     strips: Strips | None
+
+    @property
+    def spread_names(self) -> list[str]:
+        return list(dict.fromkeys(line.spread.name for line in self.lines if line.spread))
 
     @property
     def shades(self) -> int:

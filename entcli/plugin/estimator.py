@@ -11,6 +11,7 @@ from entcli.errors import EntcliError
 from entcli.plugin.command import Command
 from entcli.plugin.hooks import implementation
 from entcli.plugin.options import REQUIRED
+from entcli.plugin.stretches import IntervalRule, number_left_out
 from entcli.records.batch import Batch
 from entcli.records.results import Columns, Tally, stack_columns
 from entcli.records.schema import Comparison
@@ -38,12 +39,17 @@ class Estimator(Command):
         main: Iterable[str],
         log: Iterable[str],
         chooses: Chooses,
+        leaves_out: bool,
+        ci_holds: IntervalRule | None,
     ) -> None:
         super().__init__(function)
         if self.chance:
             raise TypeError("an estimator gives the same result every time, and takes no Chance")
         if chooses and not self.inherited:
             raise TypeError("an estimator that chooses needs a parameter of the type Inherited")
+        if leaves_out and not self.takes_batches:
+            raise TypeError("an estimator that leaves out stretches takes a batch, for its borders")
+        self.leaves_out, self.ci_holds = leaves_out, ci_holds
         self._units, self.chooses, self.text = units, chooses, frozenset(text)
         self.axis, self.units, self.whole = axis, self.get_units({}), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
@@ -67,7 +73,7 @@ class Estimator(Command):
     def entcli_measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
         def measure(piece: Batch, _first: int) -> tuple[int, Columns]:
             if self.takes_batches:
-                return len(piece), finish_result(self.function(piece, **options))
+                return len(piece), finish_result(self._call(piece, options))
             results = (finish_result(self.function(record, **options)) for record in piece)
             return len(piece), stack_columns([(1, columns) for columns in results])
 
@@ -76,10 +82,20 @@ class Estimator(Command):
     @implementation
     def entcli_count(self, batch: Batch, options: dict[str, Any]) -> Iterator[Tally[Any]]:
         def count(piece: Batch, _first: int) -> list[Tally[Any]]:
-            parts = [piece] if self.takes_batches else piece
-            return [self.function(part, **options) for part in parts]
+            if self.takes_batches:
+                return [self._call(piece, options)]
+            return [self.function(record, **options) for record in piece]
 
         return chain.from_iterable(self.map_pieces(count, batch))
+
+    def _call(self, batch: Batch, options: dict[str, Any]) -> Any:
+        result, records = self.function(batch, **options), 1 if batch.pooled else len(batch)
+        if batch.borders is None:
+            return result
+        if isinstance(result, Tally):
+            finish = result.finish
+            return Tally(result.counts, lambda counts: number_left_out(finish(counts), records))
+        return number_left_out(result, records)
 
 
 def finish_result(result: Columns | Tally[Any]) -> Columns:

@@ -9,10 +9,11 @@ class Inherited:
     """An estimator that has a parameter of this type is given one at every call.
 
     `choices` has a value for each column that it `chooses`, where that is already decided: by the
-    record for its surrogates, or by the group for the rows of a mean. The estimator must then
-    measure at that value, and not choose anew.
+    record for its surrogates and its error bars, or by the group for the rows of a mean. The
+    estimator must then measure at that value, and not choose anew.
 
-    The values of a surrogate are only ranked, so none should be withheld for lying out of range.
+    The values of a surrogate are never shown, so none should be withheld for lying out of range.
+    A sample with a stretch left out counts as one.
     """
 
     choices: Mapping[str, float] = field(default_factory=dict)

@@ -41,8 +41,10 @@ class PairEstimator(Estimator):
         self.pairing = pairing
         super().__init__(function, **declared)
         self.comparison = pairing.comparison
-        if self.pools or self.ensemble or self.chooses:
-            raise TypeError("an estimator of two records has no Tally, ensemble or choices")
+        if self.pools or self.ensemble or self.chooses or self.leaves_out:
+            raise TypeError(
+                "an estimator of two records has no Tally, ensemble, choices or borders"
+            )
 
     def _find_data(self) -> tuple[Any, int]:
         annotation = self.hints.get(self.arguments[0])

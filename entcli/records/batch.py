@@ -22,7 +22,8 @@ class Batch(ABC):
 
     `labels` holds one array a label, with an entry for each record, and `scopes` those of their
     scopes that are not the standard ones. `pooled` tells an estimator to count all the records
-    together.
+    together. `borders` is for one that `leaves_out`: stretch j of record i lies between its places
+    `borders[i, j]` and `borders[i, j + 1]`, and each sample is to be measured without each stretch.
     """
 
     values: Array
@@ -31,6 +32,7 @@ class Batch(ABC):
     labels: dict[str, Array]
     scopes: Scopes = field(default_factory=dict)
     pooled: bool = False
+    borders: Array | None = None
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
@@ -84,6 +86,7 @@ class Batch(ABC):
             starts=np.ascontiguousarray(self.starts[which]),
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
+            borders=None if self.borders is None else self.borders[which],
         )
 
     def cut(self, start: Array, end: Array) -> Self:

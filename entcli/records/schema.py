@@ -18,7 +18,7 @@ class Role(Enum):
     STATUS = "status"
 
 
-Statistic = Literal["null_mean", "null_sd", "z", "p", "q", "sd", "se"]
+Statistic = Literal["null_mean", "null_sd", "z", "p", "q", "sd", "se", "low", "high"]
 _WITHOUT_UNIT = ("z", "p", "q")
 # The sizes of a sample, in the order in which they follow its labels.
 SIZES = ("records", "length", "gaps")

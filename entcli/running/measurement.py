@@ -3,14 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from entcli.plugin.stretches import STRETCHES
 from entcli.records.batch import Batch
 from entcli.records.table import Table
 from entcli.running.resampling.base import Resampling
 from entcli.running.samples.base import Choices, Estimates, Members, Samples
 from entcli.running.steps import Step
 from entcli.running.tabulating import Rows, concatenate_rows, tabulate
+
+if TYPE_CHECKING:
+    from entcli.running.resampling.jackknife import Jackknife
 
 Sampling = Callable[[Iterable[Members]], Iterator[Samples]]
 # Curves and resamples can have far more rows than there are records, so the records go in runs
@@ -45,6 +49,7 @@ class Measurement:
     span: Span
     resampling: Resampling | None
     shares_choices: bool
+    jackknife: "Jackknife | None" = None
     _samples_a_run: int = 1
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Table]:
@@ -62,14 +67,16 @@ class Measurement:
 
     def measure(self, part: Part, estimators: list[Step], draws: range) -> Iterator[Rows]:
         """The rows of these draws of each sample and, with the first of them, its own rows."""
-        if not self.resampling and not estimators[0].axis and self.span in (Span.RECORD, Span.POOL):
+        has_one_row = not (self.resampling or self.jackknife or estimators[0].axis)
+        if has_one_row and self.span in (Span.RECORD, Span.POOL):
             yield self._measure(part, estimators, draws)
             return
         first = 0
         while first < len(part.samples):
             run = part.samples.select(slice(first, first + self._samples_a_run))
             rows = self._measure(Part(run, part.choices), estimators, draws)
-            fitting = len(run) * _ROWS_A_RUN // max(rows.table.height, 1)
+            height = rows.table.height * (STRETCHES if self.jackknife else 1)
+            fitting = len(run) * _ROWS_A_RUN // max(height, 1)
             self._samples_a_run = max(min(fitting, _GROWTH_OF_RUNS * self._samples_a_run), 1)
             first += len(run)
             yield rows
@@ -83,6 +90,8 @@ class Measurement:
         own = part.known
         if not own and (draws.start == 0 or any(step.estimator.chooses for step in estimators)):
             own = list(samples.estimate(samples.members, estimators, part.choices))
+        if self.jackknife and draws.start == 0:
+            own = self.jackknife.add_intervals(samples, own, estimators)
         rows = [tabulate(estimators, each) for each in own if draws.start == 0]
         if resampling:
             from entcli.running.choices import read_choices

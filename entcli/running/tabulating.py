@@ -8,7 +8,7 @@ import numpy as np
 
 from entcli.records.labels import Scope
 from entcli.records.record import Array
-from entcli.records.schema import LABELS, SIZE, Role
+from entcli.records.schema import LABELS, SIZE
 from entcli.records.table import Table, concatenate
 from entcli.running.estimating import Result
 from entcli.running.joining import align_results
@@ -72,6 +72,8 @@ def _tabulate_point(
                 columns[titles[name]] = table[name]
         for name, title in titles.items():
             schema[title] = column = table.schema[name]
-            if column.role is Role.VALUE and column.status != titles["status"]:
-                schema[title] = column._replace(status=titles["status"])
+            if column.status and (column.of or column.status != titles["status"]):
+                schema[title] = column._replace(
+                    status=titles["status"], of=column.of and titles[column.of]
+                )
     return Rows(Table(columns, schema), estimates.samples[owners], estimates.draws[owners], {})

@@ -6,7 +6,7 @@ import matplotlib as mpl
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Line, Panel
+from entcli.plotting.picture import NULL_NAME, Line, Panel
 
 # Okabe and Ito's colours, which readers with any colour vision can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -38,9 +38,9 @@ def list_entries(panel: Panel, doubt: str, dotted: bool) -> dict[str, Any]:
     }
     if len(found) < len(named):
         found[f"and {len(named) - len(found)} more"] = _make_sample({"linestyle": ""})
-    if any(line.spread for line in panel.lines):
+    for name in panel.spread_names:
         colour = {"color": _COLOURS[0] if panel.shades == 1 else GREY}
-        found[SPREAD_NAME] = _make_sample(colour) if dotted else _make_swatch(colour)
+        found[name] = _make_sample(colour) if dotted else _make_swatch(colour)
     if any(line.null for line in panel.lines):
         found[NULL_NAME] = _make_swatch({"color": GREY})
     if any(line.doubtful.any() for line in panel.lines):

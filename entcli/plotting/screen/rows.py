@@ -6,7 +6,7 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, HeatMap, Panel, Picture, Strips
+from entcli.plotting.picture import NULL_NAME, HeatMap, Panel, Picture, Strips
 from entcli.plotting.screen.legend import COLOURS, GREY, choose_colour, wrap_entries
 
 _LEVELS = np.array(list("▁▂▃▄▅▆▇█ "))
@@ -94,8 +94,8 @@ def _draw_legend(picture: Picture, panel: Panel) -> Iterator[Text]:
     for line in panel.lines:
         if line.name:
             yield Text.assemble(("●", choose_colour(line)), " ", line.name)
-    if any(line.spread for line in panel.lines):
-        yield Text(f"─ {SPREAD_NAME}")
+    for name in panel.spread_names:
+        yield Text(f"─ {name}")
     if any(line.null for line in panel.lines):
         yield Text(f"░ {NULL_NAME}")
     if any(line.doubtful.any() for line in panel.lines):

@@ -6,7 +6,7 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
-from entcli.plotting.picture import NULL_NAME, SPREAD_NAME, Panel, Picture
+from entcli.plotting.picture import Panel, Picture
 from entcli.plotting.screen.canvas import Ruler, Stroke, draw_frame
 from entcli.plotting.screen.legend import COLOURS, GREY, choose_colour, wrap_entries
 from entcli.plotting.screen.rows import draw_bars, draw_dots, draw_heat_map
@@ -51,10 +51,10 @@ def _draw_curves(
     strokes: list[Stroke] = []
     names, bands = {}, {}
     for line in panel.lines:
-        for band, name in [(line.spread, SPREAD_NAME), (line.null, NULL_NAME)]:
+        for band in (line.spread, line.null):
             if band:
                 strokes[:0] = [Stroke(line.x, edge, GREY, ".") for edge in (band.low, band.high)]
-                bands[name] = strokes[0]
+                bands[band.name] = strokes[0]
         strokes.append(
             Stroke(line.x, line.y, choose_colour(line), _MARKS[line.shade % len(_MARKS)])
         )

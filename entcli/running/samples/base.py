@@ -21,6 +21,7 @@ class Members(NamedTuple):
     """Records, and for each the number of its sample and of its draw.
 
     Draw 0 is the data, and the others are its resamples, which need the records' `positions`.
+    Negative draws have a stretch left out, for the error bars.
     """
 
     batch: Batch
@@ -67,6 +68,10 @@ class Samples(ABC):
         self, members: Iterable[Members], estimators: list[Step], choices: Choices
     ) -> Iterator[Estimates]:
         """Run the estimators on their own members, or on resamples of those."""
+
+    def coerce(self, step: Step) -> Iterator[Members]:
+        """Their members as the kind of record that an estimator takes."""
+        return (each._replace(batch=step.coerce_input(each.batch)) for each in self.members)
 
     def spread_objections(self, objections: Mapping[int, str]) -> Mapping[int, str]:
         """From statuses by the numbers that the members have, to statuses by sample."""

@@ -40,6 +40,9 @@ class SeparateRecords(Samples):
     def select(self, pieces: slice) -> Samples:
         return SeparateRecords(self._records.select(pieces), self._max_gaps, self._whole)
 
+    def coerce(self, step: Step) -> Iterator[Members]:
+        yield self._records._replace(batch=self._whole.coerce(step, self._records.samples))
+
     def estimate(
         self, members: Iterable[Members], estimators: list[Step], choices: Choices
     ) -> Iterator[Estimates]:
@@ -49,7 +52,7 @@ class SeparateRecords(Samples):
         batch, are_surrogates = records.batch, bool(records.draws[0])
         scopes, sizes = batch.get_scopes(), {"length": batch.lengths, "gaps": batch.count_gaps()}
         is_void = None
-        if (limit := find_gap_limit(self._max_gaps, scopes)) < 1:
+        if (limit := find_gap_limit(self._max_gaps, scopes)) < 1 and records.draws[0] >= 0:
             is_void = sizes["gaps"] > limit * sizes["length"]
             is_void |= not are_surrogates and find_broken_windows(batch, limit)
         results: list[list[Result]] = [[] for _ in estimators]

@@ -1,0 +1,39 @@
+"""What an estimator may know of the stretches that `--ci` leaves out, one at a time."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from entcli.records.record import Array
+from entcli.records.results import Columns, find_row_owners
+
+STRETCHES = 20
+# The column in which an estimator's own leave-one-out rows say which stretch they lack.
+LEFT_OUT = "left out"
+
+
+class Stretches(Protocol):
+    """For each row of a result, a description of the stretches of its sample."""
+
+    @property
+    def length(self) -> Array:
+        """The number of values in one stretch."""
+
+    @property
+    def persistence(self) -> Array:
+        """How far the level of the values carries over from one stretch to the next.
+
+        It is the variance of the stretches' means over that of the means of their eighths: about
+        1/8 with short memory, 1/2 for 1/f noise, and nearly 1 for a random walk.
+        """
+
+
+# From the rows, their stretches and the options: by main column, the rows whose interval holds.
+IntervalRule = Callable[[Columns, Stretches, dict[str, Any]], Mapping[str, Any]]
+
+
+def number_left_out(columns: Columns, records: int) -> Columns:
+    """From rows by sample, 20 for each record, to rows by record and stretch."""
+    owners, stretches = np.divmod(find_row_owners(columns, STRETCHES * records), STRETCHES)
+    return columns | {"record": owners, LEFT_OUT: stretches}

@@ -1,0 +1,134 @@
+"""Measuring samples again without each of their stretches, whatever kind of sample they are."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol, cast
+
+import numpy as np
+
+from entcli.compute.progress import tracked
+from entcli.plugin.pair_estimator import PairEstimator
+from entcli.plugin.stretches import STRETCHES
+from entcli.records.record import Array
+from entcli.running.resampling.persistence import measure_persistence
+from entcli.running.resampling.stretches import count_values, cut_evenly, cut_samples, make_gaps
+from entcli.running.samples.base import Choices, Estimates, Members, Samples
+from entcli.running.samples.paired import PairedRecords
+from entcli.running.samples.sides import Side
+from entcli.running.steps import Step
+
+# Copies with gaps are made about so many values at a time.
+_VALUES_AT_ONCE = 1 << 22
+
+
+class CutSamples(Protocol):
+    """Some samples, cut into stretches for one estimator. Arrays follow the order of their rows."""
+
+    @property
+    def values(self) -> Array:
+        """The number of values in each sample."""
+
+    @property
+    def persistence(self) -> Array:
+        """See `Stretches`."""
+
+    def leave_out(self, choices: Choices) -> Iterator[Estimates]:
+        """The estimates without each stretch. Stretch i is draw −1 − i."""
+
+
+def cut_into_stretches(samples: Samples, own: list[Estimates], step: Step) -> CutSamples:
+    if isinstance(samples, PairedRecords):
+        return _CutPairs(samples, own[0].samples, step)
+    return _CutRecords(samples, own, step)
+
+
+class _CutRecords:
+    """Single records, pools or ensembles."""
+
+    def __init__(self, samples: Samples, own: list[Estimates], step: Step) -> None:
+        self._samples, self._step = samples, step
+        self._numbers = np.concatenate([each.samples for each in own])
+        self.values = np.concatenate([x.sizes["length"] - x.sizes["gaps"] for x in own])
+        self._totals = np.zeros(self._numbers.max() + 1, np.int64)
+        self._totals[self._numbers] = self.values
+
+    @cached_property
+    def persistence(self) -> Array:
+        return measure_persistence(self._samples.coerce(self._step), self._totals)[self._numbers]
+
+    def leave_out(self, choices: Choices) -> Iterator[Estimates]:
+        rounds: Iterable[Iterator[Members]] = [self._mark_stretches()]
+        if not self._step.estimator.leaves_out:
+            # A pool may keep its records to the end, so a large one gets a pass for each stretch.
+            count = min(STRETCHES * self.values.sum() // _VALUES_AT_ONCE + 1, STRETCHES)
+            stretches = np.array_split(np.arange(STRETCHES), count)
+            rounds = map(self._copy_with_gaps, tracked(stretches, "error bars"))
+        for members in rounds:
+            yield from self._samples.estimate(members, [self._step], choices)
+
+    def _cut(self) -> Iterator[tuple[Members, Array]]:
+        return cut_samples(self._samples.coerce(self._step), self._totals)
+
+    def _mark_stretches(self) -> Iterator[Members]:
+        for members, borders in self._cut():
+            batch = replace(members.batch, borders=borders)
+            yield members._replace(batch=batch, draws=np.full(len(batch), -1))
+
+    def _copy_with_gaps(self, stretches: Array) -> Iterator[Members]:
+        for members, borders in self._cut():
+            cost = (members.batch.lengths + 1) * len(stretches)
+            for span in members.batch.cut_by_cost(cost, _VALUES_AT_ONCE):
+                records = np.arange(span.start, span.stop).repeat(len(stretches))
+                copies, left_out = members.select(records), np.resize(stretches, len(records))
+                batch = make_gaps(copies.batch, borders[records], left_out)
+                yield copies._replace(batch=batch, draws=-1 - left_out)
+
+
+class _CutPairs:
+    """Pairs, whose two records lose the stretch of the same number."""
+
+    def __init__(self, pairs: PairedRecords, numbers: Array, step: Step) -> None:
+        self._pairs, self._numbers, self._step = pairs, numbers, step
+        partners = list(map(pairs.find_partners, pairs.firsts.tolist()))
+        others, second = np.unique(np.concatenate(partners), return_inverse=True)
+        counts = list(map(len, partners))
+        self._partners = np.split(second, np.cumsum(counts[:-1]))
+        self._places = np.arange(len(counts)).repeat(counts), second
+        self._sides = [
+            Side(side.members._replace(batch=side.coerce(step)).select(used), side.joins[used])
+            for side, used in [(pairs.records, pairs.firsts), (pairs.others, others)]
+        ]
+        self._totals = [count_values(side.batch) for side in self._sides]
+        self.values = np.minimum(*map(np.take, self._totals, self._places))
+
+    @cached_property
+    def persistence(self) -> Array:
+        members = ([side.members] for side in self._sides)
+        found = map(measure_persistence, members, self._totals)
+        return np.maximum(*map(np.take, found, self._places))
+
+    def leave_out(self, choices: Choices) -> Iterator[Estimates]:
+        borders = list(map(self._find_borders, self._sides, self._totals))
+        for stretch in tracked(range(STRETCHES), "error bars"):
+            records, others = map(_make_gaps_in_side, self._sides, borders, [stretch] * 2)
+            pairs = replace(
+                self._pairs,
+                records=records,
+                others=others,
+                firsts=np.arange(len(records.batch)),
+                find_partners=self._partners.__getitem__,
+                max_gaps=1,
+            )
+            (found,) = pairs.estimate(pairs.members, [self._step], choices)
+            yield found._replace(samples=self._numbers, draws=found.draws - 1 - stretch)
+
+    def _find_borders(self, side: Side, totals: Array) -> Array:
+        if cast(PairEstimator, self._step.estimator).pairing.is_aligned:
+            return cut_evenly(side.batch.lengths)
+        return next(cut_samples([side.members], totals))[1]
+
+
+def _make_gaps_in_side(side: Side, borders: Array, stretch: int) -> Side:
+    batch = make_gaps(side.batch, borders, np.full(len(borders), stretch))
+    return Side(side.members._replace(batch=batch), side.joins)
