@@ -3,7 +3,7 @@
 THEN = "then"
 SWITCHES = ("pool", "summary", "mean", "fdr", "plot", "keep_going", "nearest")
 VALUED = ("format", "value", "output", "plot_file", "label", "threads", "scheduler", "null",
-          "null_count", "max_gaps", "pairs", "against")  # fmt: skip
+          "null_count", "max_gaps", "pairs", "against", "ci")  # fmt: skip
 # No plugin may have an option of these names. The list is part of the contract, and does not grow:
 # an option of the run that is not in it gives way to a command's own option of that name.
 RESERVED = frozenset(

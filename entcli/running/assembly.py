@@ -25,10 +25,15 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
         from entcli.running.resampling.null import NullModel
 
         resampling = NullModel(settings.null, settings.null_count)
+    jackknife = None
+    if settings.ci and not settings.mean:
+        from entcli.running.resampling.jackknife import Jackknife
+
+        jackknife = Jackknife(settings.ci)
     sampling, span = _choose_sampling(estimators, settings)
     # The rows of curves are averaged at equal places on their axis, whatever was chosen.
     chooses = any(step.estimator.chooses and not step.axis for step in estimators)
-    return Measurement(estimators, sampling, span, resampling, settings.mean and chooses)
+    return Measurement(estimators, sampling, span, resampling, settings.mean and chooses, jackknife)
 
 
 def build_stages(settings: Settings, measurement: Measurement) -> list[TableStage]:
@@ -42,7 +47,7 @@ def build_stages(settings: Settings, measurement: Measurement) -> list[TableStag
     if settings.mean:
         from entcli.running.stages.mean import average_rows
 
-        stages.append(average_rows)
+        stages.append(partial(average_rows, level=settings.ci))
     if settings.nearest:
         from entcli.running.stages.nearest import keep_nearest
 
@@ -71,7 +76,8 @@ def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampli
     from entcli.running.samples import pooled
 
     collapsed = pooled.collapse_innermost if is_ensemble else pooled.collapse_file
-    options: dict[str, Any] = {"max_gaps": settings.max_gaps, "is_resampled": bool(settings.null)}
+    is_resampled = bool(settings.null or settings.ci)
+    options: dict[str, Any] = {"max_gaps": settings.max_gaps, "is_resampled": is_resampled}
     return partial(pooled.pool_records, collapsed=collapsed, **options), Span.POOL
 
 

@@ -44,7 +44,7 @@ class Pipeline:
                     "the order is one source, then mappings, then estimators"
                 )
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
-        for name in ("pool", "summary", "mean", "null", "fdr", *PAIR_OPTIONS):
+        for name in ("pool", "summary", "mean", "null", "fdr", "ci", *PAIR_OPTIONS):
             if getattr(settings, name) and not estimators:
                 raise UsageError(f"--{name} belongs with an estimator")
         check_sweep_size(len(step.variants) for step in steps)

@@ -149,7 +149,7 @@ def _find_axis(table: Table, names: list[str], authors: list[Estimator]) -> tupl
 def _find_origin(name: str, earlier: list[str]) -> tuple[str, Statistic] | None:
     """The column of which this one is a statistic, and which statistic."""
     for statistic in get_args(Statistic):
-        if (origin := name.removesuffix(f"_{statistic}")) != name and origin in earlier:
+        if (origin := re.sub(f"(_jackknife)?_{statistic}$", "", name)) in earlier:
             return origin, statistic
     return None
 

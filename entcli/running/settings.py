@@ -15,6 +15,10 @@ class Settings:
     ] = None
     null_count: Annotated[int, Option("The number of surrogates.", min=1, max=10**6)] = 99
     fdr: Annotated[bool, Option("Add q: p adjusted for the false discovery rate.")] = False
+    ci: Annotated[
+        float | None,
+        Option("Add _se, _low and _high: the interval at this level, as 0.95.", min=0.5, max=0.999),
+    ] = None
     max_gaps: Annotated[
         float | None,
         Option("Give NA past this share of gaps; by default 0.5, in windows only.", min=0, max=1),

@@ -99,6 +99,7 @@ class _Pool:
     def finish(self, max_gaps: float | None) -> Estimates:
         sizes = {name: np.array([size]) for name, size in self._sizes.items()}
         is_void = sizes["gaps"] > find_gap_limit(max_gaps, self._scopes) * sizes["length"]
+        is_void &= self._draws >= 0
         results: list[list[Any]] = [[] for _ in self._estimators]
         for (place, index), tally in self._tallies.items():
             step, chosen = self._estimators[place], self._chosen[place][index]

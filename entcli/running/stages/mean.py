@@ -9,9 +9,10 @@ from entcli.records.namesakes import NamesakeCounter
 from entcli.records.record import Array
 from entcli.records.schema import SIZE, Role
 from entcli.records.table import Table, concatenate, group_in_order
+from entcli.running.stages.mean_errors import MeanErrors
 
 
-def average_rows(tables: Iterable[Table]) -> Iterator[Table]:
+def average_rows(tables: Iterable[Table], level: float | None = None) -> Iterator[Table]:
     """Each measured column becomes its mean over the rows in which it has a value."""
     if not (parts := list(tables)):
         return
@@ -20,7 +21,7 @@ def average_rows(tables: Iterable[Table]) -> Iterator[Table]:
     # Values that were measured at different choices are never averaged.
     chosen = [table[name] for name in table if table.describe(name).is_chosen]
     groups, firsts = group_rows(table, chosen)
-    means = Table({})
+    means, errors = Table({}), MeanErrors(table, groups, level) if level else None
     for name, values in table.items():
         column = table.describe(name)
         if column.role is Role.STATUS:
@@ -40,6 +41,9 @@ def average_rows(tables: Iterable[Table]) -> Iterator[Table]:
             means.add_column(name, mean, column._replace(is_whole=column.is_chosen))
             means.add_column(f"{name}_sd", deviation, column.derive(name, "sd"))
             means.add_column(f"{name}_se", error, column.derive(name, "se"))
+            for kind, found in errors.compute(values, mean).items() if errors else ():
+                if kind == "se" or column.is_main:
+                    means.add_column(f"{name}_{kind}", found, column.derive(name, kind))
     yield means
 
 
