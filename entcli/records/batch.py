@@ -22,8 +22,9 @@ class Batch(ABC):
 
     `labels` holds one array a label, with an entry for each record, and `scopes` those of their
     scopes that are not the standard ones. `pooled` tells an estimator to count all the records
-    together. `borders` is for one that `leaves_out`: stretch j of record i lies between its places
-    `borders[i, j]` and `borders[i, j + 1]`, and each sample is to be measured without each stretch.
+    together. `originals` has each record's bytes as its file had them, if those are wanted.
+    `borders` is for an estimator that `leaves_out`: stretch j of record i lies between its places
+    `borders[i, j]` and `borders[i, j + 1]`.
     """
 
     values: Array
@@ -32,6 +33,7 @@ class Batch(ABC):
     labels: dict[str, Array]
     scopes: Scopes = field(default_factory=dict)
     pooled: bool = False
+    originals: Array | None = None
     borders: Array | None = None
 
     @classmethod
@@ -86,12 +88,13 @@ class Batch(ABC):
             starts=np.ascontiguousarray(self.starts[which]),
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
+            originals=None if self.originals is None else self.originals[which],
             borders=None if self.borders is None else self.borders[which],
         )
 
     def cut(self, start: Array, end: Array) -> Self:
         """A part of each record, labelled with its place in the original and on its strand."""
-        parts = replace(self, starts=self.starts + start, stops=self.starts + end)
+        parts = replace(self, starts=self.starts + start, stops=self.starts + end, originals=None)
         if "strand" in self.labels:
             turned = [self.lengths - end, self.lengths - start]
             start, end = np.where(self.labels["strand"] == "-", turned, [start, end])

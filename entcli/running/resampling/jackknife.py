@@ -16,7 +16,7 @@ from entcli.records.schema import Statistic
 from entcli.records.table import Table, concatenate, row_groups
 from entcli.running.choices import read_choices
 from entcli.running.estimating import Result
-from entcli.running.resampling.intervals import compute_interval
+from entcli.running.resampling.intervals import compute_interval, name_statistic
 from entcli.running.resampling.leaving_out import CutSamples, cut_into_stretches
 from entcli.running.samples.base import Estimates, Samples
 from entcli.running.steps import Step, Variant
@@ -147,11 +147,9 @@ def _compute_error(values: Array, left_out: Array) -> Array:
 
 
 def _insert_statistics(table: Table, statistics: dict[str, dict[Statistic, Array]]) -> Table:
-    """Each after its column. A name that the estimator has for a column of its own stays that."""
     extended = Table({})
     for name, values in table.items():
         extended.add_column(name, values, column := table.describe(name))
         for kind, found in statistics.get(name, {}).items():
-            title = f"{name}_jackknife_{kind}" if f"{name}_{kind}" in table else f"{name}_{kind}"
-            extended.add_column(title, found, column.derive(name, kind))
+            extended.add_column(name_statistic(name, kind, table), found, column.derive(name, kind))
     return extended

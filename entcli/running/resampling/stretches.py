@@ -52,13 +52,13 @@ def make_gaps(batch: Batch, borders: Array, stretches: Array) -> Batch:
 def _find_places(batch: Batch, sizes: Array, ranks: Array) -> Array:
     """The places in each record that have so many of its values before them."""
     sizes, lengths = sizes[:, np.newaxis], batch.lengths[:, np.newaxis]
-    places = ranks = np.clip(ranks, 0, sizes)
+    places = np.clip(ranks, 0, sizes)
     if (sizes < lengths).any():
         batch = batch.trim()
         gaps, starts = np.flatnonzero(batch.is_gap(batch.values)), batch.starts[:, np.newaxis]
         earlier = gaps.searchsorted(starts)
         values_before = gaps - np.arange(len(gaps))
-        places = ranks + values_before.searchsorted(starts - earlier + ranks, "right") - earlier
-    places = np.where(ranks == 0, 0, np.where(ranks == sizes, lengths, places))
+        places += values_before.searchsorted(starts - earlier + places, "right") - earlier
+    places = np.where(ranks <= 0, 0, np.where(ranks >= sizes, lengths, places))
     places[:, -1:] = lengths
     return places

@@ -11,21 +11,30 @@ from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.schema import Statistic
 from entcli.records.table import Table, row_groups, split_groups
-from entcli.running.resampling.intervals import compute_interval
+from entcli.running.resampling.intervals import compute_interval, name_statistic
 
 # Where windows overlap, a stretch is at least so many of them long.
 _WINDOWS_A_STRETCH = 2
+_WHOLES = (Scope.FILE, Scope.RECORD, Scope.REPLICATE)
 
 
 class MeanErrors:
     """`groups` is the number of the mean that each row goes into."""
 
     def __init__(self, table: Table, groups: Array, level: float) -> None:
-        self._groups, self._level = groups, level
+        self._table, self._groups, self._level = table, groups, level
         self._units, firsts = row_groups([groups, _number_units(table, groups)], table.height)
         self._owners = groups[firsts]
 
-    def compute(self, values: Array, means: Array) -> dict[Statistic, Array]:
+    def add_interval(self, means: Table, name: str) -> None:
+        """Set the standard error of a column of the means and, for a main one, its interval."""
+        column = means.describe(name)
+        for kind, found in self._compute(self._table[name], means[name]).items():
+            if kind == "se" or column.is_main:
+                title = name_statistic(name, kind, self._table)
+                means.add_column(title, found, column.derive(name, kind))
+
+    def _compute(self, values: Array, means: Array) -> dict[Statistic, Array]:
         """The jackknife over the units. If they are rows, that is the deviation over √n."""
         known, owners = ~np.isnan(values), self._owners
         sizes = np.bincount(self._units, known)
@@ -43,7 +52,7 @@ def _number_units(table: Table, groups: Array) -> Array:
     units, scopes = np.arange(table.height), table.scopes
     if scopes.get("start") is not Scope.WINDOW or "end" not in scopes:
         return units
-    wholes = [table[name] for name, scope in scopes.items() if scope is not Scope.WINDOW]
+    wholes = [table[name] for name, scope in scopes.items() if scope in _WHOLES]
     records = row_groups(wholes, table.height)[0]
     for rows in split_groups(groups):
         if np.ptp(records[rows]):
