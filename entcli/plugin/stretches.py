@@ -1,7 +1,8 @@
 """What an estimator may know of the stretches that `--ci` leaves out, one at a time."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,20 +14,22 @@ STRETCHES = 20
 LEFT_OUT = "left out"
 
 
-class Stretches(Protocol):
-    """For each row of a result, a description of the stretches of its sample."""
+@dataclass(frozen=True)
+class Stretches:
+    """For each row of a result, a description of the stretches of its sample.
+
+    `length` is the number of values in one stretch. `persistence` is the variance of their means
+    over that of the means of their eighths: about 1/8 with short memory, 1/2 for 1/f^0.8 noise, and
+    nearly 1 for a random walk.
+    """
+
+    length: Array
+    persistence: Array
 
     @property
-    def length(self) -> Array:
-        """The number of values in one stretch."""
-
-    @property
-    def persistence(self) -> Array:
-        """How far the level of the values carries over from one stretch to the next.
-
-        It is the variance of the stretches' means over that of the means of their eighths: about
-        1/8 with short memory, 1/2 for 1/f noise, and nearly 1 for a random walk.
-        """
+    def total(self) -> Array:
+        """The number of values in the whole sample."""
+        return STRETCHES * self.length
 
 
 # From the rows, their stretches and the options: by main column, the rows whose interval holds.

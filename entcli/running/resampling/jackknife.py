@@ -6,11 +6,10 @@ as resampled blocks would, and every estimator already knows what to do with one
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from entcli.plugin.stretches import LEFT_OUT, STRETCHES
+from entcli.plugin.stretches import LEFT_OUT, STRETCHES, Stretches
 from entcli.records.record import Array
 from entcli.records.schema import Statistic
 from entcli.records.table import Table, concatenate, row_groups
@@ -100,50 +99,38 @@ class _Rows:
         return np.append(own, -1)[np.minimum(firsts[groups[len(own) :]], len(own))]
 
 
-@dataclass
-class _StretchesOfRows:
-    """The `Stretches` that an estimator's rule is given. It pays only for what it asks."""
-
-    cut: CutSamples
-    owners: Array
-
-    @cached_property
-    def length(self) -> Array:
-        return self.cut.values[self.owners] / STRETCHES
-
-    @cached_property
-    def persistence(self) -> Array:
-        return self.cut.persistence[self.owners]
-
-
 def _compute_errors(rows: _Rows, cut: CutSamples, step: Step, variant: Variant) -> dict[str, Array]:
     """The standard error of each main column, or NaN where its interval would not hold."""
-    estimator, stretches = step.estimator, _StretchesOfRows(cut, rows.owners)
+    estimator, sides = step.estimator, [(x, own[rows.owners]) for x, own in cut.levels]
+    persistence = np.max([levels.persistence[samples] for levels, samples in sides], axis=0)
+    stretches = Stretches(cut.values[rows.owners] / STRETCHES, persistence)
+    options = estimator.fill_in_defaults(variant.options)
+    holds = estimator.ci_holds(rows.table, stretches, options) if estimator.ci_holds else {}
     # The stretches of an ensemble are independent only as whole records.
     is_enough = (
         rows.sizes["records"] >= STRETCHES
         if estimator.ensemble
         else stretches.length >= _SHORTEST_STRETCH
     )
-    options = estimator.fill_in_defaults(variant.options)
-    holds = estimator.ci_holds(rows.table, stretches, options) if estimator.ci_holds else {}
-    return {
-        name: np.where(
-            is_enough & holds.get(name, True), _compute_error(rows.table[name], values), np.nan
-        )
-        for name, values in rows.left_out.items()
-    }
+    errors = {}
+    for name, left_out in rows.left_out.items():
+        shifts, unit = _find_shifts(rows.table[name], left_out)
+        widening = np.max([levels.find_widening(own, shifts) for levels, own in sides], axis=0)
+        error = unit * np.sqrt((STRETCHES - 1) * shifts.var(axis=1)) * widening
+        errors[name] = np.where(is_enough & holds.get(name, True), error, np.nan)
+    return errors
 
 
-def _compute_error(values: Array, left_out: Array) -> Array:
-    """A value that most stretches have no say in, such as a maximum, has no error of this kind."""
+def _find_shifts(values: Array, left_out: Array) -> tuple[Array, Array]:
+    """What each stretch changes, in a unit whose square cannot overflow; and that unit.
+
+    It is NaN for a value that most stretches have no say in, such as a maximum.
+    """
     with np.errstate(all="ignore"):
         shifts = left_out - values[:, np.newaxis]
         unmoved = (abs(shifts) <= _TIE * abs(left_out)).sum(axis=1)
-        # Squares are taken in a unit that any size of value survives.
-        unit = abs(shifts).max(axis=1, initial=0)
-        error = unit * np.sqrt((STRETCHES - 1) * (shifts / unit[:, np.newaxis]).var(axis=1))
-    return np.where(2 * unmoved <= STRETCHES, error, np.nan)
+        unit = np.where(2 * unmoved <= STRETCHES, abs(shifts).max(axis=1, initial=0), np.nan)
+        return shifts / unit[:, np.newaxis], unit
 
 
 def _insert_statistics(table: Table, statistics: dict[str, dict[Statistic, Array]]) -> Table:

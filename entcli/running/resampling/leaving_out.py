@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Protocol, cast
 
 import numpy as np
@@ -11,7 +10,7 @@ from entcli.compute.progress import tracked
 from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.stretches import STRETCHES
 from entcli.records.record import Array
-from entcli.running.resampling.persistence import measure_persistence
+from entcli.running.resampling.levels import PARTS, Levels, measure_levels
 from entcli.running.resampling.stretches import count_values, cut_evenly, cut_samples, make_gaps
 from entcli.running.samples.base import Choices, Estimates, Members, Samples
 from entcli.running.samples.paired import PairedRecords
@@ -23,15 +22,12 @@ _VALUES_AT_ONCE = 1 << 22
 
 
 class CutSamples(Protocol):
-    """Some samples, cut into stretches for one estimator. Arrays follow the order of their rows."""
+    """Some samples, in the order of their estimates, cut into stretches for one estimator."""
 
-    @property
-    def values(self) -> Array:
-        """The number of values in each sample."""
-
-    @property
-    def persistence(self) -> Array:
-        """See `Stretches`."""
+    # The number of values in each sample.
+    values: Array
+    # For each side of the samples, the levels of its records, and which of those each sample has.
+    levels: list[tuple[Levels, Array]]
 
     def leave_out(self, choices: Choices) -> Iterator[Estimates]:
         """The estimates without each stretch. Stretch i is draw −1 − i."""
@@ -48,14 +44,17 @@ class _CutRecords:
 
     def __init__(self, samples: Samples, own: list[Estimates], step: Step) -> None:
         self._samples, self._step = samples, step
-        self._numbers = np.concatenate([each.samples for each in own])
+        numbers = np.concatenate([each.samples for each in own])
         self.values = np.concatenate([x.sizes["length"] - x.sizes["gaps"] for x in own])
-        self._totals = np.zeros(self._numbers.max() + 1, np.int64)
-        self._totals[self._numbers] = self.values
-
-    @cached_property
-    def persistence(self) -> Array:
-        return measure_persistence(self._samples.coerce(self._step), self._totals)[self._numbers]
+        self._totals = np.zeros(numbers.max() + 1, np.int64)
+        self._totals[numbers] = self.values
+        levels = measure_levels(samples.coerce(step), numbers, self._totals)
+        # Where stretches are about whole records, their own levels are no sign of memory.
+        records = np.concatenate([x.sizes.get("records", np.ones(len(x.samples))) for x in own])
+        levels.parts[
+            (records >= STRETCHES / 2) & (records < 2 * PARTS) | step.estimator.ensemble
+        ] = 0
+        self.levels = [(levels, np.arange(len(numbers)))]
 
     def leave_out(self, choices: Choices) -> Iterator[Estimates]:
         rounds: Iterable[Iterator[Members]] = [self._mark_stretches()]
@@ -94,19 +93,17 @@ class _CutPairs:
         others, second = np.unique(np.concatenate(partners), return_inverse=True)
         counts = list(map(len, partners))
         self._partners = np.split(second, np.cumsum(counts[:-1]))
-        self._places = np.arange(len(counts)).repeat(counts), second
+        places = np.arange(len(counts)).repeat(counts), second
         self._sides = [
             Side(side.members._replace(batch=side.coerce(step)).select(used), side.joins[used])
             for side, used in [(pairs.records, pairs.firsts), (pairs.others, others)]
         ]
         self._totals = [count_values(side.batch) for side in self._sides]
-        self.values = np.minimum(*map(np.take, self._totals, self._places))
-
-    @cached_property
-    def persistence(self) -> Array:
-        members = ([side.members] for side in self._sides)
-        found = map(measure_persistence, members, self._totals)
-        return np.maximum(*map(np.take, found, self._places))
+        self.values = np.minimum(*map(np.take, self._totals, places))
+        self.levels = [
+            (measure_levels([side.members], side.members.samples, totals), own)
+            for side, totals, own in zip(self._sides, self._totals, places, strict=True)
+        ]
 
     def leave_out(self, choices: Choices) -> Iterator[Estimates]:
         borders = list(map(self._find_borders, self._sides, self._totals))

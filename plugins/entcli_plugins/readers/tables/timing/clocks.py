@@ -1,0 +1,179 @@
+"""Which columns of a table tell the time, alone or together."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli import Array
+from entcli_plugins.readers.tables.choice import Choice
+from entcli_plugins.readers.tables.frame import Column, Frame
+from entcli_plugins.readers.tables.timing import dates
+from entcli_plugins.readers.tables.timing.times import (
+    check_parsed,
+    find_unit,
+    find_unix_unit,
+    has_clock_times,
+    has_dates,
+    match_time_name,
+    read_times,
+)
+
+_CALENDAR = ("year|yr|yyyy|yy", "month|mon|mo|mm", "day|dy|dd", "hour|hr|hh", "minute|min|mn|mm")
+# A temperature, a sample of blood and an index of prices go by these names too.
+_VAGUE_NAMES = ("t", "sample", "index")
+# So many rows show a column with no name to be one of times.
+_ENOUGH_ROWS = 20
+
+
+class Clock(NamedTuple):
+    """Columns that together tell the time."""
+
+    columns: list[Column]
+    read: Callable[[], Array]
+
+
+def find_clocks(frame: Frame, columns: list[Column], choice: Choice) -> list[Clock]:
+    """Those among these columns, the most exact first."""
+    dated = [column for column in columns if has_dates(column)]
+    timed = [column for column in columns if has_clock_times(column)]
+    named = [x for x in columns if x not in dated and _has_numeric_times(x, frame)]
+    exact = [column for column in named if find_unit(column) and _keeps_direction(column.numbers)]
+    singles = sorted([*dated, *timed, *named], key=lambda x: _rank(x, named, columns))
+    clocks = [read_as_clock(frame, column, choice) for column in [*exact, *singles]]
+    joint = [*_join_date_and_time(frame, dated, timed, choice), *_join_calendar(frame, columns)]
+    return clocks[: len(exact)] + joint + clocks[len(exact) :]
+
+
+def read_as_clock(frame: Frame, column: Column, choice: Choice) -> Clock:
+    return Clock([column], partial(read_times, frame, column, choice))
+
+
+def is_only_a_clock(column: Column) -> bool:
+    """Whether a further column that might tell the time is surely no measurement."""
+    if not column.is_numeric or not column.name:
+        return True
+    name = match_time_name(column)
+    if name and name["stem"].lower() in _VAGUE_NAMES:
+        return bool((np.diff(column.numbers[:100]) == 1).all())
+    return "stamp" in column.name.lower() or _runs_one_way(column.numbers)
+
+
+def has_years(column: Column) -> bool:
+    """Whether it has nothing but years, and is not called something else."""
+    if not column.is_numeric or not re.fullmatch(f"(?i){_CALENDAR[0]}|", column.name):
+        return False
+    earliest = 1 if column.name else 1600
+    return _are_whole_within(column.numbers, earliest, 2300) and _runs_one_way(column.numbers)
+
+
+def _rank(column: Column, named: list[Column], columns: list[Column]) -> tuple[bool, bool, int]:
+    is_vague = column in named and column.name.lower() in _VAGUE_NAMES
+    return len(set(column.examples)) == 1 and column not in named, is_vague, columns.index(column)
+
+
+def _has_numeric_times(column: Column, frame: Frame) -> bool:
+    if not column.is_numeric:
+        return False
+    if not column.name:
+        is_first = column is frame.columns[0] and not frame.has_header
+        return is_first and _are_unix_times(column.numbers)
+    name = match_time_name(column)
+    if not name or not column.examples:
+        return False
+    if "time" in name["stem"].lower():
+        return True
+    values = column.numbers[:1000]
+    if _rises(values):
+        return True
+    # Something that cools has a falling T too.
+    is_even = len(values) > 2 and len(set(np.diff(values).round(6))) == 1
+    return _rises(-values) and (is_even or name["stem"].lower() not in _VAGUE_NAMES)
+
+
+def _are_unix_times(values: Array) -> bool:
+    if len(values) < _ENOUGH_ROWS or not values[0] > 9e8:
+        return False
+    seconds = values / find_unix_unit(values)
+    return bool(((seconds > 9e8) & (seconds < 2.5e9)).all()) and _keeps_direction(values)
+
+
+def _rises(values: Array) -> bool:
+    """Whether it never falls, but to start again as in a long table."""
+    values = values[~np.isnan(values)]
+    falls = values[1:] < values[:-1]
+    if not falls.any():
+        return True
+    mostly_rises = len(values) >= 10 and np.mean(values[1:] > values[:-1]) > 0.75
+    return bool(mostly_rises and (values[1:][falls] <= values[0]).all())
+
+
+def _runs_one_way(values: Array) -> bool:
+    return _rises(values) or _rises(-values)
+
+
+def _keeps_direction(values: Array) -> bool:
+    """Whether it moves, and never turns."""
+    return bool((values[1:] > values[:-1]).any() != (values[1:] < values[:-1]).any())
+
+
+def _are_whole_within(values: Array, low: int, high: int) -> bool:
+    return bool(((values >= low) & (values <= high) & (values == values.round())).all())
+
+
+def _join_date_and_time(
+    frame: Frame, dated: list[Column], timed: list[Column], choice: Choice
+) -> Iterator[Clock]:
+    for day in dated:
+        neighbours = [
+            x for x in timed if abs(frame.columns.index(x) - frame.columns.index(day)) == 1
+        ]
+        times = [x for x in neighbours if not x.name or re.search("(?i)time|zeit|hour", x.name)]
+        if times and not any(":" in cell.removesuffix("00:00:00") for cell in day.examples):
+            yield Clock([day, times[0]], partial(_add_time_of_day, frame, day, times[0], choice))
+
+
+def _add_time_of_day(frame: Frame, day: Column, time: Column, choice: Choice) -> Array:
+    seconds = check_parsed(frame, time, dates.parse_clocks(list(time.texts), with_hours=True))
+    return read_times(frame, day, choice) + seconds
+
+
+def _join_calendar(frame: Frame, columns: list[Column]) -> Iterator[Clock]:
+    """A column for the year, one for the month, and perhaps more."""
+    numeric = [column for column in columns if column.is_numeric]
+    parts = _find_named_parts(numeric) if frame.has_header else _find_unnamed_parts(numeric)
+    days = [x for x in numeric if re.fullmatch(r"(?i)doy|day[ _]?of[ _]?year", x.name)]
+    if len(parts) == 1 and days:
+        january, rest = np.ones(1), [days[0].numbers]
+        yield Clock(parts + days, partial(dates.compose_dates, parts[0].numbers, january, rest))
+    if len(parts) > 1 and _are_whole_within(parts[1].numbers, 1, 12):
+        years, months, *rest = (column.numbers for column in parts)
+        decimal = [x for x in numeric[:5] if x not in parts and (x.numbers // 1 == years).all()]
+        yield Clock(parts + decimal, partial(dates.compose_dates, years, months, rest))
+
+
+def _find_named_parts(columns: list[Column]) -> list[Column]:
+    parts: list[Column] = []
+    for names, limit in zip(_CALENDAR, (9999, 12, 31, 24, 59), strict=True):
+        named = (x for x in columns if x not in parts and re.fullmatch(names, x.name.lower()))
+        part = next(named, None)
+        if not part or not _are_whole_within(part.numbers, 0, limit):
+            break
+        parts.append(part)
+    return parts
+
+
+def _find_unnamed_parts(columns: list[Column]) -> list[Column]:
+    if len(columns) < 3 or not has_years(columns[0]):
+        return []
+    months = 12 * columns[0].numbers + columns[1].numbers
+    if (
+        len(months) < _ENOUGH_ROWS
+        or not _keeps_direction(months)
+        or np.ptp(columns[1].numbers) < 11
+    ):
+        return []
+    has_days = not np.diff(months).all() and _are_whole_within(columns[2].numbers, 1, 31)
+    return columns[: 2 + has_days]
