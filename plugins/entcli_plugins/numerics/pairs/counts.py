@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory
+from entcli_plugins.numerics.common.axes import BYTES_A_ROW
 from entcli_plugins.numerics.pairs import pair_kernels
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
@@ -14,6 +15,10 @@ MAX_LAG = 10**7
 MAX_SYMBOLS = 1024
 # Below this many pairs, a record is not worth a trip through Python.
 _SMALL = 1 << 17
+# Any record may use the whole of an alphabet up to this size.
+_SMALL_ALPHABET = 64
+# The peak memory for each lag: in any case, for a pair of symbols, and for one of coordinates.
+_BYTES_A_LAG, _BYTES_A_PAIR, _BYTES_TO_SOLVE = 300, 50, 300
 
 
 @dataclass(frozen=True)
@@ -108,13 +113,35 @@ def check_alphabet(records: SymbolBatch) -> None:
         )
 
 
+def require_lags(
+    records: SymbolBatch, singles: Array, lags: int, rows: int, by_pair: bool, solves: bool
+) -> float:
+    """Refuse a job that one sample has no room for. Gives its bytes for each sample of the batch.
+
+    It counts to `lags`, perhaps `solves` the memory equation, and writes `rows`, or with `by_pair`
+    that many for each pair of symbols.
+    """
+    # A table may go on past the end of the record; the counts do not.
+    lags = max(min(lags, int(records.lengths.max())), rows)
+
+    def price(size: int) -> float:
+        a_lag = _BYTES_A_LAG + _BYTES_A_PAIR * size**2 + solves * _BYTES_TO_SOLVE * (size - 1) ** 2
+        cells = size**2 if by_pair and len(records.alphabet) > 2 else 1
+        return a_lag * lags + BYTES_A_ROW * rows * cells
+
+    size = len(records.alphabet)
+    if size > _SMALL_ALPHABET:
+        size = int((singles > 0).sum(axis=1).max())
+    require_memory(price(size), lags, f"lags of {size} symbols", "ask for fewer")
+    return price(int(singles.any(axis=0).sum()))
+
+
 def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
     """Count up to `lags`, or as far as the longest record goes. `singles` is `count_symbols`."""
     lengths = records.lengths
     lags = max(min(lags, int(lengths.max()) - 1), 0)
     symbols = np.flatnonzero(singles.any(axis=0))
     samples, size = len(singles), len(symbols)
-    require_memory(100 * samples * lags * size**2, lags, f"lags of {size} symbols", "ask for fewer")
     pairs = np.zeros((samples, lags, size, size), np.int64)
     owners = np.arange(len(records)) % samples
     if pairs.size:
