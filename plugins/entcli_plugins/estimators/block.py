@@ -8,6 +8,7 @@ from entcli import (
     Columns,
     Inherited,
     Option,
+    Stretches,
     SymbolBatch,
     Tally,
     estimator,
@@ -15,8 +16,10 @@ from entcli import (
 )
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.common.intervals import is_off_extreme
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.pooled_records import PooledRecords
+from entcli_plugins.numerics.symbols.stretches import count_without_each
 from entcli_plugins.numerics.words.counts import MAX_LENGTH, Spectrum, count_words
 from entcli_plugins.numerics.words.entropy import (
     Correction,
@@ -24,6 +27,7 @@ from entcli_plugins.numerics.words.entropy import (
     compute_tsallis_entropy,
     estimate_entropy,
 )
+from entcli_plugins.numerics.words.left_out import count_words_left_out
 from entcli_plugins.numerics.words.nsb import estimate_nsb_entropy
 from entcli_plugins.numerics.words.sliding import can_slide, slide_entropies
 from entcli_plugins.numerics.words.summary import choose_rows
@@ -37,7 +41,20 @@ def _get_units(options: dict[str, Any]) -> dict[str, str]:
     return {} if options["tsallis"] is not None else {"block_entropy": "bits", "h_block": "bits"}
 
 
-@estimator(main=["block_entropy", "h_block"], axis="L", units=_get_units, chooses={"L": min})
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    is_sound, entropy = rows["status"] != "undersampled", rows["block_entropy"]
+    is_fair_coin = (rows["L"] == 1) & ~is_off_extreme(abs(1 - entropy), stretches)
+    return {"block_entropy": is_sound & ~is_fair_coin, "h_block": is_sound}
+
+
+@estimator(
+    main=["block_entropy", "h_block"],
+    axis="L",
+    units=_get_units,
+    chooses={"L": min},
+    leaves_out=True,
+    ci_holds=_find_trusted,
+)
 def block(
     records: SymbolBatch,
     max_length: Annotated[
@@ -82,7 +99,8 @@ def block(
     def finish(sequences: PooledRecords) -> Columns:
         samples = sequences.samples()
         is_plain = correction == "none" and renyi is None and tsallis is None
-        if asked is not None and is_plain and can_slide(samples, asked[-1] + 1):
+        are_whole = samples.borders is None
+        if asked is not None and is_plain and are_whole and can_slide(samples, asked[-1] + 1):
             steps, counted = asked, np.union1d(asked, asked + 1)
             plain, different, totals = slide_entropies(samples, counted)
             entropies = plain
@@ -104,17 +122,17 @@ def block(
         gains = entropies[:, here + 1] - entropies[:, here]
         undersampled = _is_undersampled(different, totals)[:, here + 1]
         last_sound = np.maximum(np.logical_and.accumulate(~undersampled, axis=1).sum(axis=1) - 1, 0)
-        is_biased = np.zeros(len(samples), bool)
+        is_biased = np.zeros(len(gains), bool)
         if summary:
             words = different[:, here], different[:, here + 1], totals[:, here + 1]
             chosen, is_biased = choose_rows(plain[:, here + 1] - plain[:, here], *words, last_sound)
             # An inherited row was judged where it was chosen, beside the rows that follow it.
             is_biased &= correction == "none" and not inherited.choices
-            rows = np.arange(len(samples)), chosen
+            rows = np.arange(len(gains)), chosen
         elif asked is None:
             rows = axes.list_rows_up_to(last_sound, np.arange(len(steps)))
         else:
-            rows = axes.repeat_rows(len(samples), np.arange(len(steps)))
+            rows = axes.repeat_rows(len(gains), np.arange(len(steps)))
         return {
             "record": rows[0],
             "L": steps[rows[1]],
@@ -136,7 +154,10 @@ def _count_lengths(samples: SymbolBatch, asked: Array | None) -> tuple[Array, Ar
     """The values of L, the word lengths that they need, and the spectrum at those."""
     if asked is not None:
         counted = np.union1d(asked, asked + 1)
-        return asked, counted, count_words(samples, counted)
+        if samples.borders is None:
+            return asked, counted, count_words(samples, counted)
+        spectrum = count_words_left_out(samples, samples.borders, counted, COPIES_A_WORD)
+        return asked, counted, spectrum
     # Start where random symbols would run out, and go further if these are more orderly.
     words = max(samples.lengths.max() / COPIES_A_WORD, 1)
     last = int(np.log(words) / np.log(max(len(samples.alphabet), 2))) + 2
@@ -157,5 +178,5 @@ def _is_undersampled(different: Array, totals: Array) -> Array:
 
 def _count_possible_words(samples: SymbolBatch, lengths: Array) -> Array:
     """The logarithm of their number, over the symbols that occur."""
-    sizes = (count_symbols(samples) > 0).sum(axis=1, keepdims=True)
+    sizes = (count_without_each(samples, 0, count_symbols) > 0).sum(axis=1, keepdims=True)
     return lengths * np.log(np.maximum(sizes, 1))

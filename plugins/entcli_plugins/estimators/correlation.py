@@ -8,6 +8,7 @@ from entcli import (
     DataError,
     Option,
     SeriesBatch,
+    Stretches,
     SymbolBatch,
     Tally,
     UsageError,
@@ -17,6 +18,7 @@ from entcli import (
 )
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.common.intervals import fits_in_stretch
 from entcli_plugins.numerics.common.scaling import restore_scale
 from entcli_plugins.numerics.pairs.autocovariance import LagSums, PendingSums
 from entcli_plugins.numerics.pairs.counts import MAX_LAG, PairCounts
@@ -27,7 +29,11 @@ from entcli_plugins.readers.definitions.rules import parse_rule
 _BYTES_A_LAG = 600
 
 
-@estimator(main=["C"], axis=("lag", "a", "b"), text=["a", "b", "alphabet"])
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return {"C": fits_in_stretch(rows["lag"], stretches)}
+
+
+@estimator(main=["C"], axis=("lag", "a", "b"), text=["a", "b", "alphabet"], ci_holds=_find_trusted)
 def correlation(
     records: SymbolBatch | SeriesBatch,
     max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from entcli import (
     Columns,
     Inherited,
     Option,
+    Stretches,
     SymbolBatch,
     Tally,
     estimator,
@@ -18,13 +19,24 @@ from entcli_plugins.numerics.common.groups import tally_in_groups
 from entcli_plugins.numerics.memory.correlator_entropy import Curves, compute_entropy_curves
 from entcli_plugins.numerics.memory.duplicates import Evidence, find_spoilt_rows, gather_evidence
 from entcli_plugins.numerics.memory.equation import bound_estimable_order
+from entcli_plugins.numerics.memory.left_out import compute_left_out
 from entcli_plugins.numerics.memory.lengths import find_correlation_length, find_stationarity_length
-from entcli_plugins.numerics.pairs.counts import MAX_LAG, MAX_SYMBOLS, count_pairs, require_lags
+from entcli_plugins.numerics.pairs.counts import (
+    MAX_LAG,
+    MAX_SYMBOLS,
+    PairCounts,
+    count_pairs,
+    require_lags,
+)
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 DEFAULT_LAGS = 1000
 # Noise may lift an estimate this far above log₂ m before it counts as impossible.
 _CEILING = 1.01
+
+
+def _find_trusted(rows: Columns, _stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return dict.fromkeys(["h", "h_weak"], rows["status"] != "undersampled")
 
 
 @estimator(
@@ -34,6 +46,8 @@ _CEILING = 1.01
     units=dict.fromkeys(["h0", "h", "h_weak", "fluctuation"], "bits"),
     whole=["correlation_length", "stationarity_length"],
     chooses={"L": min},
+    leaves_out=True,
+    ci_holds=_find_trusted,
 )
 def correlator(
     records: SymbolBatch,
@@ -52,7 +66,7 @@ def correlator(
     weak: Annotated[bool, Option("Only the weak-correlation formula, which is faster.")] = False,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
-) -> Tally[Evidence]:
+) -> Tally[Any]:
     """Entropy of a symbol given the L before it, from pair correlations.
 
     `h` solves the memory equation of an additive Markov chain of order L. `h_weak` is the formula
@@ -65,6 +79,10 @@ def correlator(
     asked = np.unique(lags) if lags else axes.make_log_steps(max_lag) if max_lag else None
     if (last := int(inherited.choices.get("L", 0))) and (summary or asked is None):
         asked = axes.make_log_steps(last)
+    if records.borders is not None and asked is not None:
+        return _leave_out(
+            records, records.borders.shape[1] - 1, asked[-1:] if summary else asked, weak
+        )
     ceiling = np.inf if inherited.is_surrogate else _CEILING
     singles = count_symbols(records)
     sizes = (singles > 0).sum(axis=1)
@@ -102,6 +120,26 @@ def correlator(
 
     height = 0 if asked is None else len(asked)
     needed = require_lags(records, singles, reach, height, by_pair=False, solves=not weak)
+    return tally_in_groups(records, needed, tally)
+
+
+def _leave_out(
+    records: SymbolBatch, stretches: int, orders: Array, weak: bool
+) -> Tally[PairCounts]:
+    """The main columns without each stretch."""
+    singles = count_symbols(records)
+    reach = 0 if len(records.alphabet) > MAX_SYMBOLS else int(orders[-1])
+
+    def finish(counts: PairCounts) -> Columns:
+        h, h_weak = compute_left_out(counts, stretches, orders, weak)
+        samples, lags = axes.repeat_rows(len(counts), orders)
+        return {"record": samples, "L": lags, "h": h.ravel(), "h_weak": h_weak.ravel()}
+
+    def tally(group: SymbolBatch) -> Tally[PairCounts]:
+        own = singles if group is records else count_symbols(group)
+        return Tally(count_pairs(group, own, reach), finish)
+
+    needed = require_lags(records, singles, reach, len(orders), by_pair=False, solves=not weak)
     return tally_in_groups(records, needed, tally)
 
 

@@ -1,5 +1,5 @@
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from entcli import (
     Inherited,
     Option,
     SeriesBatch,
+    Stretches,
     UsageError,
     estimator,
     parse_count,
@@ -29,12 +30,18 @@ SHORT_RANGE = 100
 STEEPEST_DROP = 10
 
 
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    """In a larger box, the stretch that is left out would be bridged."""
+    return {"F": rows["n"] <= 2 * stretches.length} if "F" in rows else {}
+
+
 @estimator(
     main=["F", "alpha"],
     axis="n",
     log=["n", "F"],
     whole=["fit_from", "fit_to"],
     chooses={"fit_from": max, "fit_to": min},
+    ci_holds=_find_trusted,
 )
 def dfa(
     records: SeriesBatch,

@@ -1,10 +1,11 @@
 from statistics import NormalDist
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, SeriesBatch, UsageError, estimator
+from entcli import Columns, Option, SeriesBatch, Stretches, UsageError, estimator
 from entcli_plugins.numerics.common.deviations import centre, compute_deviations
+from entcli_plugins.numerics.common.intervals import compute_chi_square
 from entcli_plugins.numerics.symbols.levels import assign_levels
 from entcli_plugins.numerics.templates.tolerance import Ddof, Delay
 from entcli_plugins.numerics.words import patterns
@@ -12,7 +13,14 @@ from entcli_plugins.numerics.words import patterns
 MAX_PATTERNS = 1 << 24
 
 
-@estimator(units={"dispersion": "bits"})
+def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) -> Columns:
+    """The interval would be twice too wide for white noise, and too narrow for a random walk."""
+    kinds = options["classes"] ** options["m"]
+    is_white = compute_chi_square(np.log2(kinds) - rows["dispersion"], stretches) < 2 * kinds
+    return {"dispersion": ~is_white & (stretches.persistence < 0.75)}
+
+
+@estimator(units={"dispersion": "bits"}, ci_holds=_find_trusted)
 def dispersion(
     records: SeriesBatch,
     m: Annotated[int, Option("Values in a pattern.", min=1, max=24)] = 2,

@@ -1,11 +1,13 @@
 import numpy as np
 
-from entcli import Columns, SymbolBatch, estimator, statuses
-from entcli_plugins.numerics.compression.phrases import count_phrases
+from entcli import Array, Columns, SymbolBatch, estimator, statuses
+from entcli_plugins.numerics.common.learning import leave_out_costs
+from entcli_plugins.numerics.compression.phrases import count_phrases, count_phrases_between
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
+from entcli_plugins.numerics.symbols.stretches import count_values_by_stretch
 
 
-@estimator(main=["phrases", "lempel_ziv"], units={"lempel_ziv": "bits"})
+@estimator(main=["phrases", "lempel_ziv"], units={"lempel_ziv": "bits"}, leaves_out=True)
 def lempel_ziv(records: SymbolBatch) -> Columns:
     """Lempel–Ziv complexity (LZ76), and the entropy rate that follows from it.
 
@@ -15,6 +17,8 @@ def lempel_ziv(records: SymbolBatch) -> Columns:
 
     Example: echo 1001111011000010 | entcli lempel-ziv
     """
+    if records.borders is not None:
+        return _leave_out(records, records.borders)
     phrases = np.empty(len(records), int)
     for indices, rows in records.split_by_length():
         phrases[indices] = count_phrases(rows, len(records.alphabet))
@@ -29,3 +33,13 @@ def lempel_ziv(records: SymbolBatch) -> Columns:
         "normalised": rate / np.log2(max(len(records.alphabet), 2)),
         "status": statuses((total == 0, "too short")),
     }
+
+
+def _leave_out(records: SymbolBatch, borders: Array) -> Columns:
+    """From one parsing, since a gap would cut phrases and shorten the copies of all later ones."""
+    found = np.empty((len(records), borders.shape[1] - 1))
+    for indices, rows in records.split_by_length():
+        found[indices] = count_phrases_between(rows, len(records.alphabet), borders[indices])
+    sizes = count_values_by_stretch(records, borders)
+    rates, total = leave_out_costs(found, sizes), sizes.sum(axis=1).repeat(sizes.shape[1])
+    return {"phrases": rates * total, "lempel_ziv": rates * np.log2(np.maximum(total, 1))}

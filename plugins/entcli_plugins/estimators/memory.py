@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -9,12 +9,14 @@ from entcli import (
     Columns,
     DataError,
     Option,
+    Stretches,
     SymbolBatch,
     Tally,
     UsageError,
     estimator,
 )
 from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.common.intervals import fits_in_stretch
 from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
 from entcli_plugins.numerics.memory.equation import Coordinates
 from entcli_plugins.numerics.memory.function import solve_memory
@@ -42,8 +44,16 @@ class Counts:
         return Counts(self.pairs + other.pairs, windows)
 
 
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return {"F": fits_in_stretch(rows["lag"], stretches)} if "F" in rows else {}
+
+
 @estimator(
-    main=["F", "exponent"], axis=("lag", "a", "b"), log=["lag", "F"], text=["a", "b", "alphabet"]
+    main=["F", "exponent"],
+    axis=("lag", "a", "b"),
+    log=["lag", "F"],
+    text=["a", "b", "alphabet"],
+    ci_holds=_find_trusted,
 )
 def memory(
     records: SymbolBatch,

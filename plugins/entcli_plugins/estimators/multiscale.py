@@ -1,9 +1,9 @@
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, parallel
+from entcli import Array, Columns, Option, SeriesBatch, Stretches, estimator, kernel, parallel
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.deviations import compute_deviations
 from entcli_plugins.numerics.templates.matches import MAX_M, Templates
@@ -21,9 +21,19 @@ from entcli_plugins.numerics.templates.tolerance import (
 
 # Values that differ by less than this share of their size are far from zero.
 _NARROW = 1e-4
+# With fewer, matches are so rare that an error bar comes out too wide.
+_MEANS_A_STRETCH = 25
 
 
-@estimator(axis="scale", units={"sampen": "nats", "complexity_index": "nats"})
+def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) -> Columns:
+    scales = rows.get("scale", options["max_scale"])
+    is_enough = (scales == 1) | (stretches.length >= _MEANS_A_STRETCH * scales)
+    return dict.fromkeys(["sampen", "complexity_index"], is_enough)
+
+
+@estimator(
+    axis="scale", units={"sampen": "nats", "complexity_index": "nats"}, ci_holds=_find_trusted
+)
 def multiscale(
     records: SeriesBatch,
     max_scale: Annotated[int, Option("Every scale from 1 to this.", min=1, max=10_000)] = 20,

@@ -1,9 +1,20 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, kernel, statuses
+from entcli import (
+    Array,
+    Columns,
+    Option,
+    Stretches,
+    SymbolBatch,
+    Tally,
+    estimator,
+    kernel,
+    statuses,
+)
 from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.intervals import is_off_extreme
 from entcli_plugins.numerics.memory.equation import PAIRS_A_CELL
 from entcli_plugins.numerics.pairs.counts import (
     MAX_LAG,
@@ -13,7 +24,18 @@ from entcli_plugins.numerics.pairs.counts import (
 from entcli_plugins.numerics.pairs.pair_tables import tally_pairs
 
 
-@estimator(main=["mi"], axis="lag", log=["lag", "mi", "bias"], units={"mi": "bits", "bias": "bits"})
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return {"mi": is_off_extreme(rows["mi"] + rows["bias"], stretches)}
+
+
+@estimator(
+    main=["mi"],
+    axis="lag",
+    log=["lag", "mi", "bias"],
+    units={"mi": "bits", "bias": "bits"},
+    leaves_out=True,
+    ci_holds=_find_trusted,
+)
 def mutual_information(
     records: SymbolBatch,
     max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,

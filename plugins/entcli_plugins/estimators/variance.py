@@ -1,5 +1,5 @@
 from statistics import median_low
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from entcli import (
     Columns,
     Inherited,
     Option,
+    Stretches,
     SymbolBatch,
     Tally,
     estimator,
@@ -18,6 +19,7 @@ from entcli import (
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
 from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.common.intervals import fits_in_stretch, is_off_extreme
 from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_windows
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 
@@ -28,12 +30,20 @@ LEAST_WINDOWS = 10
 _BYTES_A_CELL = 100
 
 
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    if "D" not in rows:
+        return {}
+    is_fair_coin = (rows["L"] == 1) & ~is_off_extreme(abs(1 - 4 * rows["D"]), stretches)
+    return {"D": fits_in_stretch(rows["L"], stretches) & ~is_fair_coin}
+
+
 @estimator(
     main=["D", "exponent"],
     axis="L",
     log=["L", "D", "D0"],
     whole=["crossover", "fit_from", "fit_to"],
     chooses={"fit_from": median_low, "fit_to": min},
+    ci_holds=_find_trusted,
 )
 def variance(
     records: SymbolBatch,

@@ -19,15 +19,16 @@ def tally_in_groups(
     records: Records, bytes_each: float, tally: Callable[[Records], Tally[Any]]
 ) -> Tally[Any]:
     """`tally(records)`, for work that needs so many bytes for each sample."""
-    groups = split_into_groups(len(records), bytes_each)
+    samples = 1 if records.borders is None else records.borders.shape[1] - 1
+    groups = split_into_groups(len(records), bytes_each * samples)
     if records.pooled or len(groups) == 1:
         return tally(records)
 
     def measure(group: slice) -> Columns:
         own = tally(records.select(group))
         columns = own.finish(own.counts)
-        owners = columns.get("record", np.arange(group.stop - group.start))
-        return columns | {"record": owners + group.start}
+        owners = columns.get("record", np.arange(samples * (group.stop - group.start)))
+        return columns | {"record": owners + samples * group.start}
 
     def finish(_: None) -> Columns:
         parts = list(map(measure, groups))

@@ -17,8 +17,20 @@ _GAVE_UP = -1
 
 def count_phrases(rows: Array, size: int) -> Array:
     """For each row of codes below `size`. A phrase ends at a gap, and no copy holds one."""
+    return _count(rows, size, np.empty((len(rows), 0)))
+
+
+def count_phrases_between(rows: Array, size: int, borders: Array) -> Array:
+    """By row and stretch. A phrase across a border is shared out by its places."""
+    marks = borders.astype(float)
+    _count(rows, size, marks)
+    return np.diff(marks, axis=1)
+
+
+def _count(rows: Array, size: int, marks: Array) -> Array:
+    """`marks` has rising places for each row, and each becomes the number of phrases before it."""
     count, length = rows.shape
-    phrases = np.zeros(count, np.int64)
+    phrases, places = np.zeros(count, np.int64), marks.copy()
     if not length:
         return phrases
     kinds = size + bool(rows.min() < 0)
@@ -31,13 +43,15 @@ def count_phrases(rows: Array, size: int) -> Array:
         _fill_keys(rows, size, bits, depth, place_bits, keys)
         keys.sort(axis=1)
         keys &= U(2**place_bits - 1)
-        _parse_rows(rows, keys.view(np.int64), depth, scratch, phrases)
+        _parse_rows(rows, keys.view(np.int64), depth, scratch, phrases, places, marks)
     for row in np.flatnonzero(phrases == _GAVE_UP):
         from pydivsufsort import divsufsort
 
         letters = np.where(rows[row] < 0, size, rows[row].astype(np.min_scalar_type(size)))
         order = divsufsort(letters).astype(np.int64)[np.newaxis]
-        _parse_rows(rows[row : row + 1], order, length, scratch, phrases[row:])
+        _parse_rows(
+            rows[row : row + 1], order, length, scratch, phrases[row:], places[row:], marks[row:]
+        )
     return phrases
 
 
@@ -52,7 +66,15 @@ def _fill_keys(rows: Array, gap: int, bits: int, depth: int, place_bits: int, ke
 
 
 @kernel
-def _parse_rows(rows: Array, orders: Array, depth: int, scratch: Array, phrases: Array) -> None:
+def _parse_rows(
+    rows: Array,
+    orders: Array,
+    depth: int,
+    scratch: Array,
+    phrases: Array,
+    places: Array,
+    marks: Array,
+) -> None:
     before, after = scratch[0], scratch[1]
     for row in range(len(rows)):
         # The nearest earlier start on each side, with `before` as the stack.
@@ -61,12 +83,14 @@ def _parse_rows(rows: Array, orders: Array, depth: int, scratch: Array, phrases:
             while top > place:
                 after[top], top = place, before[top]
             before[place], after[place], top = top, -1, place
-        phrases[row] = _parse(rows[row], before, after, depth)
+        phrases[row] = _parse(rows[row], before, after, depth, places[row], marks[row])
 
 
 @kernel
-def _parse(codes: Array, before: Array, after: Array, depth: int) -> int:
-    phrases, place, steps = 0, 0, _STEPS_A_SYMBOL * len(codes) + 100_000
+def _parse(
+    codes: Array, before: Array, after: Array, depth: int, places: Array, marks: Array
+) -> int:
+    phrases, place, mark, steps = 0, 0, 0, _STEPS_A_SYMBOL * len(codes) + 100_000
     while place < len(codes):
         if codes[place] < 0:
             place += 1
@@ -79,7 +103,11 @@ def _parse(codes: Array, before: Array, after: Array, depth: int) -> int:
                 return _GAVE_UP
             is_complete = place + shared == len(codes) or codes[place + shared] < 0
             source = before[source] if shared >= depth and not is_complete else -1
+        while mark < len(places) and places[mark] <= place + longest:
+            marks[mark] = phrases + max(places[mark] - place, 0) / (longest + 1)
+            mark += 1
         phrases, place = phrases + 1, place + longest + 1
+    marks[mark:] = phrases
     return phrases
 
 

@@ -56,15 +56,18 @@ class Curves:
         return h
 
 
-def compute_entropy_curves(counts: PairCounts, weak_only: bool) -> Curves:
-    singles = counts.singles
-    rare = (singles > 0) & (singles < _RARE * np.sqrt(singles.sum(axis=1, keepdims=True)))
+def find_rare(singles: Array) -> Array:
+    return (singles > 0) & (singles < _RARE * np.sqrt(singles.sum(axis=1, keepdims=True)))
+
+
+def compute_entropy_curves(counts: PairCounts, weak_only: bool, slack: float = 1) -> Curves:
+    rare = find_rare(counts.singles)
     if weak_only or rare.sum(axis=1).max() < 2:
-        return _compute_by_alphabet_size(counts, weak_only)
+        return _compute_by_alphabet_size(counts, weak_only, slack)
     # Two rare symbols predict each other by mere chance, and the system is then all but singular.
     curves, merged = (
-        _compute_by_alphabet_size(counts, True),
-        _compute_by_alphabet_size(counts.merge(rare), False),
+        _compute_by_alphabet_size(counts, True, slack),
+        _compute_by_alphabet_size(counts.merge(rare), False, slack),
     )
     h = merged.h + (curves.h[:, :1] - merged.h[:, :1])
     h[
@@ -73,14 +76,14 @@ def compute_entropy_curves(counts: PairCounts, weak_only: bool) -> Curves:
     return replace(curves, h=h, predictions=merged.predictions)
 
 
-def _compute_by_alphabet_size(counts: PairCounts, weak_only: bool) -> Curves:
+def _compute_by_alphabet_size(counts: PairCounts, weak_only: bool, slack: float) -> Curves:
     samples = len(counts.singles)
     h, h_weak, fluctuation = np.full((3, samples, counts.lags + 1), np.nan)
     size, order = np.zeros((2, samples), np.int64)
     curves = Curves(h, h_weak, fluctuation, size, order, [])
     for alike, own in counts.split_by_alphabet_size():
         if own.singles.size:
-            part = _compute_curves(MemoryEquation(own), weak_only)
+            part = _compute_curves(MemoryEquation(own, slack), weak_only)
             for name in ("h", "h_weak", "fluctuation", "size", "estimable_order"):
                 getattr(curves, name)[alike] = getattr(part, name)
             curves.predictions.extend((alike, each) for _, each in part.predictions)

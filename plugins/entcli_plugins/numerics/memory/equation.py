@@ -21,9 +21,13 @@ PAIRS_A_CELL = 10
 
 @dataclass(frozen=True)
 class MemoryEquation:
-    """The equation of samples in which the same number of symbols occurs."""
+    """The equation of samples in which the same number of symbols occurs.
+
+    `slack` loosens, by that factor, what a sample needs for an order to be estimable.
+    """
 
     counts: PairCounts
+    slack: float = 1
 
     @property
     def k(self) -> int:
@@ -46,8 +50,8 @@ class MemoryEquation:
     @cached_property
     def estimable_order(self) -> Array:
         """The highest order that each sample is long enough for, among the lags counted."""
-        enough = self.counts.totals[:, :1] >= PAIRS_A_CELL * (self.k + 1) ** 2
-        return (enough & (self.noise <= MAX_NOISE)).sum(axis=1)
+        enough = self.slack * self.counts.totals[:, :1] >= PAIRS_A_CELL * (self.k + 1) ** 2
+        return (enough & (self.noise <= self.slack * MAX_NOISE)).sum(axis=1)
 
     @cached_property
     def coordinates(self) -> "Coordinates":

@@ -10,6 +10,7 @@ from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory
 from entcli_plugins.numerics.common.axes import BYTES_A_ROW
 from entcli_plugins.numerics.pairs import pair_kernels
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
+from entcli_plugins.numerics.symbols.stretches import count_without_each
 
 MAX_LAG = 10**7
 MAX_SYMBOLS = 1024
@@ -35,6 +36,9 @@ class PairCounts:
     singles: Array
     pairs: Array
     places: Array
+
+    def __len__(self) -> int:
+        return len(self.singles)
 
     @property
     def lags(self) -> int:
@@ -73,6 +77,22 @@ class PairCounts:
             symbols, singles = self.symbols[rows, kept], self.singles[rows, kept]
             yield samples, PairCounts(symbols, singles, pairs.copy(), self.places[samples])
 
+    def select(self, samples: slice) -> "PairCounts":
+        arrays = self.symbols, self.singles, self.pairs, self.places
+        return PairCounts(*(each[samples] for each in arrays))
+
+    def split(self) -> Iterator["PairCounts"]:
+        return (self.select(slice(sample, sample + 1)) for sample in range(len(self)))
+
+    def truncate(self, lags: int) -> "PairCounts":
+        return replace(self, pairs=self.pairs[:, :lags].copy(), places=self.places[:, : lags + 1])
+
+    def add_up(self, times: int) -> "PairCounts":
+        """The counts of a whole that the samples together hold so many times."""
+        arrays = self.singles, self.pairs, self.places
+        sums = (each.sum(axis=0, keepdims=True) // times for each in arrays)
+        return PairCounts(self.symbols[:1], *sums)
+
     def merge(self, chosen: Array) -> "PairCounts":
         """The counts with each sample's `chosen` symbols all taken for the first of them."""
         size = chosen.shape[1]
@@ -85,9 +105,9 @@ class PairCounts:
     def __add__(self, other: "PairCounts") -> "PairCounts":
         symbols = np.union1d(self.symbols, other.symbols)
         size, lags = len(symbols), max(self.lags, other.lags)
-        singles = np.zeros((1, size), np.int64)
-        pairs = np.zeros((1, lags, size, size), np.int64)
-        places = np.zeros((1, lags + 1), np.int64)
+        singles = np.zeros((len(self), size), np.int64)
+        pairs = np.zeros((len(self), lags, size, size), np.int64)
+        places = np.zeros((len(self), lags + 1), np.int64)
         for part in (self, other):
             own = symbols.searchsorted(part.symbols[0])
             singles[:, own] += part.singles
@@ -96,7 +116,7 @@ class PairCounts:
                 pairs[:, : part.lags] += part.pairs
             elif part.lags:
                 pairs[:, : part.lags, own[:, np.newaxis], own] += part.pairs
-        return PairCounts(symbols[np.newaxis], singles, pairs, places)
+        return PairCounts(np.broadcast_to(symbols, singles.shape), singles, pairs, places)
 
 
 def count_pairs_or_refuse(records: SymbolBatch, lags: int) -> PairCounts:
@@ -137,31 +157,44 @@ def require_lags(
 
 
 def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
-    """Count up to `lags`, or as far as the longest record goes. `singles` is `count_symbols`."""
-    lengths = records.lengths
-    lags = max(min(lags, int(lengths.max()) - 1), 0)
+    """Count up to `lags`, or as far as the longest record goes. `singles` is `count_symbols`.
+
+    A batch with borders gives the counts without each stretch.
+    """
+    lags = max(min(lags, int(records.lengths.max()) - 1), 0)
     symbols = np.flatnonzero(singles.any(axis=0))
     samples, size = len(singles), len(symbols)
-    pairs = np.zeros((samples, lags, size, size), np.int64)
-    owners = np.arange(len(records)) % samples
-    if pairs.size:
+    known = singles.take(symbols, axis=1) if records.borders is None else None
+    if known is None:
+        singles = count_without_each(records, 0, count_symbols)
+    if lags and size:
         records = renumber_symbols(records, symbols)
+    return PairCounts(
+        np.broadcast_to(symbols, (len(singles), size)),
+        singles.take(symbols, axis=1),
+        count_without_each(records, lags, lambda x: _count_tables(x, samples, lags, size, known)),
+        count_without_each(records, lags, lambda x: _count_places(x.lengths, samples, lags)),
+    )
+
+
+def _count_tables(
+    records: SymbolBatch, samples: int, lags: int, size: int, singles: Array | None
+) -> Array:
+    pairs = np.zeros((samples, lags, size, size), np.int64)
+    lengths, owners = records.lengths, np.arange(len(records)) % samples
+    if pairs.size:
         small = lengths * np.minimum(lengths // 2, lags) < _SMALL
         if small.any():
             starts, stops = records.starts[small], records.stops[small]
             pair_kernels.count_each(records.values, starts, stops, owners[small], pairs)
         for index in np.flatnonzero(~small):
             codes = records.values[records.starts[index] : records.stops[index]]
-            own_singles = singles[index, symbols] if samples == len(records) else None
+            own_singles = (
+                singles[index] if singles is not None and samples == len(records) else None
+            )
             reach = min(lags, len(codes) - 1)
             pairs[owners[index], :reach] += _count_long(codes, size, reach, own_singles)
-    symbols_by_sample = np.broadcast_to(symbols, (samples, size))
-    return PairCounts(
-        symbols_by_sample,
-        singles.take(symbols, axis=1),
-        pairs,
-        _count_places(lengths, samples, lags),
-    )
+    return pairs
 
 
 def renumber_symbols(records: SymbolBatch, symbols: Array) -> SymbolBatch:
@@ -186,7 +219,8 @@ def _count_places(lengths: Array, samples: int, lags: int) -> Array:
 
 def _count_long(codes: Array, size: int, lags: int, singles: Array | None) -> Array:
     if singles is None:
-        singles = np.bincount(codes[codes >= 0], minlength=size)
+        record = SymbolBatch.from_lengths(codes, [len(codes)], alphabet=("",) * size)
+        singles = count_symbols(record)[0]
     # Without gaps, the pairs of the last symbol follow from the others.
     counted = size - 1 if size > 1 and singles.sum() == len(codes) else size
     method = _choose_method(counted, lags)

@@ -22,7 +22,18 @@ class PooledRecords:
         if not first.pooled:
             return first
         codes = np.concatenate([join_with_gaps(batch, gaps) for batch in self.batches])
-        return SymbolBatch.from_lengths(codes, [len(codes)], alphabet=first.alphabet)
+        borders = None if first.borders is None else self._join_borders(gaps)
+        return SymbolBatch.from_lengths(
+            codes, [len(codes)], alphabet=first.alphabet, borders=borders
+        )
+
+    def _join_borders(self, gaps: int) -> Array:
+        """A border lies in the first record that is not wholly before it."""
+        borders = np.concatenate([np.asarray(batch.borders) for batch in self.batches])
+        lengths = np.concatenate([batch.lengths for batch in self.batches])[:, np.newaxis]
+        ends = (lengths + gaps).cumsum(axis=0)
+        places = np.where(borders < lengths, ends - gaps - lengths + borders, ends[-1])
+        return places.min(axis=0, keepdims=True)
 
 
 def join_with_gaps(records: SymbolBatch, gaps: int = 1) -> Array:

@@ -1,0 +1,69 @@
+"""Records of known processes, as the rows of a matrix. They owe nothing to entcli's sources."""
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import ndtr
+
+from entcli import SeriesBatch, SymbolBatch
+
+
+def white(rng, count, length):
+    return rng.standard_normal((count, length))
+
+
+def autoregressive(rng, count, length):
+    return lfilter([0.6], [1, -0.8], white(rng, count, length + 100))[:, 100:]
+
+
+def fractional(rng, count, length, hurst=0.9):
+    """Fractional Gaussian noise, exactly, by circulant embedding. At 0.9 its spectrum is 1/f^0.8."""
+    powers = abs(np.arange(-1, length + 2.0)) ** (2 * hurst)
+    covariance = np.diff(powers, 2) / 2
+    spectrum = np.fft.rfft(np.r_[covariance, covariance[-2:0:-1]]).real
+    return np.fft.irfft(np.fft.rfft(white(rng, count, 2 * length)) * spectrum**0.5)[:, :length]
+
+
+def mildly_fractional(rng, count, length):
+    return fractional(rng, count, length, 0.7)
+
+
+def walk(rng, count, length):
+    return white(rng, count, length).cumsum(axis=1)
+
+
+def markov(rng, count, length, size):
+    """Each symbol repeats the last with probability 0.4, and is else drawn afresh."""
+    fresh = np.where(rng.random((count, length)) < 0.4, 0, np.arange(length))
+    drawn = quantize(white(rng, count, length), size, skew=1.5)
+    return np.take_along_axis(drawn, np.maximum.accumulate(fresh, axis=1), axis=1)
+
+
+def quantize(values, size, skew=1.0):
+    """Normal values as symbols, which are equally likely unless they have a skew."""
+    return np.minimum(ndtr(values) ** skew * size, size - 1).astype(np.int8)
+
+
+SERIES = {
+    "white": white,
+    "AR(0.8)": autoregressive,
+    "1/f^0.4": mildly_fractional,
+    "1/f^0.8": fractional,
+    "walk": walk,
+}
+SYMBOLS = {
+    "white": lambda *shape, size: quantize(white(*shape), size),
+    "Markov": markov,
+    "1/f^0.4": lambda *shape, size: quantize(mildly_fractional(*shape), size, skew=1.5),
+    "1/f^0.8": lambda *shape, size: quantize(fractional(*shape), size, skew=1.5),
+}
+
+
+def make_records(process, symbols, count, length, seed):
+    """A batch of series or, over so many `symbols`, of those."""
+    rng, fields = np.random.default_rng(seed), {"labels": {"record": np.arange(count)}}
+    if not symbols:
+        values = SERIES[process](rng, count, length).ravel()
+        return SeriesBatch.from_lengths(values, [length] * count, **fields)
+    codes = SYMBOLS[process](rng, count, length, size=symbols).ravel()
+    alphabet = tuple("01" if symbols == 2 else "ACGT")
+    return SymbolBatch.from_lengths(codes, [length] * count, alphabet=alphabet, **fields)
