@@ -16,15 +16,11 @@ def autoregressive(rng, count, length):
 
 
 def fractional(rng, count, length, hurst=0.9):
-    """Fractional Gaussian noise, exactly, by circulant embedding. At 0.9 its spectrum is 1/f^0.8."""
+    """Fractional Gaussian noise, by circulant embedding. At 0.9 its spectrum is 1/f^0.8."""
     powers = abs(np.arange(-1, length + 2.0)) ** (2 * hurst)
     covariance = np.diff(powers, 2) / 2
     spectrum = np.fft.rfft(np.r_[covariance, covariance[-2:0:-1]]).real
     return np.fft.irfft(np.fft.rfft(white(rng, count, 2 * length)) * spectrum**0.5)[:, :length]
-
-
-def mildly_fractional(rng, count, length):
-    return fractional(rng, count, length, 0.7)
 
 
 def walk(rng, count, length):
@@ -43,18 +39,22 @@ def quantize(values, size, skew=1.0):
     return np.minimum(ndtr(values) ** skew * size, size - 1).astype(np.int8)
 
 
+def rank(values, size):
+    """Each row as symbols that occur equally often in it, as `quantize` makes them."""
+    return (values.argsort(axis=1).argsort(axis=1) * size // values.shape[1]).astype(np.int8)
+
+
 SERIES = {
     "white": white,
     "AR(0.8)": autoregressive,
-    "1/f^0.4": mildly_fractional,
     "1/f^0.8": fractional,
     "walk": walk,
 }
 SYMBOLS = {
     "white": lambda *shape, size: quantize(white(*shape), size),
     "Markov": markov,
-    "1/f^0.4": lambda *shape, size: quantize(mildly_fractional(*shape), size, skew=1.5),
-    "1/f^0.8": lambda *shape, size: quantize(fractional(*shape), size, skew=1.5),
+    "1/f^0.8, ranked": lambda *shape, size: rank(fractional(*shape), size),
+    "1/f^0.8, drifting": lambda *shape, size: quantize(fractional(*shape), size, skew=1.5),
 }
 
 

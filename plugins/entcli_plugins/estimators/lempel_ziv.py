@@ -6,6 +6,9 @@ from entcli_plugins.numerics.compression.phrases import count_phrases, count_phr
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.stretches import count_values_by_stretch
 
+# Neighbouring stretches share what they copy from, so their costs vary less than the totals do.
+_MARGIN = 1.1
+
 
 @estimator(main=["phrases", "lempel_ziv"], units={"lempel_ziv": "bits"}, leaves_out=True)
 def lempel_ziv(records: SymbolBatch) -> Columns:
@@ -41,5 +44,5 @@ def _leave_out(records: SymbolBatch, borders: Array) -> Columns:
     for indices, rows in records.split_by_length():
         found[indices] = count_phrases_between(rows, len(records.alphabet), borders[indices])
     sizes = count_values_by_stretch(records, borders)
-    rates, total = leave_out_costs(found, sizes), sizes.sum(axis=1).repeat(sizes.shape[1])
+    rates, total = leave_out_costs(found, sizes, _MARGIN), sizes.sum(axis=1).repeat(sizes.shape[1])
     return {"phrases": rates * total, "lempel_ziv": rates * np.log2(np.maximum(total, 1))}

@@ -9,13 +9,16 @@ import numpy as np
 from entcli import Array
 
 
-def leave_out_costs(costs: Array, sizes: Array) -> Array:
-    """From sums by sample and stretch, the cost of a value without each stretch, in turn."""
+def leave_out_costs(costs: Array, sizes: Array, margin: float = 1) -> Array:
+    """From sums by sample and stretch, the cost of a value without each stretch, in turn.
+
+    Their differences are `margin` times those measured.
+    """
     count = costs.shape[1]
     places = np.arange(count)
     trends = np.column_stack([np.ones(count), places == 0, np.log(places + 0.5)])
     with np.errstate(invalid="ignore", divide="ignore"):
         rates, mean = costs / sizes, costs.sum(axis=1) / sizes.sum(axis=1)
     residuals = rates - np.einsum("ij,sj->si", trends @ np.linalg.pinv(trends), rates)
-    scale = np.sqrt((count - 1) / (count - trends.shape[1])) / (count - 1)
+    scale = margin * np.sqrt((count - 1) / (count - trends.shape[1])) / (count - 1)
     return (mean[:, np.newaxis] - scale * residuals).ravel()

@@ -103,10 +103,11 @@ def _parse(
                 return _GAVE_UP
             is_complete = place + shared == len(codes) or codes[place + shared] < 0
             source = before[source] if shared >= depth and not is_complete else -1
-        while mark < len(places) and places[mark] <= place + longest:
-            marks[mark] = phrases + max(places[mark] - place, 0) / (longest + 1)
+        span = min(longest + 1, len(codes) - place)
+        while mark < len(places) and places[mark] < place + span:
+            marks[mark] = phrases + max(places[mark] - place, 0) / span
             mark += 1
-        phrases, place = phrases + 1, place + longest + 1
+        phrases, place = phrases + 1, place + span
     marks[mark:] = phrases
     return phrases
 

@@ -21,7 +21,7 @@ from entcli_plugins.numerics.symbols.frequencies import compute_entropy
 # A symbol is rare if it occurs less than this many times √M.
 _RARE = 0.1
 # A pair is sparse if fewer than this many are expected at a lag.
-_SPARSE = 5
+SPARSE = 5
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _count_sparse_excess(counts: PairCounts) -> Array:
     """The degrees of freedom that sparse pairs show by chance, beyond one each."""
     p = counts.frequencies
     expected = counts.totals[:, :1, np.newaxis] * p[:, :, np.newaxis] * p[:, np.newaxis]
-    sparse = (expected > 0) & (expected < _SPARSE)
+    sparse = (expected > 0) & (expected < SPARSE)
     deviances = np.ones(expected.shape)
     deviances[sparse] = _compute_mean_deviance(expected[sparse])
     return (deviances - 1).sum(axis=(1, 2))[:, np.newaxis]
@@ -143,7 +143,7 @@ def _count_sparse_excess(counts: PairCounts) -> Array:
 def _compute_mean_deviance(means: Array) -> Array:
     """2 E[n ln(n / mean)] for counts n of Poisson's law."""
     chance, total = np.exp(-means), -means * np.log(means)
-    for count in range(1, 7 * _SPARSE):
+    for count in range(1, 7 * SPARSE):
         chance *= means / count
         total += chance * (count * np.log(count))
     return 2 * total

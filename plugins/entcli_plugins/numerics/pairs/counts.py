@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory
+from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory, spans
 from entcli_plugins.numerics.common.axes import BYTES_A_ROW
 from entcli_plugins.numerics.pairs import pair_kernels
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
@@ -16,6 +16,7 @@ MAX_LAG = 10**7
 MAX_SYMBOLS = 1024
 # Below this many pairs, a record is not worth a trip through Python.
 _SMALL = 1 << 17
+_CELLS_AT_ONCE = 1 << 19
 # Any record may use the whole of an alphabet up to this size.
 _SMALL_ALPHABET = 64
 # The peak memory for each lag: in any case, for a pair of symbols, and for one of coordinates.
@@ -82,7 +83,17 @@ class PairCounts:
         return PairCounts(*(each[samples] for each in arrays))
 
     def split(self) -> Iterator["PairCounts"]:
-        return (self.select(slice(sample, sample + 1)) for sample in range(len(self)))
+        """The samples a few at a time, so that work on their tables stays small."""
+        return map(self.select, spans(len(self), _CELLS_AT_ONCE // max(self.pairs[0].size, 1)))
+
+    def keep(self, kept: Array) -> "PairCounts":
+        """The counts of these symbols alone."""
+        if len(kept) == self.singles.shape[1]:
+            return self
+        pairs = self.pairs.take(kept, axis=2).take(kept, axis=3)
+        return PairCounts(
+            self.symbols[:, kept], self.singles.take(kept, axis=1), pairs, self.places
+        )
 
     def truncate(self, lags: int) -> "PairCounts":
         return replace(self, pairs=self.pairs[:, :lags].copy(), places=self.places[:, : lags + 1])

@@ -6,6 +6,7 @@ there, which with the next symbol gives the number of the word that is one longe
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -80,8 +81,8 @@ def _count_by_extending(records: SymbolBatch, edges: Array, longest: int) -> Ite
         yield length, owners, counts[:, :found]
 
 
-def _choose_type(records: SymbolBatch) -> type:
-    return np.int32 if len(records.values) < 2**31 else np.int64
+def _choose_type(records: SymbolBatch) -> np.dtype[Any]:
+    return np.dtype(np.int32 if len(records.values) < 2**31 else np.int64)
 
 
 def _count_copies(owners: Array, copies: Array, counts: Array) -> Array:
