@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from entcli.api.arrays import convert_to_batches
+from entcli.api.arrays import code_bits, convert_to_batches
 from entcli.cluster.runner import open_runner
 from entcli.compute.threads import use_threads
 from entcli.errors import UsageError
 from entcli.formats.input import open_literal
 from entcli.plugin.pair_estimator import PairEstimator
 from entcli.plugin.registry import Plugin, load
-from entcli.records.batch import Batch, SeriesBatch
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.sequence import Records
-from entcli.records.table import Table, concatenate
+from entcli.records.table import Table, collect
 from entcli.running.pipeline import Pipeline
 from entcli.running.reading import errors_naming_file, read_records
 from entcli.running.settings import RUN_OPTIONS, Settings
@@ -46,16 +46,12 @@ def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
     with use_threads(settings.threads):
         if (paths := _find_paths(data)) or data is None:
             with open_runner(pipeline, settings, paths) as where:
-                results = list(where.run_on_files(paths) if paths else where.simulate())
-        elif settings.scheduler:
+                return _collect(pipeline, where.run_on_files(paths) if paths else where.simulate())
+        if settings.scheduler:
             raise UsageError(
                 "with a scheduler the workers read the data; save it and give the path"
             )
-        else:
-            results = list(_run_on_objects(pipeline, data))
-    if pipeline.measurement:
-        return concatenate(results) if results else Table({})
-    return Records(results)
+        return _collect(pipeline, _run_on_objects(pipeline, data))
 
 
 def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
@@ -63,6 +59,8 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
     if all(map(_is_path, two)):
         return run_plugin(plugin, two[0], options | {"against": two[1:]})
     takes_symbols = SeriesBatch not in plugin.command.takes
+    if SymbolBatch in plugin.command.takes and (bits := code_bits(two)):
+        two = bits
     records = [
         x for each in two for batch in convert_to_batches(each, takes_symbols) for x in batch
     ]
@@ -70,6 +68,10 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
         raise UsageError(f"{plugin.name} takes two records, or else all the records as one list")
     named = [replace(x, labels={"record": name}) for x, name in zip(records, "xy", strict=True)]
     return run_plugin(plugin, named, options | {"pairs": "x:y"})
+
+
+def _collect(pipeline: Pipeline, results: Iterator[Any]) -> Table | Records:
+    return Records(results) if pipeline.gives_records else collect(results) or Table({})
 
 
 def _find_paths(data: Any) -> list[str]:
@@ -92,6 +94,8 @@ def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
         return pipeline.run_on_files(["the string"], opener=lambda _: open_literal(data))
     if pipeline.source:
         raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
+    if isinstance(command, PairEstimator) and SymbolBatch in command.takes:
+        data = code_bits(data) or data
     return pipeline.run_on_records(convert_to_batches(data, SeriesBatch not in command.takes))
 
 
