@@ -13,6 +13,7 @@ from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, Symmet
 from entcli.plugin.registry import Plugin
 from entcli.plugin.source import Recogniser, Source
 from entcli.plugin.stretches import IntervalRule
+from entcli.records.batch import Batch
 from entcli.records.schema import Comparison
 from entcli.records.sequence import Records
 from entcli.records.table import Table
@@ -111,7 +112,8 @@ def estimator(
     - `chooses`: the columns that hold a parameter taken from the data, each with a function such
       as `min` that settles on one value for the rows of a mean; see `Inherited`
     - `leaves_out`: given a batch with `borders`, it measures each sample without each of its 20
-      stretches, as 20 samples in a row. That spares `--ci` as many runs
+      stretches, as 20 samples in a row. That spares `--ci` as many runs. A kind of batch, in place
+      of True, says that it can for that kind only
     - `ci_holds`: a function of the rows, their `Stretches` and a dict of the options. It gives, by
       main column, the rows whose interval can be trusted; the others get none
 

@@ -39,7 +39,7 @@ class Estimator(Command):
         main: Iterable[str],
         log: Iterable[str],
         chooses: Chooses,
-        leaves_out: bool,
+        leaves_out: bool | type[Batch],
         ci_holds: IntervalRule | None,
     ) -> None:
         super().__init__(function)
@@ -59,6 +59,10 @@ class Estimator(Command):
 
     def get_units(self, given: dict[str, Any]) -> Mapping[str, str]:
         return self._units(self.fill_in_defaults(given)) if callable(self._units) else self._units
+
+    def can_leave_out(self, batch: Batch) -> bool:
+        kind = self.leaves_out
+        return kind if isinstance(kind, bool) else isinstance(batch, kind)
 
     def get_comparison(self, is_first_main: bool) -> Comparison | None:
         if self.comparison is None or is_first_main:

@@ -23,7 +23,10 @@ _FEW = 0.1
 
 @dataclass(frozen=True)
 class Case:
-    """`symbols` is the size of the alphabet, or 0 for series. A sample has `records` records."""
+    """`symbols` is the size of the alphabet, or 0 for series. A sample has `records` records.
+
+    Of two series, the second has the first added to it, both as it is and a step later.
+    """
 
     command: str
     symbols: int = 0
@@ -43,8 +46,14 @@ class Case:
         options |= self.options | {"threads": 1}
         if self.records == 1:
             return entcli.run(self.command, batch, **options)
+        if self.records == 2 and not self.symbols:
+            pairs = batch.values.reshape(count, 2, length)
+            pairs[:, 1, 1:] += pairs[:, 0, 1:] + pairs[:, 0, :-1]
         groups = map(batch.select, entcli.spans(len(batch), self.records))
-        return concatenate([entcli.run(self.command, each, **options) for each in groups])
+        tables = [entcli.run(self.command, each, **options) for each in groups]
+        if self.records == 2:
+            tables = [each.take(each["record"] == each["record"][0]) for each in tables]
+        return concatenate(tables)
 
 
 class Finding(NamedTuple):
@@ -65,6 +74,13 @@ CASES = [
     Case("dfa", 0, {"sizes": [10, 30, 100]}),
     Case("dfa", 0, {"summary": True}),
     Case("correlation", 0, {"lags": [1, 10, 30]}),
+    Case("mutual-information", 0, {"lags": [1]}),
+    Case("spectrum", 0, {"segment": 16}),
+    Case("cross-correlation", 0, {"lags": [0, 10]}, records=2),
+    Case("cross-dfa", 0, {"sizes": [10, 30]}, records=2),
+    Case("cross-sampen", records=2),
+    Case("cross-information", records=2),
+    Case("transfer-entropy", records=2),
     Case("block", 4, {"lengths": [1, 2]}),
     Case("correlator", 4, {"lags": [1, 10, 100]}),
     Case("hybrid", 4),
@@ -74,6 +90,7 @@ CASES = [
     Case("memory", 2, {"order": 5}),
     Case("variance", 2, {"lengths": [3, 10, 30]}),
     Case("variance", 2, {"summary": True}),
+    Case("words", 2, {"length": 2}),
     Case("divergence", 4, {"length": 2}, records=2),
 ]
 
@@ -93,10 +110,9 @@ def study(case, process, length, count=RECORDS):
 
 
 def _match_rows(table, plain):
-    if not table.axis:
-        return [(slice(None), slice(None))]
-    axis = table.axis[0]
-    return [(table[axis] == x, plain[axis] == x) for x in np.unique(table[axis])]
+    """The rows at each place on the axis, of the table and of the one that starts with it."""
+    rows = entcli.row_groups([plain[name] for name in table.axis], plain.height)[0]
+    return [(rows[: table.height] == row, rows == row) for row in np.unique(rows)]
 
 
 def _judge(table, values, name):

@@ -58,7 +58,7 @@ class _CutRecords:
 
     def leave_out(self, choices: Choices) -> Iterator[Estimates]:
         rounds: Iterable[Iterator[Members]] = [self._mark_stretches()]
-        if not self._step.estimator.leaves_out:
+        if not self._step.estimator.can_leave_out(next(self._samples.coerce(self._step)).batch):
             # A pool may keep its records to the end, so a large one gets a pass for each stretch.
             count = min(STRETCHES * self.values.sum() // _VALUES_AT_ONCE + 1, STRETCHES)
             stretches = np.array_split(np.arange(STRETCHES), count)

@@ -1,13 +1,25 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, SeriesBatch, estimator, statuses
+from entcli import Columns, Option, SeriesBatch, Stretches, estimator, statuses
 from entcli_plugins.numerics.spectra.entropy import compute_spectral_entropies
 from entcli_plugins.numerics.spectra.gaps import estimate_entropy
 
+# In bits, what one periodogram of white noise lacks of the highest entropy; and a slight colour.
+_LACK_OF_WHITE, _SLIGHT = 0.61, 0.05
 
-@estimator(units={"spectral": "bits"})
+
+def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) -> Columns:
+    """Near white noise the entropy hardly varies, and the interval would be twice too wide."""
+    length = options["segment"] or stretches.total
+    frequencies = length // 2 + 1
+    by_chance = _LACK_OF_WHITE / np.maximum(2 * stretches.total / np.maximum(length, 1) - 1, 1)
+    lack = np.log2(frequencies) - rows["spectral"]
+    return {"spectral": lack > by_chance * (1 + 4 / np.sqrt(frequencies)) + _SLIGHT}
+
+
+@estimator(units={"spectral": "bits"}, ci_holds=_find_trusted)
 def spectral(
     records: SeriesBatch,
     segment: Annotated[
