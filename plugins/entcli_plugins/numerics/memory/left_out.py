@@ -57,7 +57,7 @@ def _solve_one_whole(parts: PairCounts, orders: Array) -> Array:
         equation = MemoryEquation(whole.keep(occurring), _SLACK)
         last = min(orders[-1], equation.estimable_order[0])
         exact = max(_EXACT_COORDINATES // equation.k, int(_EXACT_SHARE * last), _LEAST_EXACT)
-        if last > 2 * exact and _is_smooth(equation.counts, exact):
+        if last > 2 * exact and _is_smooth(equation, exact, last):
             far = (exact < orders) & (orders <= last)
             gains = _explain_far_lags(merged.keep(occurring), equation, exact, orders[far])
             if np.isfinite(gains).all():
@@ -69,12 +69,15 @@ def _solve_one_whole(parts: PairCounts, orders: Array) -> Array:
     return _solve(parts, orders, False)
 
 
-def _is_smooth(whole: PairCounts, near: int) -> bool:
-    """Whether `h` follows the variance: no symbol is scarce, and no prediction hits its limit."""
-    if whole.singles.min() < _SCARCE:
+def _is_smooth(whole: MemoryEquation, near: int, last: int) -> bool:
+    """Whether `h` follows the variance: no symbol is scarce, and no limit is near."""
+    if whole.counts.singles.min() < _SCARCE:
         return False
-    curves = compute_entropy_curves(whole.truncate(near), False, _SLACK)
-    return bool(curves.look_up_h(np.zeros(1, int), np.array([near]))[0] == curves.h[0, near])
+    curves = compute_entropy_curves(whole.counts.truncate(near), False, _SLACK)
+    by_chance = BITS * whole.noise[:, last - 1] * np.sqrt(2 / last)
+    bits = curves.h[:, 0] - curves.h[:, near] + 3 * by_chance
+    limited = curves.predictions[0][1].limit_information(bits, np.zeros(1, int), np.array([near]))
+    return bool(limited[0] == bits[0])
 
 
 def _explain_far_lags(parts: PairCounts, whole: MemoryEquation, near: int, orders: Array) -> Array:
