@@ -16,7 +16,7 @@ import entcli
 from entcli.records.table import concatenate
 from tests.benchmarks.known_processes import SERIES, SYMBOLS, make_records
 
-RECORDS, LENGTHS = 400, (1000, 5000)
+RECORDS = 400
 # A row that has an interval in a smaller share of the records counts as having none.
 _FEW = 0.1
 
@@ -32,6 +32,7 @@ class Case:
     symbols: int = 0
     options: dict = field(default_factory=dict)
     records: int = 1
+    lengths: tuple = (1000, 5000)
 
     @property
     def title(self):
@@ -74,13 +75,13 @@ CASES = [
     Case("dfa", 0, {"sizes": [10, 30, 100]}),
     Case("dfa", 0, {"summary": True}),
     Case("correlation", 0, {"lags": [1, 10, 30]}),
-    Case("mutual-information", 0, {"lags": [1]}),
+    Case("mutual-information", 0, {"lags": [1]}, lengths=(1000,)),
     Case("spectrum", 0, {"segment": 16}),
-    Case("cross-correlation", 0, {"lags": [0, 10]}, records=2),
-    Case("cross-dfa", 0, {"sizes": [10, 30]}, records=2),
-    Case("cross-sampen", records=2),
-    Case("cross-information", records=2),
-    Case("transfer-entropy", records=2),
+    Case("cross-correlation", 0, {"lags": [0, 10]}, records=2, lengths=(1000,)),
+    Case("cross-dfa", 0, {"sizes": [10, 30]}, records=2, lengths=(1000,)),
+    Case("cross-sampen", records=2, lengths=(1000,)),
+    Case("cross-information", records=2, lengths=(1000,)),
+    Case("transfer-entropy", records=2, lengths=(1000,)),
     Case("block", 4, {"lengths": [1, 2]}),
     Case("correlator", 4, {"lags": [1, 10, 100]}),
     Case("hybrid", 4),
@@ -135,7 +136,7 @@ def main(names):
                 names or [case.command]
             ):
                 title = case.title + f", {case.symbols} symbols" * bool(case.symbols)
-                for length in LENGTHS:
+                for length in case.lengths:
                     cells = " | ".join(str(study(case, each, length)) for each in processes)
                     print(f"| {title} | {length:,} | {cells} |", flush=True)
                     title = ""

@@ -9,11 +9,17 @@ from entcli import Array, Stretches
 
 _SHARE_OF_A_STRETCH = 0.75
 _LEAST_CHI_SQUARE = 0.04
+_WANDERING = 0.75
 
 
 def fits_in_stretch(spans: Array, stretches: Stretches) -> Array:
     """A gap takes a longer pair or window out at both its ends, which doubles the variance."""
     return spans <= _SHARE_OF_A_STRETCH * stretches.length
+
+
+def stays_level(stretches: Stretches) -> Array:
+    """One random walk shows little of how another may run."""
+    return stretches.persistence < _WANDERING
 
 
 def is_off_extreme(bits: Array, stretches: Stretches) -> Array:
