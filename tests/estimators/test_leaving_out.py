@@ -113,7 +113,9 @@ def test_far_lags_are_close_to_solving_for_each_stretch(monkeypatch, source):
     monkeypatch.setattr(left_out, "_STRONG", 0)
     exact = entcli.run("correlator", records, ci=0.95)["h_se"]
     assert not np.array_equal(fast, exact)
-    assert fast == pytest.approx(exact, rel=0.2)
+    assert fast[-1] == pytest.approx(exact[-1], rel=0.2)
+    # Between the orders that are solved, only the exact errors have chance ups and downs.
+    assert fast == pytest.approx(exact, rel=0.35)
 
 
 @pytest.mark.parametrize("command", ["block", "correlator", "lempel-ziv", "hybrid"])

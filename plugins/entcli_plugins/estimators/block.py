@@ -43,8 +43,9 @@ def _get_units(options: dict[str, Any]) -> dict[str, str]:
 
 def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
     is_sound, entropy = rows["status"] != "undersampled", rows["block_entropy"]
-    is_fair_coin = (rows["L"] == 1) & ~is_off_extreme(abs(1 - entropy), stretches)
-    return {"block_entropy": is_sound & ~is_fair_coin, "h_block": is_sound}
+    from_uniform = abs(entropy - np.log2(np.round(2**entropy)))
+    is_uniform = (rows["L"] == 1) & ~is_off_extreme(from_uniform, stretches)
+    return {"block_entropy": is_sound & ~is_uniform, "h_block": is_sound}
 
 
 @estimator(

@@ -25,6 +25,8 @@ _SLACK = 1.5
 # Solved exactly are the orders up to this many over k, or up to this share of the highest.
 _EXACT_COORDINATES, _EXACT_SHARE, _LEAST_EXACT = 96, 1 / 64, 12
 _RATIO_OF_ORDERS = 4
+# An error bar needs few digits of a predictor.
+_TOLERANCE = 1e-3
 # Information is in proportion to variance only while no far lag has a correlation above this.
 _STRONG = 0.3
 _SCARCE = 200
@@ -127,7 +129,7 @@ def _find_weights(correlations: Array, orders: Array, basis: Array) -> tuple[Arr
     weights = np.zeros((len(orders), len(correlations) + 1, k, k))
     for found, order in zip(weights, orders, strict=True):
         own = correlations[np.newaxis, :order]
-        error = np.concatenate([np.eye(k)[np.newaxis], -toeplitz.solve(own, own)[0]])
+        error = np.concatenate([np.eye(k)[np.newaxis], -toeplitz.solve(own, own, _TOLERANCE)[0]])
         found[: order + 1] = convolve(error[::-1].swapaxes(1, 2), error)[order:]
     by_symbols = 2 * basis @ weights[:, 1:].swapaxes(2, 3) @ basis.T
     return np.einsum("sii->s", weights[:, 0]), by_symbols.reshape(len(orders), -1)

@@ -14,7 +14,7 @@ _MOST_ITERATIONS = 1000
 _RIDGE = 1e-7
 
 
-def solve(correlations: Array, targets: Array) -> Array:
+def solve(correlations: Array, targets: Array, tolerance: float = _TOLERANCE) -> Array:
     """The X with Σ_s X(s) C(r − s) = targets(r) at the lags from 1 to L, where C(0) = I.
 
     All are k × k matrices by sample and lag, and C(−r) is C(r) turned over. A sample whose system
@@ -40,7 +40,7 @@ def solve(correlations: Array, targets: Array) -> Array:
     inverse = np.ascontiguousarray(inverse)
     residual = np.array(targets.transpose(2, 3, 0, 1), order="C")
     solution, direction = np.zeros_like(residual), np.zeros_like(residual)
-    enough = _TOLERANCE**2 * dot(residual, residual)
+    enough = tolerance**2 * dot(residual, residual)
     previous, failed = enough + np.inf, np.isnan(enough) | np.reshape(unusable, (-1, 1))
     with progress("solving the memory equation", 1) as task, np.errstate(all="ignore"):
         for _ in range(_MOST_ITERATIONS):
@@ -48,7 +48,7 @@ def solve(correlations: Array, targets: Array) -> Array:
             active: Array = (left > enough) & ~failed
             if not active.any():
                 break
-            task.done = 1 - np.log((left / enough)[active].max()) / np.log(_TOLERANCE**-2)
+            task.done = 1 - np.log((left / enough)[active].max()) / np.log(tolerance**-2)
             improved = times(residual, inverse)
             gain = dot(residual, improved)
             direction = improved + np.where(active, gain / previous, 0) * direction
