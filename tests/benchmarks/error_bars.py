@@ -70,7 +70,9 @@ class Finding(NamedTuple):
 
 
 CASES = [
-    *map(Case, ["sampen", "apen", "fuzzy", "permutation", "dispersion", "higuchi", "spectral"]),
+    *map(Case, ["sampen", "apen"]),
+    Case("fuzzy", lengths=(1000, 2000)),
+    *map(Case, ["permutation", "dispersion", "higuchi", "spectral"]),
     Case("multiscale", 0, {"max_scale": 5}),
     Case("dfa", 0, {"sizes": [10, 30, 100]}),
     Case("dfa", 0, {"summary": True}),
