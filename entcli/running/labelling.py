@@ -23,7 +23,8 @@ class Labelling:
     """Those of `--label` and `--labels`, and the names of records and files."""
 
     def __init__(self, settings: Settings, axes: Iterable[str]) -> None:
-        self._axes, self._has_statistics = tuple(axes), settings.mean or bool(settings.null)
+        self._axes = tuple(axes)
+        self._has_statistics = bool(settings.mean or settings.null or settings.ci)
         self._given = dict(map(self._parse, settings.label or ()))
         self._names_every_file = "file" in (settings.by or ())
         self._sheet: LabelSheet | None = None

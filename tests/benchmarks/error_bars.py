@@ -84,6 +84,7 @@ CASES = [
     Case("cross-sampen", records=2, lengths=(1000,)),
     Case("cross-information", records=2, lengths=(1000,)),
     Case("transfer-entropy", records=2, lengths=(1000,)),
+    Case("marginal", records=40, lengths=(3,)),
     Case("block", 4, {"lengths": [1, 2]}),
     Case("correlator", 4, {"lags": [1, 10, 100]}),
     Case("hybrid", 4),
@@ -138,6 +139,7 @@ def main(names):
                 names or [case.command]
             ):
                 title = case.title + f", {case.symbols} symbols" * bool(case.symbols)
+                title += f", {case.records} records" * (case.records > 2)
                 for length in case.lengths:
                     cells = " | ".join(str(study(case, each, length)) for each in processes)
                     print(f"| {title} | {length:,} | {cells} |", flush=True)

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, Stretches, estimator, statuses
+from entcli_plugins.numerics.common.intervals import stays_level
 from entcli_plugins.numerics.spectra.entropy import compute_spectral_entropies
 from entcli_plugins.numerics.spectra.gaps import estimate_entropy
 
@@ -16,7 +17,8 @@ def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) 
     frequencies = length // 2 + 1
     by_chance = _LACK_OF_WHITE / np.maximum(2 * stretches.total / np.maximum(length, 1) - 1, 1)
     lack = np.log2(frequencies) - rows["spectral"]
-    return {"spectral": lack > by_chance * (1 + 4 / np.sqrt(frequencies)) + _SLIGHT}
+    is_coloured = lack > by_chance * (1 + 4 / np.sqrt(frequencies)) + _SLIGHT
+    return {"spectral": is_coloured & (stays_level(stretches) | bool(options["segment"]))}
 
 
 @estimator(units={"spectral": "bits"}, ci_holds=_find_trusted)
