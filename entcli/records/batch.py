@@ -24,6 +24,8 @@ class Batch(ABC):
     `labels` holds one array a label, with an entry for each record, and `scopes` those of their
     scopes that are not the standard ones. `pooled` tells an estimator to count all the records
     together. `originals` has each record's text as its file had it, if those are wanted.
+    `borders` is for an estimator that `leaves_out`: stretch j of record i lies between its places
+    `borders[i, j]` and `borders[i, j + 1]`.
     """
 
     values: Array
@@ -33,6 +35,7 @@ class Batch(ABC):
     scopes: Scopes = field(default_factory=dict)
     pooled: bool = False
     originals: Texts | None = None
+    borders: Array | None = None
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
@@ -87,6 +90,7 @@ class Batch(ABC):
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
             originals=self.originals and self.originals.select(which),
+            borders=None if self.borders is None else self.borders[which],
         )
 
     def cut(self, start: Array, end: Array) -> Self:

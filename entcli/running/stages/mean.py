@@ -10,10 +10,13 @@ from entcli.records.record import Array
 from entcli.records.schema import SIZE, Role
 from entcli.records.table import Table, collect, group_in_order
 from entcli.running.grouping import Grouping
+from entcli.running.stages.mean_errors import MeanErrors
 from entcli.running.stages.statuses import merge_statuses
 
 
-def average_rows(tables: Iterable[Table], grouping: Grouping) -> Iterator[Table]:
+def average_rows(
+    tables: Iterable[Table], grouping: Grouping, level: float | None = None
+) -> Iterator[Table]:
     """Each measured column becomes its mean over the rows in which it has a value."""
     if (table := collect(tables)) is None:
         return
@@ -23,7 +26,7 @@ def average_rows(tables: Iterable[Table], grouping: Grouping) -> Iterator[Table]
     # Values that were measured at different choices are never averaged.
     chosen = [table[name] for name in table if table.describe(name).is_chosen]
     groups, firsts = group_rows(table, grouping, chosen)
-    means = Table({})
+    means, errors = Table({}), MeanErrors(table, groups, level) if level else None
     for name, values in table.items():
         column = table.describe(name)
         if column.role is Role.STATUS:
@@ -43,6 +46,8 @@ def average_rows(tables: Iterable[Table], grouping: Grouping) -> Iterator[Table]
             means.add_column(name, mean, column._replace(is_whole=column.is_chosen))
             means.add_column(f"{name}_sd", deviation, column.derive(name, "sd"))
             means.add_column(f"{name}_se", error, column.derive(name, "se"))
+            if errors:
+                errors.add_interval(means, name)
     yield means
 
 

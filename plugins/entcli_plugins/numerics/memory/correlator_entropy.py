@@ -21,7 +21,7 @@ from entcli_plugins.numerics.symbols.frequencies import compute_entropy
 # A symbol is rare if it occurs less than this many times √M.
 _RARE = 0.1
 # A pair is sparse if fewer than this many are expected at a lag.
-_SPARSE = 5
+SPARSE = 5
 
 
 @dataclass(frozen=True)
@@ -56,15 +56,18 @@ class Curves:
         return h
 
 
-def compute_entropy_curves(counts: PairCounts, weak_only: bool) -> Curves:
-    singles = counts.singles
-    rare = (singles > 0) & (singles < _RARE * np.sqrt(singles.sum(axis=1, keepdims=True)))
+def find_rare(singles: Array) -> Array:
+    return (singles > 0) & (singles < _RARE * np.sqrt(singles.sum(axis=1, keepdims=True)))
+
+
+def compute_entropy_curves(counts: PairCounts, weak_only: bool, slack: float = 1) -> Curves:
+    rare = find_rare(counts.singles)
     if weak_only or rare.sum(axis=1).max() < 2:
-        return _compute_by_alphabet_size(counts, weak_only)
+        return _compute_by_alphabet_size(counts, weak_only, slack)
     # Two rare symbols predict each other by mere chance, and the system is then all but singular.
     curves, merged = (
-        _compute_by_alphabet_size(counts, True),
-        _compute_by_alphabet_size(counts.merge(rare), False),
+        _compute_by_alphabet_size(counts, True, slack),
+        _compute_by_alphabet_size(counts.merge(rare), False, slack),
     )
     h = merged.h + (curves.h[:, :1] - merged.h[:, :1])
     h[
@@ -73,14 +76,14 @@ def compute_entropy_curves(counts: PairCounts, weak_only: bool) -> Curves:
     return replace(curves, h=h, predictions=merged.predictions)
 
 
-def _compute_by_alphabet_size(counts: PairCounts, weak_only: bool) -> Curves:
+def _compute_by_alphabet_size(counts: PairCounts, weak_only: bool, slack: float) -> Curves:
     samples = len(counts.singles)
     h, h_weak, fluctuation = np.full((3, samples, counts.lags + 1), np.nan)
     size, order = np.zeros((2, samples), np.int64)
     curves = Curves(h, h_weak, fluctuation, size, order, [])
     for alike, own in counts.split_by_alphabet_size():
         if own.singles.size:
-            part = _compute_curves(MemoryEquation(own), weak_only)
+            part = _compute_curves(MemoryEquation(own, slack), weak_only)
             for name in ("h", "h_weak", "fluctuation", "size", "estimable_order"):
                 getattr(curves, name)[alike] = getattr(part, name)
             curves.predictions.extend((alike, each) for _, each in part.predictions)
@@ -131,7 +134,7 @@ def _count_sparse_excess(counts: PairCounts) -> Array:
     """The degrees of freedom that sparse pairs show by chance, beyond one each."""
     p = counts.frequencies
     expected = counts.totals[:, :1, np.newaxis] * p[:, :, np.newaxis] * p[:, np.newaxis]
-    sparse = (expected > 0) & (expected < _SPARSE)
+    sparse = (expected > 0) & (expected < SPARSE)
     deviances = np.ones(expected.shape)
     deviances[sparse] = _compute_mean_deviance(expected[sparse])
     return (deviances - 1).sum(axis=(1, 2))[:, np.newaxis]
@@ -140,7 +143,7 @@ def _count_sparse_excess(counts: PairCounts) -> Array:
 def _compute_mean_deviance(means: Array) -> Array:
     """2 E[n ln(n / mean)] for counts n of Poisson's law."""
     chance, total = np.exp(-means), -means * np.log(means)
-    for count in range(1, 7 * _SPARSE):
+    for count in range(1, 7 * SPARSE):
         chance *= means / count
         total += chance * (count * np.log(count))
     return 2 * total
