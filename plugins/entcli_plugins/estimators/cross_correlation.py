@@ -2,7 +2,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, estimator, statuses
+from entcli import Columns, Option, Stretches, estimator, statuses
+from entcli_plugins.numerics.common.intervals import fits_in_stretch, stays_level
 from entcli_plugins.numerics.coupling.cross_correlation import Sums, correlate, sum_series
 
 MAX_LAG = 10**6
@@ -15,7 +16,13 @@ def _has_both_signs(options: dict[str, Any]) -> bool:
     return lags == {-lag for lag in lags}
 
 
-@estimator(axis="lag", symmetric=_has_both_signs, aligned=True, prepare=sum_series)
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return {"K": fits_in_stretch(abs(rows["lag"]), stretches) & stays_level(stretches)}
+
+
+@estimator(
+    axis="lag", symmetric=_has_both_signs, aligned=True, prepare=sum_series, ci_holds=_find_trusted
+)
 def cross_correlation(
     x: Sums,
     y: Sums,

@@ -1,14 +1,27 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, Series, estimator, statuses
+from entcli import Columns, Option, Series, Stretches, estimator, statuses
 from entcli_plugins.numerics.common.axes import make_log_steps
+from entcli_plugins.numerics.common.intervals import fits_in_stretch
 from entcli_plugins.numerics.coupling.cross_fluctuations import compute_cross_fluctuations
 from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 
 
-@estimator(main=["rho"], axis="n", log=["n"], symmetric=True, aligned=True, to_itself=1)
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return {"rho": fits_in_stretch(rows["n"], stretches)}
+
+
+@estimator(
+    main=["rho"],
+    axis="n",
+    log=["n"],
+    symmetric=True,
+    aligned=True,
+    to_itself=1,
+    ci_holds=_find_trusted,
+)
 def cross_dfa(
     x: Series,
     y: Series,

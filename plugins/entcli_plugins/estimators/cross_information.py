@@ -1,4 +1,7 @@
-from entcli import Columns, estimator
+from typing import Any
+
+from entcli import Columns, Stretches, estimator
+from entcli_plugins.numerics.common.intervals import stays_level
 from entcli_plugins.numerics.coupling.information import (
     Neighbours,
     Signal,
@@ -7,8 +10,16 @@ from entcli_plugins.numerics.coupling.information import (
 )
 
 
+def _find_trusted(_rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    return {"mi": stays_level(stretches)}
+
+
 @estimator(
-    units={"mi": "bits", "bias": "bits"}, symmetric=True, aligned=True, prepare=prepare_signal
+    units={"mi": "bits", "bias": "bits"},
+    symmetric=True,
+    aligned=True,
+    prepare=prepare_signal,
+    ci_holds=_find_trusted,
 )
 def cross_information(x: Signal, y: Signal, k: Neighbours = 4) -> Columns:
     """Mutual information of two records: any dependence between their values at the same time.

@@ -1,5 +1,5 @@
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,17 +10,25 @@ from entcli import (
     Inherited,
     Option,
     SeriesBatch,
+    Stretches,
     UsageError,
     estimator,
     parse_count,
     statuses,
 )
 from entcli_plugins.numerics.common.axes import list_rows_up_to
+from entcli_plugins.numerics.common.intervals import stays_level
 from entcli_plugins.numerics.fluctuations import box_sizes
 from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
 from entcli_plugins.numerics.fluctuations.exponents import combine_statuses, fit_exponents
 from entcli_plugins.numerics.fluctuations.multifractal import compute_moments
+
+
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    """In a larger box, the stretch that is left out would be bridged."""
+    is_small = rows.get("n", rows.get("fit_to", 0)) <= 2 * stretches.length
+    return {"F": is_small, "alpha": is_small | stays_level(stretches)}
 
 
 @estimator(
@@ -29,6 +37,7 @@ from entcli_plugins.numerics.fluctuations.multifractal import compute_moments
     log=["n", "F"],
     whole=["fit_from", "fit_to"],
     chooses={"fit_from": max, "fit_to": min},
+    ci_holds=_find_trusted,
 )
 def dfa(
     records: SeriesBatch,

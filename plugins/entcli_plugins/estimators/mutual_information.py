@@ -2,12 +2,20 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, SeriesBatch, SymbolBatch, Tally, estimator
+from entcli import Columns, Option, SeriesBatch, Stretches, SymbolBatch, Tally, estimator
 from entcli_plugins.numerics.common import axes
+from entcli_plugins.numerics.common.intervals import is_off_extreme, stays_level
 from entcli_plugins.numerics.coupling.first_minimum import summarise_first_minimum
 from entcli_plugins.numerics.coupling.information import Neighbours
 from entcli_plugins.numerics.coupling.self_information import Curves, tally_series, tally_symbols
 from entcli_plugins.numerics.pairs.counts import MAX_LAG
+
+
+def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    if "mi" not in rows:
+        return {"first_minimum": False}
+    plain = abs(rows["mi"] + np.nan_to_num(rows["bias"]))
+    return {"mi": is_off_extreme(plain, stretches) & stays_level(stretches)}
 
 
 @estimator(
@@ -16,6 +24,8 @@ from entcli_plugins.numerics.pairs.counts import MAX_LAG
     log=["lag", "mi", "bias"],
     whole=["first_minimum"],
     units={"mi": "bits", "bias": "bits", "mi_at_minimum": "bits"},
+    leaves_out=SymbolBatch,
+    ci_holds=_find_trusted,
 )
 def mutual_information(
     records: SymbolBatch | SeriesBatch,

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from entcli import (
     Duration,
     Option,
     Series,
+    Stretches,
     Symbols,
     Tally,
     UsageError,
@@ -29,7 +30,14 @@ CYCLES = 4
 MOST_SYMBOLS = 256
 
 
-@estimator(axis="frequency", main=["ratio", "power"], log=["power"])
+def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) -> Columns:
+    """A gap takes out every segment that it touches, and the highest peak may be any by chance."""
+    segment = options["segment"] if type(options["segment"]) is int else SEGMENT
+    holds = "ratio" not in rows and 2 * segment <= stretches.length
+    return dict.fromkeys(["ratio", "power"], holds)
+
+
+@estimator(axis="frequency", main=["ratio", "power"], log=["power"], ci_holds=_find_trusted)
 def spectrum(
     record: Symbols | Series,
     segment: Annotated[
