@@ -28,11 +28,19 @@ class CommandFunction(Command, Generic[Params, Result]):
         super().__init__(function)
 
     def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
-        values = dict(zip(self.arguments, arguments, strict=False)) | options
-        data = [values.pop(name) for name in self.data_arguments if name in values]
+        values = dict(zip(self._positional, arguments, strict=False)) | options
+        data = [values.pop(name) for name in self._data_names if name in values]
         if len(data) > 1:
             return run_on_pair(self._plugin, data, values)
         return run_plugin(self._plugin, data[0] if data else None, values)
+
+    @property
+    def _data_names(self) -> list[str]:
+        return self.data_arguments
+
+    @property
+    def _positional(self) -> list[str]:
+        return [*self._data_names, *self.arguments[len(self.data_arguments) :]]
 
     @cached_property
     def _plugin(self) -> Plugin:
@@ -52,7 +60,10 @@ class EstimatorFunction(Estimator, CommandFunction[Params, Table]):
 
 
 class PairFunction(PairEstimator, EstimatorFunction[Params]):
-    pass
+    @property
+    def _data_names(self) -> list[str]:
+        """A caller gives two records, even to a function that takes many `Pairs`."""
+        return self.data_arguments if len(self.data_arguments) == 2 else ["record", "other"]
 
 
 def source(

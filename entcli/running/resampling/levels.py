@@ -30,13 +30,24 @@ _OF_ITS_SQUARE = (0.25, 0.5), (1, 3.5)
 _BY_CHANCE = 0.2
 # A level that persists like this wanders without bound, and so does a value with this share in it.
 _WANDERING, _TIED_SHARE = 0.75, 0.4
+# With this persistence and `drift`, values are far from linear in the composition: no factor holds.
+_LONG_MEMORY, _STRONG_DRIFT = 0.25, 0.02
+# A composition that is fixed hides little, and a value with nearly all its variance in it has an
+# error only by the jackknife's doing.
+_MOST_IF_FIXED, _NEARLY_ALL = 2, 0.8
 
 
 @dataclass(frozen=True)
 class Levels:
-    """By sample, part and coordinate: the level, less its mean over the parts."""
+    """`parts` is by sample, part and coordinate: the level, less its mean over the parts.
+
+    Of symbols, `drift` is the share of their variance that lies between stretches, and `is_fixed`
+    says that all are equally frequent, as ranks make them. Such a composition cannot vary.
+    """
 
     parts: Array
+    drift: Array
+    is_fixed: Array
 
     @cached_property
     def stretches(self) -> Array:
@@ -53,8 +64,11 @@ class Levels:
         rows = np.flatnonzero(is_suspect & np.isfinite(shifts).all(axis=1))
         if len(rows):
             used, owners = np.unique(samples[rows], return_inverse=True)
-            factors[rows] = Levels(self.parts[used])._widen(owners, shifts[rows])
+            factors[rows] = self._select(used)._widen(owners, shifts[rows])
         return factors
+
+    def _select(self, samples: Array) -> "Levels":
+        return Levels(self.parts[samples], self.drift[samples], self.is_fixed[samples])
 
     def _widen(self, samples: Array, shifts: Array) -> Array:
         levels, overall = self.stretches, self.persistence[samples]
@@ -67,9 +81,15 @@ class Levels:
             for x in (levels, self.parts)
         )
         persistence = (overall + _divide(*spreads)) / 2
-        added = _discount(linear) * (np.interp(persistence, *_OF_THE_LEVEL) ** 2 - 1)
+        is_fixed = self.is_fixed[samples]
+        of_level = np.interp(persistence, *_OF_THE_LEVEL)
+        of_level = np.where(is_fixed, np.minimum(of_level, _MOST_IF_FIXED), of_level)
+        added = _discount(linear) * (of_level**2 - 1)
         added += _discount(curved) * (np.interp(overall, *_OF_ITS_SQUARE) - 1)
-        return np.where((overall > _WANDERING) & (curved > _TIED_SHARE), np.nan, np.sqrt(1 + added))
+        wanders = (overall > _WANDERING) & (curved > _TIED_SHARE)
+        drifts = (overall > _LONG_MEMORY) & (self.drift[samples] > _STRONG_DRIFT)
+        is_lost = wanders | np.where(is_fixed, linear > _NEARLY_ALL, drifts)
+        return np.where(is_lost, np.nan, np.sqrt(1 + added))
 
 
 def measure_levels(members: Iterable[Members], numbers: Array, totals: Array) -> Levels:
@@ -86,8 +106,13 @@ def measure_levels(members: Iterable[Members], numbers: Array, totals: Array) ->
     with np.errstate(all="ignore"):
         mean = totals.sum(axis=1, keepdims=True) / sizes.sum(axis=1, keepdims=True)
         parts = np.nan_to_num(totals / sizes - mean, posinf=0, neginf=0)
+    drift, is_fixed = np.zeros(len(numbers)), np.zeros(len(numbers), bool)
+    if kinds:
+        between = parts.reshape(len(parts), STRETCHES, -1, kinds).mean(axis=2).var(axis=1)
+        drift = _divide(between.sum(axis=1), np.nan_to_num(mean * (1 - mean)).sum(axis=(1, 2)))
+        is_fixed = np.ptp(totals.sum(axis=1), axis=1) <= 1
     parts = _divide(parts, abs(parts).max(axis=(1, 2), keepdims=True))
-    return Levels(parts - parts.mean(axis=1, keepdims=True))
+    return Levels(parts - parts.mean(axis=1, keepdims=True), drift, is_fixed)
 
 
 def _fit(predictors: Array, samples: Array, values: Array) -> tuple[Array, Array]:
