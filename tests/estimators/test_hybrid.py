@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli_plugins.numerics.compression import code_length
 from tests.data import real
+from tests.known_sources import DNA, SOURCES, markov
 from tests.samples import random_codes
 
 
@@ -38,37 +38,71 @@ def test_never_below_the_truth(rng, size):
     assert table["h_hybrid"][0] < np.log2(size) + 15 * size / length + 0.002
 
 
-def test_no_prediction_sees_its_own_or_a_later_symbol(rng, monkeypatch):
-    def predictions(codes):
-        seen = []
-        monkeypatch.setattr(
-            code_length, "_score", lambda _, *given: seen.append(np.hstack(given[:2]))
-        )
-        code_length.measure_code_lengths(codes.astype(np.int8), 3, range(5), 50)
-        return np.vstack(seen)
-
-    codes = random_codes(rng, 20_000, 3, gaps=0.001)
-    copied = np.flatnonzero(rng.random(19_000) < 0.4)
-    codes[copied + 20] = codes[copied]
-    cut = int(rng.choice(np.flatnonzero(codes[13_000:] >= 0))) + 13_000
-    before, after = (
-        predictions(codes),
-        predictions(np.r_[codes[:cut], rng.integers(3, size=20_000 - cut)]),
-    )
-    assert abs(before[:cut, 3:]).max() > 0.05
-    assert after[: cut + 1] == pytest.approx(before[: cut + 1], abs=1e-5)
+@pytest.mark.parametrize("name", SOURCES)
+def test_known_sources(name):
+    """At a fifth of the length that the manual quotes, learning costs about five times as much."""
+    record, truth = SOURCES[name](np.random.default_rng(0), 200_000)
+    excess = entcli.run("hybrid", record)["h_hybrid"][0] - truth
+    assert -0.01 < excess < (0.001 if name.startswith("independent") else 0.12)
 
 
-def test_probabilities_add_up_to_one(rng):
-    given, effects = rng.dirichlet(np.ones(4), 1), rng.normal(size=(1, 4)) / 3
-    trust, total = rng.random((16, 3)), 0
-    for symbol in range(4):
-        losses = np.zeros(2)
-        code_length._score(
-            np.array([symbol], np.int8), given, effects, np.full(4, 4.0), trust.copy(), losses
-        )
-        total += 2**-losses
-    assert total == pytest.approx([1, 1])
+@pytest.mark.parametrize(
+    ("name", "gain"),
+    [
+        ("Markov, order 5", "context_gain"),
+        ("a copy from 171 back", "memory_gain"),
+        ("genes", "frame_gain"),
+        ("inverted duplicate", "repeat_gain"),
+    ],
+)
+def test_each_gain_belongs_to_its_kind_of_source(name, gain):
+    table = entcli.run("hybrid", SOURCES[name](np.random.default_rng(1), 100_000)[0])
+    gains = {each: table[each][0] for each in table if each.endswith("_gain")}
+    assert sum(gains.values()) == pytest.approx(table["h0"][0] - table["h_hybrid"][0])
+    assert min(gains.values()) > -0.001
+    own = gains.pop(gain)
+    assert own > 0.1
+    gains.pop("context_gain", None)
+    assert max(gains.values()) < own / 5
+
+
+@pytest.mark.parametrize(("size", "order"), [(2, 6), (4, 0), (4, 3), (9, 2)])
+def test_context_is_the_order_of_a_markov_chain(size, order):
+    record, _ = markov(np.random.default_rng(0), 30_000, size, order)
+    assert entcli.run("hybrid", record)["context"][0] == order
+
+
+def test_a_context_longer_than_the_usual_ones():
+    """Each bit is the XOR of those 3 and 17 back, now and then flipped."""
+    bits = list(np.random.default_rng(0).random(1_000_000) < 0.01)
+    for place in range(17, len(bits)):
+        bits[place] ^= bits[place - 3] ^ bits[place - 17]
+    usual, longer = (entcli.run("hybrid", np.array(bits, int), context=depth) for depth in (16, 17))
+    assert longer["h_context"][0] < usual["h_context"][0] - 0.4
+
+
+@pytest.mark.parametrize("symbols", [DNA, tuple(" abcdefgh")], ids=len)
+def test_short_records_that_share_a_model_do_not_disturb_each_other(rng, symbols):
+    whole = random_codes(rng, 4000, len(symbols), gaps=0.002)
+    lengths = [*rng.integers(4000, size=12), 0, 1]
+    records = [entcli.Symbols(whole[-length:][:length], symbols) for length in lengths]
+    together = entcli.run("hybrid", records)
+    for index, record in enumerate(records):
+        alone = entcli.run("hybrid", record)
+        for name in together.keys() - {"record"}:
+            np.testing.assert_array_equal(together[name][index], alone[name][0])
+
+
+def test_threads_change_nothing():
+    record, _ = SOURCES["interspersed repeats"](np.random.default_rng(0), 100_000)
+    one, three = (entcli.run("surprisal", record, threads=count)[0].values for count in (1, 3))
+    np.testing.assert_array_equal(one, three)
+
+
+def test_pooled_records_may_copy_each_other():
+    record = entcli.Symbols(np.random.default_rng(0).integers(4, size=20_000), DNA)
+    pooled = entcli.run("hybrid", [record, record], pool=True)
+    assert pooled["h_hybrid"][0] == pytest.approx(1, abs=0.02)
 
 
 def test_options_and_pooling():
@@ -76,7 +110,8 @@ def test_options_and_pooling():
     chosen, told = entcli.run("hybrid", bits), entcli.run("hybrid", bits, context=3, order=30)
     assert chosen["order"][0] >= 40
     assert chosen["h_hybrid"][0] == pytest.approx(0.5, abs=0.03)
-    assert (told["context"][0], told["h_hybrid"][0]) == (3, pytest.approx(1, abs=0.01))
+    without_copies = told["h_hybrid"][0] + told["repeat_gain"][0]
+    assert (told["context"][0], without_copies) == (3, pytest.approx(1, abs=0.01))
     for size, expected in ((25, 1), (5000, 0.5)):
         windows = entcli.run("window", bits, size=size)
         pooled = entcli.run("hybrid", windows, pool=True, order=100)
@@ -85,7 +120,7 @@ def test_options_and_pooling():
 
 def test_real_genomes():
     ecoli = entcli.run("hybrid", real("ecoli"))
-    assert ecoli["h_hybrid"][0] <= min(1.92, ecoli["h_context"][0] - 0.01)
+    assert ecoli["h_hybrid"][0] <= min(1.82, ecoli["h_context"][0] - 0.01)
     assert entcli.run("hybrid", real("human_chrX"))["h_hybrid"][0] <= 1.79
 
 

@@ -1,10 +1,11 @@
-"""The length of a code that uses a short context and an additive long memory together.
+"""The length of a code for each record, and what each of its symbols cost.
 
 Every symbol is scored by a prediction made from earlier symbols only, so a decoder could follow,
-and the mean log loss is an upper bound of the entropy rate.
+and the mean cost is an upper bound of the entropy rate.
 """
 
 import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -12,107 +13,104 @@ from typing import Any
 
 import numpy as np
 
-from entcli import Array, kernel, parallel, progress
-from entcli_plugins.numerics.compression.context_model import ContextModel
-from entcli_plugins.numerics.compression.residual_memory import ResidualMemory
+from entcli import Array, SymbolBatch, kernel, parallel, progress, require_memory
+from entcli_plugins.numerics.compression.decisions import Tree
+from entcli_plugins.numerics.compression.model import CODES, Forecast, Model
+from entcli_plugins.numerics.compression.predictors.memory import FIRST_FIT, choose_order
+from entcli_plugins.numerics.compression.predictors.memory_filter import limit_order
+from entcli_plugins.numerics.compression.span import Span, read_spans
+from entcli_plugins.numerics.pairs.counts import check_alphabet
 
-_FIRST_FIT = 1 << 12
-_CELLS_A_SPAN = 1 << 20
-# The long memory may take a probability down to this share of the context's, and no further.
-_FLOOR = 0.05
-_CONFIDENCES = 16
+_DECISIONS_A_SPAN = 1 << 15
 
 
 @dataclass(frozen=True)
 class CodeLengths:
-    """In bits, with no context, with the context, and with both; and what was in use at the end."""
+    """For each record: the bits a symbol under each of `CODES`, and what the model settled on."""
 
-    plain: float
-    context: float
-    hybrid: float
-    depth: int
-    order: int
+    rates: Array
+    depths: Array
+    orders: Array
 
 
-def measure_code_lengths(codes: Array, size: int, depths: range, longest: int) -> CodeLengths:
-    """Each span is coded at whichever of the `depths` has done best so far."""
-    contexts = ContextModel(size, depths[-1], len(codes))
-    memory = ResidualMemory(size, longest)
-    trust = np.full((_CONFIDENCES, 3), 1.0)
-    losses = np.zeros(2)
-    pieces = _cut_spans(len(codes), max(_CELLS_A_SPAN // size, longest))
+def measure_code_lengths(
+    records: SymbolBatch,
+    context: int | None,
+    order: int | None,
+    surprisals: Array | None = None,
+) -> CodeLengths:
+    """Code each record on its own. `surprisals` gets each symbol's bits, the records end to end."""
+    check_alphabet(records)
+    tree, lengths = Tree(records.alphabet), records.lengths
+    edges = np.r_[0, lengths.cumsum()]
+    order = choose_order(tree.size) if order is None else order
 
-    def best_depth() -> int:
-        # A deeper context must have saved a few bits before it is preferred.
-        return depths[int(np.argmin(contexts.losses[depths] + 4 * np.array(depths)))]
+    def measure(piece: slice) -> tuple[Array, Array, Array]:
+        own = None if surprisals is None else surprisals[edges[piece.start] : edges[piece.stop]]
+        return _measure(records.select(piece), tree, context, order, own)
 
-    def predict(span: slice) -> Array:
-        return contexts.predict(codes, span, best_depth())
+    # Records too short for an additive memory share a model, which forgets between them.
+    is_long = lengths > FIRST_FIT
+    cuts = np.flatnonzero(np.r_[True, is_long[1:] | is_long[:-1], True])
+    results = [measure(slice(*pair)) for pair in pairwise(cuts)]
+    return CodeLengths(*map(np.concatenate, zip(*results, strict=True)))
 
-    def score(span: slice, probabilities: Array) -> None:
-        if longest and span.start >= _FIRST_FIT and span.start.bit_count() == 1:
-            memory.refit(codes[: span.start])
-        effects = memory.listen(codes, span, probabilities) if longest else 0 * probabilities
-        inverses = 1 / np.maximum(memory.frequencies, 1e-6)
-        _score(codes[span], probabilities, effects, inverses, trust, losses)
+
+def _measure(
+    records: SymbolBatch, tree: Tree, context: int | None, order: int, surprisals: Array | None
+) -> tuple[Array, Array, Array]:
+    lengths = records.lengths
+    longest = int(lengths.max())
+    order = min(order, limit_order(longest, tree.size)) if longest > FIRST_FIT else 0
+    require_memory(400.0 * order * tree.size**2, order, "lags", "lower --order")
+    model = Model(tree, longest, len(records), context, order)
+    codes = tree.find_leaves(records.concatenate_values(records.values))
+    width = 1 << (max(_DECISIONS_A_SPAN // tree.levels, 2 * order).bit_length() - 1)
+    spans = read_spans(codes, lengths, tree.levels, FIRST_FIT, width)
+    bits, products = np.zeros((len(records), len(CODES))), np.ones((len(records), len(CODES)))
+    totals = lengths - records.count_gaps()
+
+    def score(span: Span, probabilities: Array) -> None:
+        _multiply(span.records, probabilities, products, bits)
+        if surprisals is not None:
+            surprisals[span.places] = 0 - np.log2(probabilities[-1])
+        task.done = span.stop
 
     with progress("coding", len(codes)) as task:
-        probabilities = predict(pieces[0])
-        for span, following in pairwise(pieces):
-            # The contexts do not wait for the memory, so they run a span ahead of it.
-            jobs: list[Any] = [partial(predict, following), partial(score, span, probabilities)]
-            probabilities, _ = parallel(operator.call, jobs, "coding")
-            task.done = span.stop
-        score(pieces[-1], probabilities)
-    return CodeLengths(contexts.losses[0], losses[0], losses[1], best_depth(), memory.order)
+        run_model(model, spans, score)
+    rates = (bits - np.log2(products)) / np.where(totals, totals, np.nan)[:, np.newaxis]
+    return rates, model.find_best_depths(totals), np.full(len(records), model.memory.order)
 
 
-def _cut_spans(length: int, widest: int) -> list[slice]:
-    """Narrow at first, while the best depth still changes, and with an edge at every power of 2."""
-    edges = [0]
-    while (start := edges[-1]) < length:
-        width = min(max(start // 4, 64), widest)
-        edges.append(min(start + width, max(1 << start.bit_length(), 64), length))
-    return [slice(*pair) for pair in pairwise(edges)]
+def run_model(model: Model, spans: Iterator[Span], score: Callable[[Span, Array], None]) -> None:
+    """Pass each span to `score`, in order, with what `Model.mix` makes of it.
 
-
-@kernel
-def _score(
-    codes: Array, probabilities: Array, effects: Array, inverses: Array, trust: Array, losses: Array
-) -> None:
-    """Mix three predictions: the context's, that plus the effect, and that times 1 + effect / p.
-
-    The sum is right for an additive source; the product is safer where the context is nearly sure.
-    Each is trusted as far as it has explained earlier symbols that the context was as sure of.
+    While one span is mixed, the predictors work on the next, and the one after that is read.
     """
-    alone = together = 1.0
-    for index in range(len(codes)):
-        symbol, given, effect = codes[index], probabilities[index], effects[index]
-        if symbol < 0:
-            continue
-        sum_total = product_total = surest = 0.0
-        for other in range(len(given)):
-            sum_total += max(given[other] + effect[other], _FLOOR * given[other])
-            product_total += given[other] * max(1 + effect[other] * inverses[other], _FLOOR)
-            surest = max(surest, given[other])
-        own = trust[min(int(surest * _CONFIDENCES), _CONFIDENCES - 1)]
-        plain = given[symbol]
-        added = max(plain + effect[symbol], _FLOOR * plain) / sum_total
-        scaled = plain * max(1 + effect[symbol] * inverses[symbol], _FLOOR) / product_total
-        mixed = own[0] * plain + own[1] * added + own[2] * scaled
-        alone, together = alone * plain, together * mixed / (own[0] + own[1] + own[2])
-        _update_trust(own, plain, added, scaled, mixed)
-        if min(alone, together) < 1e-200:
-            losses[0], losses[1] = losses[0] - np.log2(alone), losses[1] - np.log2(together)
-            alone = together = 1.0
-    losses[0], losses[1] = losses[0] - np.log2(alone), losses[1] - np.log2(together)
+
+    def mix(forecast: Forecast) -> None:
+        score(forecast.span, model.mix(forecast))
+
+    span = next(spans, None)
+    mixing: list[Callable[[], None]] = []
+    while span is not None:
+        forecast, predicting = model.plan_forecast(span)
+        # The longest jobs go first.
+        jobs: list[Any] = [*mixing, *reversed(predicting), partial(next, spans, None)]
+        *_, span = parallel(operator.call, jobs, "coding")
+        mixing = [partial(mix, forecast)]
+    for job in mixing:
+        job()
 
 
 @kernel
-def _update_trust(trust: Array, plain: float, added: float, scaled: float, mixed: float) -> None:
-    """A step towards the posterior, with a little left over so that none is ruled out for good."""
-    rate, least = 0.02, 1e-6
-    total = trust[0] + trust[1] + trust[2]
-    trust[0] = trust[0] * ((1 - rate) / total + rate * plain / mixed) + least
-    trust[1] = trust[1] * ((1 - rate) / total + rate * added / mixed) + least
-    trust[2] = trust[2] * ((1 - rate) / total + rate * scaled / mixed) + least
+def _multiply(records: Array, probabilities: Array, products: Array, bits: Array) -> None:
+    """Take the probabilities into each record's products, so that one logarithm serves many."""
+    for index in range(len(records)):
+        record = records[index]
+        for code in range(len(probabilities)):
+            product = products[record, code] * probabilities[code, index]
+            if product < 1e-200:
+                bits[record, code] -= np.log2(product)
+                product = 1.0
+            products[record, code] = product

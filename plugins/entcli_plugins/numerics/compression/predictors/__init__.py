@@ -1,0 +1,1 @@
+"""What the mixer listens to. Each predicts a symbol from earlier symbols only."""

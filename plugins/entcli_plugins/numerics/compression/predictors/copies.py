@@ -1,0 +1,99 @@
+"""Copies: pointers into the past, on either strand, vote for the symbols that they read."""
+
+import numpy as np
+
+from entcli import Array, kernel
+from entcli_plugins.numerics.compression.decisions import Tree
+from entcli_plugins.numerics.compression.mixer import SILENT
+from entcli_plugins.numerics.compression.predictors.pointers import (
+    POINTERS,
+    ROUND,
+    admit,
+    is_followed,
+    realign,
+    retire,
+    score,
+)
+from entcli_plugins.numerics.compression.predictors.seeds import (
+    DISTANCE,
+    INDEX,
+    STRAND,
+    SeedIndex,
+    choose_seeds,
+)
+from entcli_plugins.numerics.compression.predictors.votes import (
+    SITUATIONS,
+    announce,
+    clear,
+    learn_trust,
+    make_votes,
+    weigh,
+)
+from entcli_plugins.numerics.compression.span import Span
+
+# So many proposals are checked at one place, which bounds the time in a simple repeat.
+_TRIES = 2
+
+
+class Copies:
+    """It is silent while it follows no copy."""
+
+    weights = (0.3, 0.0, 0.2, 0.2)
+    situations = SITUATIONS
+
+    def __init__(self, tree: Tree, length: int) -> None:
+        self._chance = 1 - 1 / max(tree.size, 2)
+        self._indexes = [SeedIndex(tree, seed, length) for seed in choose_seeds(tree)]
+        self._positions = np.zeros((2, POINTERS), np.int64)
+        self._misses = np.zeros((2, POINTERS), np.float32)
+        self._votes = make_votes(tree.levels, self._chance)
+        # The pointers that are active, where the record began, and the place that is due next.
+        self._progress = np.zeros(3, np.int64)
+
+    def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
+        proposals = np.concatenate([index.propose(span) for index in self._indexes])
+        proposals = proposals.take(proposals[:, INDEX].argsort(kind="stable"), axis=0)
+        _predict(span.codes, span.places, span.ages, span.windows, proposals, self._chance,
+                 self._positions, self._misses, *self._votes, self._progress, inputs, column,
+                 situations)  # fmt: skip
+
+
+@kernel
+def _predict(
+    codes: Array, places: Array, ages: Array, windows: Array, proposals: Array, chance: float,
+    positions: Array, misses: Array, ballots: Array, scale: Array, trust: Array, verdicts: Array,
+    progress: Array, inputs: Array, column: int, situations: Array,
+) -> None:  # fmt: skip
+    pointers = positions[0], positions[1], misses[0], misses[1]
+    votes = ballots, scale, trust, verdicts
+    levels, taken = inputs.shape[1], 0
+    active, origin, due = progress[0], progress[1], progress[2]
+    for index in range(len(places)):
+        place, age = places[index], ages[index]
+        if age == 0:
+            active, origin = 0, place
+            clear(votes)
+        elif place != due or age % ROUND == 0:
+            active = retire(pointers, active, place - due, origin, chance)
+        due, tries = place + 1, 0
+        while taken < len(proposals) and proposals[taken, INDEX] == index:
+            source, step = place - proposals[taken, DISTANCE], 1 - 2 * proposals[taken, STRAND]
+            taken += 1
+            is_inside = origin + ROUND * (step < 0) <= source < place
+            if tries < _TRIES and is_inside and not is_followed(pointers, active, source):
+                active = admit(pointers, active, codes, place, origin, source, step, chance)
+                tries += 1
+        if not active:
+            situations[index, 0] = SILENT
+            continue
+        symbol = codes[place]
+        lanes, leader = weigh(votes, pointers, active, codes)
+        for level in range(levels):
+            logits = inputs[index, level, column:]
+            situations[index, level] = announce(votes, lanes, leader, symbol, level, levels, logits)
+        learn_trust(votes, active, age, symbol)
+        slipped = score(pointers, active, lanes, ballots[0], symbol)
+        if slipped >= 0:
+            window = windows[index] << levels | symbol
+            active = realign(pointers, active, slipped, codes, place, origin, window, levels)
+    progress[0], progress[1], progress[2] = active, origin, due

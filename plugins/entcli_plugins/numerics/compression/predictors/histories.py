@@ -1,0 +1,145 @@
+"""What has followed each of a great many contexts, and what that has turned out to mean.
+
+Most long contexts occur once or twice, and no formula says how far to trust those. So a cell keeps
+rough counts and the last two bits, and the probability that goes with each such history is learnt,
+given the opinion of the next shorter context.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from entcli import Array, kernel
+from entcli_plugins.numerics.compression.decisions import compute_logit, find_decision
+from entcli_plugins.numerics.compression.predictors.contexts import compute_cost
+from entcli_plugins.numerics.compression.span import Span
+from entcli_plugins.numerics.compression.tables import (
+    AHEAD,
+    choose_capacity,
+    count_cells,
+    grow,
+    is_time_to_grow,
+)
+
+U, F = np.uint64, np.float32
+NO_CONTEXT = -1
+_CELLS_A_SYMBOL, _MOST_CELLS = 256, 1 << 24
+# From its low end, a cell has 8 bits each for zeros and ones, the last 2 bits, and a check.
+_COUNTS, _RECENT, _CHECK_SHIFT = 0xFFFF, 4, 18
+_CHECK = (1 << 32) - (1 << _CHECK_SHIFT)
+_GRADES = np.digitize(np.arange(256), [1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100]).astype(np.uint8)
+_GRADE_COUNT = int(_GRADES[-1]) + 1
+_OPINIONS = 8
+_LONGEST_AVERAGE = 1000
+
+
+class Histories(ABC):
+    """A hash table for a few kinds of context. A collision costs some accuracy and no honesty.
+
+    Each kind gives two inputs: its logit, and its probability on a straight scale. `losses` are
+    what its counts alone would have cost, by record and kind.
+    """
+
+    def __init__(self, kinds: int, length: int, records: int) -> None:
+        self.weights = (0.1, 0.0) * kinds
+        self.situations = kinds + 1
+        self.losses = np.zeros((records, kinds))
+        self._cells = np.zeros(choose_capacity(length, _CELLS_A_SYMBOL, _MOST_CELLS), np.uint32)
+        self._means = np.zeros((kinds, _GRADE_COUNT**2 * _RECENT * _OPINIONS), F)
+        self._visits = np.zeros(self._means.shape, np.uint16)
+
+    def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
+        """The situation is how many of the contexts have met this decision before."""
+        _predict(
+            span.symbols, span.ages, span.records, self.hash_contexts(span),
+            self._cells, self._means, self._visits, self.losses, inputs, column, situations,
+        )  # fmt: skip
+
+    @abstractmethod
+    def hash_contexts(self, span: Span) -> Array:
+        """A key or `NO_CONTEXT`, by symbol and kind, with the shorter kinds first."""
+
+
+@kernel
+def _predict(
+    symbols: Array, ages: Array, records: Array, keys: Array,
+    cells: Array, means: Array, visits: Array, losses: Array,
+    inputs: Array, column: int, situations: Array,
+) -> int:  # fmt: skip
+    levels, kinds, touched = inputs.shape[1], U(len(means)), 0
+    for index in range(len(symbols)):
+        if is_time_to_grow(ages[index]):
+            grow(cells, ages[index], _CELLS_A_SYMBOL)
+            if ages[index] == 0:
+                visits[:] = 0
+        mask = count_cells(ages[index], _CELLS_A_SYMBOL, len(cells)) - 1
+        if index % AHEAD == 0:
+            touched += _read_ahead(cells, keys[index : index + AHEAD], levels, mask)
+        loss = losses[records[index]]
+        for level in range(levels):
+            node, bit = find_decision(symbols[index], level, levels)
+            own, familiar, opinion = inputs[index, level, column:], 0, 0
+            for kind in range(kinds):
+                cell = _update_cell(cells, keys[index, kind], node, mask, bit)
+                loss[kind] += compute_cost(cell >> 8 * bit & 255, _sum_counts(cell))
+                logit = lean = F(0)
+                if cell & _COUNTS:
+                    mean = _interpret(cell, opinion, bit, means[kind], visits[kind])
+                    logit, lean = compute_logit(mean), F(2) * mean - F(1)
+                    opinion, familiar = _grade_opinion(logit), familiar + 1
+                own[U(2) * kind], own[U(2) * kind + U(1)] = logit, lean
+            situations[index, level] = familiar
+    return touched
+
+
+@kernel
+def _read_ahead(cells: Array, keys: Array, levels: int, mask: int) -> int:
+    total = 0
+    for index in range(len(keys)):
+        for kind in range(keys.shape[1]):
+            for node in range(0, (1 << levels) + 1, 16):
+                total += cells[U(keys[index, kind] + node & mask)]
+    return total
+
+
+@kernel
+def _update_cell(cells: Array, key: int, node: int, mask: int, bit: int) -> int:
+    """Count the bit, and give the cell as it was. Of two places, a new cell takes the less used."""
+    if key == NO_CONTEXT:
+        return 0
+    place, check = U(key + node & mask), (key >> 31 ^ node << _CHECK_SHIFT) & _CHECK
+    cell, other = int(np.int64(cells[place])), int(np.int64(cells[place ^ U(1)]))
+    is_other = (cell & _CHECK != check) & (
+        (other & _CHECK == check) | (_sum_counts(other) < _sum_counts(cell))
+    )
+    cell = other if is_other else cell
+    cell = cell if cell & _CHECK == check else check
+    counts = cell & _COUNTS
+    if counts >> 8 * bit & 255 == 255:
+        counts -= counts >> 1 & 0x7F7F
+    cells[place ^ U(is_other)] = check | (cell >> 15 & 2 | bit) << 16 | counts + (1 << 8 * bit)
+    return cell
+
+
+@kernel
+def _interpret(cell: int, opinion: int, bit: int, means: Array, visits: Array) -> np.float32:
+    """How often a one has followed this history and opinion. Then the bit is taken in."""
+    zeros, ones = cell & 255, cell >> 8 & 255
+    history = (_GRADES[zeros] * _GRADE_COUNT + _GRADES[ones]) * _RECENT + (cell >> 16 & _RECENT - 1)
+    case = U(history * _OPINIONS + opinion)
+    count = visits[case]
+    mean = means[case] if count else (F(ones) + F(0.5)) / F(zeros + ones + 1)
+    means[case] = mean + (F(bit) - mean) * (F(1) / F(count + 4))
+    visits[case] = min(count + 1, _LONGEST_AVERAGE)
+    return mean
+
+
+@kernel
+def _grade_opinion(logit: np.float32) -> int:
+    """Grade 0 is kept for no opinion."""
+    return min(max(int(logit * F(0.7) + F(4.5)), 1), _OPINIONS - 1)
+
+
+@kernel
+def _sum_counts(cell: int) -> int:
+    return (cell & 255) + (cell >> 8 & 255)

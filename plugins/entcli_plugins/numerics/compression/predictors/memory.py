@@ -1,0 +1,92 @@
+"""The additive memory: each earlier symbol adds its own share to the probability of the next.
+
+The memory function is fitted to the past each time that the past has doubled.
+"""
+
+import numpy as np
+
+from entcli import Array, SymbolBatch, kernel
+from entcli_plugins.numerics.compression.decisions import (
+    Tree,
+    add_up_nodes,
+    compute_logit,
+    find_decision,
+)
+from entcli_plugins.numerics.compression.mixer import SILENT
+from entcli_plugins.numerics.compression.predictors.memory_filter import MemoryFilter, fit_filter
+from entcli_plugins.numerics.compression.span import Span
+from entcli_plugins.numerics.pairs.counts import PairCounts, count_pairs_or_refuse
+
+F = np.float32
+FIRST_FIT = 1 << 12
+# More symbols than this at a time would hold up the other predictors, and add little.
+_MOST_COUNTED = 1 << 23
+# A sum of shares can fall below 0. It may take a symbol down to this much of its frequency.
+_FLOOR = 0.02
+_GRADES = 32
+
+
+def choose_order(size: int) -> int:
+    """As long as can be fitted quickly: 16,384 for two symbols, 1,024 for DNA, 32 for text."""
+    if size <= 2:
+        return 1 << 14
+    return max((1 << 14) // size**2, 32 if size <= 64 else 0)
+
+
+class AdditiveMemory:
+    """It serves one record, whose spans must have an edge at every power of 2."""
+
+    def __init__(self, tree: Tree, longest: int) -> None:
+        self.weights = [0.0, 0.0]
+        self.situations = _GRADES
+        self._tree, self._longest = tree, longest
+        self._counts: PairCounts | None = None
+        self._counted = 0
+        self._filter: MemoryFilter | None = None
+
+    @property
+    def order(self) -> int:
+        return self._filter.order if self._filter else 0
+
+    def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
+        if self._longest and span.start >= max(FIRST_FIT, 2 * self._counted):
+            self._refit(span.codes[: span.start])
+        if self._filter is None or not self.order:
+            situations[:] = SILENT
+            return
+        shares = self._filter.apply(span.codes, span.start, span.stop)
+        masses = np.zeros(2 << self._tree.levels, np.float32)
+        _predict(
+            span.symbols, span.places - span.start, self._filter.frequencies, self._filter.unit,
+            shares, masses, inputs, column, situations,
+        )  # fmt: skip
+
+    def _refit(self, past: Array) -> None:
+        new, self._counted = past[self._counted :][-_MOST_COUNTED:], len(past)
+        if new.max() < 0:
+            return
+        batch = SymbolBatch.from_lengths(new, [len(new)], alphabet=self._tree.leaves)
+        counts = count_pairs_or_refuse(batch, self._longest)
+        self._counts = counts if self._counts is None else self._counts + counts
+        self._filter = fit_filter(self._counts, self._tree.size) or self._filter
+
+
+@kernel
+def _predict(
+    symbols: Array, offsets: Array, frequencies: Array, unit: float, shares: Array, masses: Array,
+    inputs: Array, column: int, situations: Array,
+) -> None:  # fmt: skip
+    levels = inputs.shape[1]
+    for index in range(len(symbols)):
+        for symbol in range(len(frequencies)):
+            frequency = frequencies[symbol]
+            masses[(1 << levels) + symbol] = max(
+                frequency + unit * shares[offsets[index], symbol], F(_FLOOR) * frequency
+            )
+        add_up_nodes(masses)
+        for level in range(levels):
+            node, _ = find_decision(symbols[index], level, levels)
+            one = masses[2 * node + 1] / masses[node]
+            inputs[index, level, column] = compute_logit(one)
+            inputs[index, level, column + 1] = 4 * one - 2
+            situations[index, level] = min(int(one * _GRADES), _GRADES - 1)

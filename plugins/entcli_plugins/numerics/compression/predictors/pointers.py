@@ -1,0 +1,138 @@
+"""Pointers that follow copies: each moves through the past in step with the present.
+
+`pointers` is four arrays, of which the first `active` entries count: the place that each reads
+next, its step (−1 on the other strand), and a slow and a fast running mean of its misses.
+"""
+
+import numpy as np
+
+from entcli import Array, kernel
+
+U, F, I32 = np.uint64, np.float32, np.int32
+Pointers = tuple[Array, Array, Array, Array]
+POINTERS = 24
+# Pointers are looked over after so many symbols, and so keep that far from the record's start.
+ROUND = 8
+# A longer gap ends every copy.
+LONGEST_GAP = 16
+_SLOW, _FAST = 1 / 128, 1 / 10
+_CHECKED = 32
+# These are shares of the misses that chance would make.
+_ADMITTED, _RETIRED = 0.47, 0.9
+# The fast mean of a new pointer. Its latest hits are why it was picked, and so prove little.
+_UNTRIED = 0.25
+# A pointer has slipped if its fast mean is above the one, and its slow mean still below the other.
+_SLIPPED, _SOUND = 0.33, 0.45
+_WIDEST_SLIP = 8
+_REALIGNED_BITS = 10
+_REALIGNED_DOUBT = 0.05
+
+
+@kernel
+def read_copy(codes: Array, source: int, step: int) -> int:
+    """The symbol at a place, or its complement. A gap stays negative."""
+    return codes[U(source)] ^ (step >> 1 & 3)
+
+
+@kernel
+def retire(pointers: Pointers, active: int, skipped: int, origin: int, chance: float) -> int:
+    """Step over gaps, and keep those that do better than `chance`. Gives how many are left."""
+    sources, steps, slow, fast = pointers
+    kept = 0
+    for lane in range(active if skipped <= LONGEST_GAP else 0):
+        source, step = sources[lane] + skipped * steps[lane], steps[lane]
+        sources[kept], steps[kept], slow[kept], fast[kept] = source, step, slow[lane], fast[lane]
+        has_room = (step > 0) | (source - ROUND >= origin)
+        kept += has_room & (slow[lane] + fast[lane] < 2 * _RETIRED * chance)
+    return kept
+
+
+@kernel
+def is_followed(pointers: Pointers, active: int, source: int) -> bool:
+    found = False
+    for lane in range(U(active)):
+        found |= pointers[0][lane] == source
+    return found
+
+
+@kernel
+def admit(
+    pointers: Pointers, active: int, codes: Array, place: int, origin: int, source: int, step: int,
+    chance: float,
+) -> int:  # fmt: skip
+    """Follow a proposed copy if it has matched well of late. Gives how many are now active."""
+    sources, steps, slow, fast = pointers
+    reach = min(_CHECKED, source - origin if step > 0 else place - 1 - source)
+    if reach < 1 or read_copy(codes, source - step, step) != codes[place - 1]:
+        return active
+    misses = (_CHECKED - reach) // 2
+    for back in range(1, reach + 1):
+        misses += read_copy(codes, source - step * back, step) != codes[U(place - back)]
+    if misses > _CHECKED * _ADMITTED * chance:
+        return active
+    rate, lane = misses / _CHECKED / 2 + chance / 4, active
+    if active == POINTERS:
+        worst = I32(0)
+        for other in range(U(active)):
+            worst = max(worst, rank_lane(slow[other] + fast[other], other))
+        lane = find_lane(worst)
+        if slow[lane] + fast[lane] <= rate + _UNTRIED:
+            return active
+    sources[lane], steps[lane], slow[lane], fast[lane] = source, step, rate, _UNTRIED
+    return max(active, lane + 1)
+
+
+@kernel
+def score(pointers: Pointers, active: int, lanes: int, guesses: Array, symbol: int) -> int:
+    """Take in hits and misses. Gives the soundest pointer that has just slipped, or else −1."""
+    _, _, slow, fast = pointers
+    best = I32(0)
+    for lane in range(U(lanes)):
+        miss = guesses[lane] != I32(symbol)
+        slowly = slow[lane] + (F(miss) - slow[lane]) * F(_SLOW)
+        quickly = fast[lane] + (F(miss) - fast[lane]) * F(_FAST)
+        slow[lane], fast[lane] = slowly, quickly
+        has_slipped = (
+            miss & (quickly > F(_SLIPPED)) & (slowly < F(_SOUND)) & (I32(lane) < I32(active))
+        )
+        best = max(best, rank_lane(F(1) - slowly, lane) if has_slipped else I32(0))
+    return find_lane(best) if best else -1
+
+
+@kernel
+def realign(
+    pointers: Pointers, active: int, lane: int, codes: Array, place: int, origin: int, window: int,
+    levels: int,
+) -> int:  # fmt: skip
+    """Look beside a pointer for the end of `window`, as after an insertion or a deletion.
+
+    What is found gets a lane of its own if one is free. Gives how many are now active.
+    """
+    sources, steps, slow, fast = pointers
+    source, step, needed = sources[lane], steps[lane], -(-_REALIGNED_BITS // levels)
+    if not origin + ROUND + _WIDEST_SLIP + needed < source <= place - _WIDEST_SLIP - needed:
+        return active
+    packed, nearest = 0, _WIDEST_SLIP + 1
+    for slip in range(1 - _WIDEST_SLIP - needed, _WIDEST_SLIP + 1):
+        symbol = read_copy(codes, source + step * (slip - 1), step)
+        packed = packed << levels | symbol & ((1 << levels) - 1)
+        if (packed ^ window) & ((1 << needed * levels) - 1) == 0 and abs(slip) < abs(nearest):
+            nearest = slip
+    if nearest > _WIDEST_SLIP or is_followed(pointers, active, source + step * nearest):
+        return active
+    if active < POINTERS:
+        steps[active], slow[active] = step, slow[lane] + _REALIGNED_DOUBT
+        lane, active = active, active + 1
+    sources[lane], fast[lane] = source + step * nearest, _UNTRIED
+    return active
+
+
+@kernel
+def rank_lane(merit: float, lane: int) -> np.int32:
+    """A merit and its lane as one integer, so that a maximum in vectors finds both."""
+    return I32(I32(merit * F(4096)) * I32(256) + I32(lane))
+
+
+@kernel
+def find_lane(rank: np.int32) -> int:
+    return int(rank) & 255

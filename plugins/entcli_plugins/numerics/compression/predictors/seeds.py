@@ -1,0 +1,157 @@
+"""An index of the past, which proposes places where the last few symbols have stood before.
+
+A seed is some bits of the last symbols, and its flank is 32 others. An entry holds the flank beside
+the place, so most chance matches are turned away without a look at the sequence.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entcli import Array, kernel, popcount
+from entcli_plugins.numerics.common.allocation import allocate_aligned
+from entcli_plugins.numerics.compression.decisions import Tree
+from entcli_plugins.numerics.compression.span import WINDOW_BITS, Span
+from entcli_plugins.numerics.compression.tables import (
+    AHEAD,
+    choose_capacity,
+    count_cells,
+    grow,
+    is_time_to_grow,
+    scramble,
+)
+
+U = np.uint64
+# The columns of a proposal: its index in the span, how far back it points, and 1 if backwards.
+INDEX, DISTANCE, STRAND = range(3)
+# A bucket is a cache line. From its low end, an entry has a flank, a place modulo 2³¹ and a strand.
+_BUCKET = 8
+_FLANK, _PLACE = (1 << 32) - 1, (1 << 31) - 1
+# One unrelated flank in a hundred is this close.
+_MOST_FLIPS = 9
+_WINDOW_BASES = WINDOW_BITS // 2
+_ALL_BITS, _LOW_BITS = (1 << WINDOW_BITS) - 1, (1 << WINDOW_BITS) // 3
+_NO_KEY = -1
+
+
+class Seed(NamedTuple):
+    """The bits of `pattern` among the last `bits` of a window. One seed in `rarity` is kept.
+
+    Its index has so many times the `room` that the seeds need, since growing fills it with doubles
+    that push old entries out, up to `most_entries`.
+    """
+
+    bits: int
+    rarity: int
+    room: int = 2
+    most_entries: int = 1 << 23
+    pattern: int = _ALL_BITS
+
+
+def choose_seeds(tree: Tree) -> list[Seed]:
+    """Short seeds find distant relatives nearby; long, rare ones find close ones anywhere."""
+    if tree.has_strands:
+        # The high bit of a base tells purine from pyrimidine, and outlasts most mutations.
+        purines = Seed(40, 1, pattern=_LOW_BITS << 1)
+        return [Seed(40, 32, 8, 1 << 24), Seed(22, 2), purines]
+    short, long = (-(-bits // tree.levels) * tree.levels for bits in (22, 48))
+    return [Seed(long, 16, 8, 1 << 24), Seed(short, 1)]
+
+
+class SeedIndex:
+    """The latest few places of each seed, on both strands if there are two."""
+
+    def __init__(self, tree: Tree, seed: Seed, length: int) -> None:
+        self._tree, self._seed = tree, seed
+        self._strands = 1 + tree.has_strands
+        capacity = choose_capacity(self._strands * length, seed.room, seed.most_entries)
+        self._entries = allocate_aligned(1, capacity)[0].view(np.int64)
+        self._filled = np.zeros(1, np.int64)
+
+    def propose(self, span: Span) -> Array:
+        """Rows of `INDEX`, `DISTANCE` and `STRAND`, in the order of the span."""
+        bits, rarity, room, _, pattern = self._seed
+        keys = np.empty((self._strands, len(span)), np.int64)
+        _hash_seeds(span.windows, span.mirrors, span.runs, self._tree.levels, bits, pattern, rarity,
+                    keys)  # fmt: skip
+        events = np.empty((keys.size + 1, 2), np.int64)
+        events = events[: _list_events(span.ages, keys, events)]
+        proposals = np.empty((_BUCKET * len(span) + 1, 3), np.int32)
+        count = _propose(
+            span.places, span.windows, span.mirrors, events, self._strands,
+            min(bits, WINDOW_BITS - 32), room, self._entries, self._filled, proposals,
+        )  # fmt: skip
+        return proposals[:count]
+
+
+@kernel
+def _hash_seeds(
+    windows: Array, mirrors: Array, runs: Array, levels: int, bits: int, pattern: int, rarity: int,
+    keys: Array,
+) -> None:  # fmt: skip
+    """A seed and its reverse complement share a key, and so a cache line."""
+    for strand in range(len(keys)):
+        own, other = (mirrors, windows) if strand else (windows, mirrors)
+        needed = _WINDOW_BASES if strand else bits // levels
+        for index in range(len(runs)):
+            seed = own[index] & ((1 << bits) - 1) & pattern
+            if len(keys) == 2:
+                seed = min(seed, other[index] >> (WINDOW_BITS - bits) & pattern)
+            key = scramble(seed)
+            is_kept = (runs[index] >= needed) & (key >> 40 & (rarity - 1) == 0)
+            keys[strand, index] = key if is_kept else _NO_KEY
+
+
+@kernel
+def _list_events(ages: Array, keys: Array, events: Array) -> int:
+    """Rows of 2 × index + strand, and the key. One with no key is the start of a record."""
+    count = 0
+    for index in range(len(ages)):
+        events[U(count), 0], events[U(count), 1] = 2 * index, keys[0, index]
+        count += (keys[0, index] != _NO_KEY) | (ages[index] == 0)
+        if len(keys) == 2:
+            events[U(count), 0], events[U(count), 1] = 2 * index + 1, keys[1, index]
+            count += keys[1, index] != _NO_KEY
+    return count
+
+
+@kernel
+def _propose(
+    places: Array, windows: Array, mirrors: Array, events: Array, strands: int, shift: int,
+    room: int, entries: Array, filled: Array, proposals: Array,
+) -> int:  # fmt: skip
+    count, touched, held = 0, 0, filled[0]
+    for event in range(len(events)):
+        index, strand, key = U(events[event, 0] >> 1), events[event, 0] & 1, events[event, 1]
+        if key == _NO_KEY:
+            held = 0
+            continue
+        if is_time_to_grow(held):
+            grow(entries, held, room)
+        mask, held = count_cells(held, room, len(entries)) - _BUCKET, held + 1
+        if event % AHEAD == 0:
+            for later in range(event, min(event + AHEAD, len(events))):
+                touched += entries[U(events[U(later), 1] & mask)]
+        bucket = U(key & mask)
+        window = mirrors[index] if strand else windows[index]
+        flank = _take_low_bits(window) if strands == 2 else window >> shift & _FLANK
+        if not strand:
+            for slot in range(_BUCKET):
+                entry = entries[bucket + U(slot)]
+                if popcount((entry ^ flank) & _FLANK) <= _MOST_FLIPS and entry:
+                    proposals[count, INDEX], proposals[count, STRAND] = index, entry < 0
+                    proposals[count, DISTANCE] = places[index] - (entry >> 32) & _PLACE
+                    count += 1
+        # The other strand goes on from just before the window.
+        source = places[index] - strand * (_WINDOW_BASES + 1)
+        entry = strand << 63 | (source & _PLACE) << 32 | flank
+        for slot in range(_BUCKET):
+            entries[bucket + U(slot)], entry = entry, entries[bucket + U(slot)]
+    filled[0], proposals[count, INDEX] = held, touched
+    return count
+
+
+@kernel
+def _take_low_bits(window: int) -> int:
+    low = window & _LOW_BITS
+    return (low | low >> _WINDOW_BASES) & _FLANK
