@@ -12,33 +12,39 @@ from entcli import Array, kernel
 from entcli_plugins.numerics.compression.decisions import Tree, find_decision, is_forced
 from entcli_plugins.numerics.compression.span import Span
 
-U, F = np.uint64, np.float32
+U, F, I32 = np.uint64, np.float32, np.int32
 # As the situation of a symbol's first decision: the predictor has nothing to say of that symbol.
 SILENT = -1
 # The learning rate of a set of weights falls from the first to the last as it is used.
-_FIRST_RATE, _LAST_RATE, _HALF_LIFE = 0.02, 0.0004, 1000.0
-_LARGEST_LOGIT = 12.0
-# A layer's form is its running advantage over the one before. It tells a repeat from its flanks.
-_FORM_RATE, _GOOD_FORM, _FORMS = 0.1, 0.06, 3
+_FIRST_RATE, _LAST_RATE, _HALF_LIFE = 0.02, 0.0001, 1000
 _LEAST_SWITCH = 1e-5
-_FIXED_POINT = 1 << 16
+# Logits are summed as whole numbers of the one unit, and looked up in steps of the other.
+_UNITS, _STEPS, _LARGEST_LOGIT = 1 << 16, 1 << 7, 12
+_LAST_STEP = 2 * _LARGEST_LOGIT * _STEPS
+_LOGISTIC = 1 / (1 + np.exp(_LARGEST_LOGIT - np.arange(_LAST_STEP + 1) / _STEPS)).astype(F)
+
+# What a layer may tell apart, in three grades, beside its predictor's situations. Its form is its
+# running advantage over the layer before, which tells a repeat from its flanks. The leaning is the
+# sign of that layer's logit, on which it depends what adding to a probability does to a logit.
+NOTHING, FORM, LEANING = range(3)
+_GRADES, _FORM_RATE, _GOOD_FORM, _CLEAR_LEANING = 3, 0.1, 0.06, 0.3
 
 
 class Layer:
     """It reads the columns of the inputs up to `width`, and writes its own logit in the next.
 
-    The predictor's columns start at `column`, with these `weights`. It has a set of weights for
-    each situation that the predictor names. What it gives is a Bayesian mixture of its own code
-    and that of the layer before, so that where it does not help it costs only a few bits.
+    The predictor's columns start at `column`, with these `weights`. There is a set of weights for
+    each situation, level and grade of the `cue`. What it gives is a Bayesian mixture of its own
+    code and that of the layer before, so that where it does not help it costs only a few bits.
     """
 
-    def __init__(self, tree: Tree, column: int, weights: Sequence[float], situations: int) -> None:
+    def __init__(
+        self, tree: Tree, column: int, weights: Sequence[float], situations: int, cue: int
+    ) -> None:
         self.column, self.width = column, column + len(weights)
-        self._size = tree.size
+        self._size, self._cue = tree.size, cue
         self._first = np.r_[np.arange(column) == column - 1, weights].astype(F)
-        # A large alphabet has too many sets of weights as it is.
-        self._forms = _FORMS if tree.levels <= 2 else 1
-        self._weights = np.empty((situations * tree.levels * self._forms, self.width), F)
+        self._weights = np.empty((situations * tree.levels * _GRADES, self.width), F)
         self._visits = np.zeros(len(self._weights), F)
         self._standing = np.zeros(3)
 
@@ -46,15 +52,16 @@ class Layer:
         self, span: Span, inputs: Array, situations: Array, before: Array, after: Array
     ) -> None:
         """`before` and `after` are the probabilities of the symbols without it and with it."""
-        _mix(span.symbols, span.ages, self._size, self._forms, inputs, self.column, situations,
-             self._first, self._weights, self._visits, self._standing, before, after)  # fmt: skip
+        _mix(
+            span.symbols, span.ages, self._size, self._cue, inputs, self.column, situations,
+            self._first, self._weights, self._visits, self._standing, before, after,
+        )  # fmt: skip
 
 
 @kernel
 def _mix(
-    symbols: Array, ages: Array, size: int, forms: int, inputs: Array, column: int,
-    situations: Array, first: Array, weights: Array, visits: Array, standing: Array, before: Array,
-    after: Array,
+    symbols: Array, ages: Array, size: int, cue: int, inputs: Array, column: int, situations: Array,
+    first: Array, weights: Array, visits: Array, standing: Array, before: Array, after: Array,
 ) -> None:  # fmt: skip
     levels, width = inputs.shape[1], len(first)
     share, form, older_form = standing[0], standing[1], standing[2]
@@ -63,45 +70,56 @@ def _mix(
             visits[:] = 0
             share, form, older_form = 0.5, 0.0, 0.0
         if situations[index, 0] == SILENT:
-            for level in range(levels):
-                for own in range(column, width):
-                    inputs[index, level, U(own)] = 0
-                inputs[index, level, width] = inputs[index, level, column - 1]
+            _pass_on(inputs[index], column, width)
             after[index] = before[index]
             continue
         # The form is a symbol old, so that the processor can work on two symbols at once.
-        grade = min((older_form > 0) + (older_form > _GOOD_FORM), forms - 1)
+        grade = (older_form > 0) + (older_form > _GOOD_FORM) if cue == FORM else 0
         probability = 1.0
         for level in range(levels):
             node, bit = find_decision(symbols[index], level, levels)
             if is_forced(node, level, levels, size):
                 continue
-            chosen = U((situations[index, level] * levels + level) * forms + grade)
+            heard = inputs[index, level]
+            if cue == LEANING:
+                leaning = heard[U(column - 1)]
+                grade = (leaning > -_CLEAR_LEANING) + (leaning > _CLEAR_LEANING)
+            chosen = U((situations[index, level] * levels + level) * _GRADES + grade)
             if visits[chosen] == 0:
-                for own in range(width):
-                    weights[chosen, own] = first[own]
-            probability *= _decide(inputs[index, level], weights[chosen], visits[chosen], bit)
+                for each in range(width):
+                    weights[chosen, each] = first[each]
+            probability *= _decide(heard, weights[chosen], visits[chosen], bit)
             visits[chosen] += F(1)
-        after[index] = before[index] + share * (probability - before[index])
+        advantage = probability - before[index]
+        after[index] = before[index] + share * advantage
         switch = 1 / (ages[index] + 4) + _LEAST_SWITCH
         share = share * probability / after[index] * (1 - 2 * switch) + switch
-        advantage = (probability - before[index]) / (probability + before[index])
-        older_form, form = form, form + (advantage - form) * _FORM_RATE
+        older_form = form
+        form += (advantage / (probability + before[index]) - form) * _FORM_RATE
     standing[0], standing[1], standing[2] = share, form, older_form
+
+
+@kernel
+def _pass_on(inputs: Array, column: int, width: int) -> None:
+    """For a silent predictor: no inputs, and the logits of the layer before."""
+    for level in range(len(inputs)):
+        for each in range(U(column), U(width)):
+            inputs[level, each] = 0
+        inputs[level, U(width)] = inputs[level, U(column - 1)]
 
 
 @kernel
 def _decide(inputs: Array, weights: Array, visits: float, bit: int) -> float:
     """The probability of the bit, after which the weights take a step down the gradient."""
-    # Integers may be added in any order, so this runs in vectors.
-    total = np.int32(0)
-    for column in range(len(weights)):
-        total = np.int32(total + np.int32(weights[column] * inputs[column] * F(_FIXED_POINT)))
-    logit = min(max(F(total) * F(1 / _FIXED_POINT), F(-_LARGEST_LOGIT)), F(_LARGEST_LOGIT))
-    one = F(1) / (F(1) + np.exp(-logit))
+    # Whole numbers may be added in any order, so this runs in vectors.
+    total = I32(0)
+    for each in range(len(weights)):
+        total = I32(total + I32(weights[each] * inputs[each] * F(_UNITS)))
+    steps = (total + _UNITS // _STEPS // 2) // (_UNITS // _STEPS) + _LAST_STEP // 2
+    one = _LOGISTIC[U(min(max(steps, 0), _LAST_STEP))]
     rate = F(_LAST_RATE) + F(_FIRST_RATE * _HALF_LIFE) / (F(_HALF_LIFE) + visits)
-    step = (F(bit) - one) * rate
-    for column in range(len(weights)):
-        weights[column] += step * inputs[column]
-    inputs[len(weights)] = logit
+    change = (F(bit) - one) * rate
+    for each in range(len(weights)):
+        weights[each] += change * inputs[each]
+    inputs[len(weights)] = min(max(F(total) * F(1 / _UNITS), F(-_LARGEST_LOGIT)), F(_LARGEST_LOGIT))
     return (1 - bit) + (2 * bit - 1) * np.float64(one)

@@ -9,7 +9,7 @@ import numpy as np
 
 from entcli import Array
 from entcli_plugins.numerics.compression.decisions import Tree
-from entcli_plugins.numerics.compression.mixer import Layer
+from entcli_plugins.numerics.compression.mixer import FORM, LEANING, NOTHING, Layer
 from entcli_plugins.numerics.compression.predictors.contexts import Contexts
 from entcli_plugins.numerics.compression.predictors.copies import Copies
 from entcli_plugins.numerics.compression.predictors.frames import HiddenFrames
@@ -75,7 +75,10 @@ class Model:
         self._layers: list[Layer] = []
         for predictor in self._predictors:
             column = self._layers[-1].width + 1 if self._layers else 0
-            self._layers.append(Layer(tree, column, predictor.weights, predictor.situations))
+            cue = LEANING if predictor is self.memory else FORM
+            # A large alphabet has many sets of weights to learn as it is.
+            cue = cue if tree.levels <= 2 else NOTHING
+            self._layers.append(Layer(tree, column, predictor.weights, predictor.situations, cue))
 
     def plan_forecast(self, span: Span) -> tuple[Forecast, list[Callable[[], None]]]:
         """An empty forecast, and the jobs that fill it, which may run in any order or at once."""

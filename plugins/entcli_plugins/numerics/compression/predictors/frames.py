@@ -37,7 +37,8 @@ class HiddenFrames:
         self._counts = np.zeros((_SHALLOW + _DEEP, _TOTAL + 1, _STATES), F)
         self._first = np.zeros(self._counts.shape, F)
         shallow = self._first[:_SHALLOW]
-        shallow[:] = 1 + np.random.default_rng(1).random(shallow.shape) / 2
+        # Any irregular numbers will do.
+        shallow.flat = 1 + np.arange(shallow.size) ** 2 * 5**0.5 % 1 / 2
         shallow[:, _TOTAL] = shallow[:, :_TOTAL].sum(axis=1)
         self._beliefs = np.zeros((_TOTAL + 2, _STATES), F)
 

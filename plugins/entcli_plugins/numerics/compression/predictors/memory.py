@@ -23,7 +23,7 @@ FIRST_FIT = 1 << 12
 _MOST_COUNTED = 1 << 23
 # A sum of shares can fall below 0. It may take a symbol down to this much of its frequency.
 _FLOOR = 0.02
-_GRADES = 32
+_GRADES = 16
 
 
 def choose_order(size: int) -> int:

@@ -103,9 +103,9 @@ def _shrink(fitted: Array, noise: float) -> Array:
     Fitting every lag freely would cost more than a weak memory gains. This keeps a smooth tail by
     its means, and drops the bands that hold only noise, so the order chooses itself.
     """
-    edges = np.unique(np.geomspace(1, len(fitted) + 1, 2 * len(fitted).bit_length()).round())
+    edges = np.geomspace(1, len(fitted) + 1, 2 * len(fitted).bit_length()).round().astype(int)
     bands = []
-    for band in np.split(fitted, edges[1:-1].astype(int) - 1):
+    for band in np.split(fitted, [edge - 1 for edge in sorted(set(edges))[1:-1]]):
         mean = band.mean(axis=0)
         bands.append(
             mean * _estimate_signal_share(np.sum(mean**2) * len(band) / noise, mean.size)

@@ -27,8 +27,6 @@ INDEX, DISTANCE, STRAND = range(3)
 # A bucket is a cache line. From its low end, an entry has a flank, a place modulo 2³¹ and a strand.
 _BUCKET = 8
 _FLANK, _PLACE = (1 << 32) - 1, (1 << 31) - 1
-# One unrelated flank in a hundred is this close.
-_MOST_FLIPS = 9
 _WINDOW_BASES = WINDOW_BITS // 2
 _ALL_BITS, _LOW_BITS = (1 << WINDOW_BITS) - 1, (1 << WINDOW_BITS) // 3
 _NO_KEY = -1
@@ -37,25 +35,27 @@ _NO_KEY = -1
 class Seed(NamedTuple):
     """The bits of `pattern` among the last `bits` of a window. One seed in `rarity` is kept.
 
-    Its index has so many times the `room` that the seeds need, since growing fills it with doubles
-    that push old entries out, up to `most_entries`.
+    Flanks may differ in so many `flips`, which about one chance match in a hundred passes. The
+    index has several times the `room` that it needs, since growing fills it with stale doubles.
     """
 
     bits: int
     rarity: int
+    flips: int = 9
     room: int = 2
     most_entries: int = 1 << 23
     pattern: int = _ALL_BITS
 
 
 def choose_seeds(tree: Tree) -> list[Seed]:
-    """Short seeds find distant relatives nearby; long, rare ones find close ones anywhere."""
-    if tree.has_strands:
-        # The high bit of a base tells purine from pyrimidine, and outlasts most mutations.
-        purines = Seed(40, 1, pattern=_LOW_BITS << 1)
-        return [Seed(40, 32, 8, 1 << 24), Seed(22, 2), purines]
-    short, long = (-(-bits // tree.levels) * tree.levels for bits in (22, 48))
-    return [Seed(long, 16, 8, 1 << 24), Seed(short, 1)]
+    """Long, rare seeds find close relatives anywhere; short ones find distant relatives nearby."""
+    long, short = (-(-bits // tree.levels) * tree.levels for bits in (40, 22))
+    anywhere = Seed(long, rarity=32, room=8, most_entries=1 << 24)
+    if not tree.has_strands:
+        return [anywhere, Seed(short, rarity=1)]
+    # The high bit of a base tells purine from pyrimidine, and outlasts most mutations. A flank of
+    # DNA is the low bits, so a third of it lies within the short seed.
+    return [anywhere, Seed(short, rarity=2, flips=5), Seed(long, rarity=1, pattern=_LOW_BITS << 1)]
 
 
 class SeedIndex:
@@ -70,7 +70,7 @@ class SeedIndex:
 
     def propose(self, span: Span) -> Array:
         """Rows of `INDEX`, `DISTANCE` and `STRAND`, in the order of the span."""
-        bits, rarity, room, _, pattern = self._seed
+        bits, rarity, flips, room, _, pattern = self._seed
         keys = np.empty((self._strands, len(span)), np.int64)
         _hash_seeds(span.windows, span.mirrors, span.runs, self._tree.levels, bits, pattern, rarity,
                     keys)  # fmt: skip
@@ -79,7 +79,7 @@ class SeedIndex:
         proposals = np.empty((_BUCKET * len(span) + 1, 3), np.int32)
         count = _propose(
             span.places, span.windows, span.mirrors, events, self._strands,
-            min(bits, WINDOW_BITS - 32), room, self._entries, self._filled, proposals,
+            min(bits, WINDOW_BITS - 32), flips, room, self._entries, self._filled, proposals,
         )  # fmt: skip
         return proposals[:count]
 
@@ -118,7 +118,7 @@ def _list_events(ages: Array, keys: Array, events: Array) -> int:
 @kernel
 def _propose(
     places: Array, windows: Array, mirrors: Array, events: Array, strands: int, shift: int,
-    room: int, entries: Array, filled: Array, proposals: Array,
+    flips: int, room: int, entries: Array, filled: Array, proposals: Array,
 ) -> int:  # fmt: skip
     count, touched, held = 0, 0, filled[0]
     for event in range(len(events)):
@@ -138,7 +138,7 @@ def _propose(
         if not strand:
             for slot in range(_BUCKET):
                 entry = entries[bucket + U(slot)]
-                if popcount((entry ^ flank) & _FLANK) <= _MOST_FLIPS and entry:
+                if popcount((entry ^ flank) & _FLANK) <= flips and entry:
                     proposals[count, INDEX], proposals[count, STRAND] = index, entry < 0
                     proposals[count, DISTANCE] = places[index] - (entry >> 32) & _PLACE
                     count += 1
