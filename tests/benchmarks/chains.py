@@ -116,5 +116,5 @@ def races():
         2,
         lambda: entcli.run("hybrid", record("fasta", "ecoli"))["h_hybrid"][0],
         lambda: xz_bits_a_symbol(codes()),
-        lambda ours, theirs: 1.8 < ours < theirs,
+        lambda ours, theirs: 1.75 < ours < min(theirs, 1.82),
     )

@@ -115,7 +115,7 @@ def _decide(inputs: Array, weights: Array, visits: float, bit: int) -> float:
     total = I32(0)
     for each in range(len(weights)):
         total = I32(total + I32(weights[each] * inputs[each] * F(_UNITS)))
-    steps = (total + _UNITS // _STEPS // 2) // (_UNITS // _STEPS) + _LAST_STEP // 2
+    steps = (int(total) + _UNITS // _STEPS // 2) // (_UNITS // _STEPS) + _LAST_STEP // 2
     one = _LOGISTIC[U(min(max(steps, 0), _LAST_STEP))]
     rate = F(_LAST_RATE) + F(_FIRST_RATE * _HALF_LIFE) / (F(_HALF_LIFE) + visits)
     change = (F(bit) - one) * rate

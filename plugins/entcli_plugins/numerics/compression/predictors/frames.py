@@ -38,7 +38,7 @@ class HiddenFrames:
         self._first = np.zeros(self._counts.shape, F)
         shallow = self._first[:_SHALLOW]
         # Any irregular numbers will do.
-        shallow.flat = 1 + np.arange(shallow.size) ** 2 * 5**0.5 % 1 / 2
+        shallow.flat[:] = 1 + np.arange(shallow.size) ** 2 * 5**0.5 % 1 / 2
         shallow[:, _TOTAL] = shallow[:, :_TOTAL].sum(axis=1)
         self._beliefs = np.zeros((_TOTAL + 2, _STATES), F)
 
