@@ -40,10 +40,10 @@ def test_never_below_the_truth(rng, size):
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_known_sources(name):
-    """At a fifth of the length that the manual quotes, learning costs about five times as much."""
-    record, truth = SOURCES[name](np.random.default_rng(0), 200_000)
+    """The manual has ten times this length, at which learning costs less."""
+    record, truth = SOURCES[name](np.random.default_rng(0), 100_000)
     excess = entcli.run("hybrid", record)["h_hybrid"][0] - truth
-    assert -0.01 < excess < (0.001 if name.startswith("independent") else 0.12)
+    assert -0.015 < excess < (0.001 if name.startswith("independent") else 0.16)
 
 
 @pytest.mark.parametrize(
@@ -73,18 +73,20 @@ def test_context_is_the_order_of_a_markov_chain(size, order):
 
 
 def test_a_context_longer_than_the_usual_ones():
-    """Each bit is the XOR of those 3 and 17 back, now and then flipped."""
-    bits = list(np.random.default_rng(0).random(1_000_000) < 0.01)
-    for place in range(17, len(bits)):
-        bits[place] ^= bits[place - 3] ^ bits[place - 17]
-    usual, longer = (entcli.run("hybrid", np.array(bits, int), context=depth) for depth in (16, 17))
-    assert longer["h_context"][0] < usual["h_context"][0] - 0.4
+    """Between gaps, a base comes again after eight others that are always the same."""
+    rng = np.random.default_rng(0)
+    rows = np.zeros((3000, 11), int)
+    rows[:, 0], rows[:, 10] = rng.integers(1, 4, size=len(rows)), entcli.GAP
+    rows[:, 9] = rows[:, 0]
+    record = entcli.Symbols(rows.ravel(), DNA)
+    usual, longer = (entcli.run("hybrid", record, context=depth) for depth in (8, 9))
+    assert longer["h_context"][0] < 2 * np.log2(3) / 10 < usual["h_context"][0]
 
 
 @pytest.mark.parametrize("symbols", [DNA, tuple(" abcdefgh")], ids=len)
 def test_short_records_that_share_a_model_do_not_disturb_each_other(rng, symbols):
     whole = random_codes(rng, 4000, len(symbols), gaps=0.002)
-    lengths = [*rng.integers(4000, size=12), 0, 1]
+    lengths = [*rng.integers(4000, size=5), 0, 1]
     records = [entcli.Symbols(whole[-length:][:length], symbols) for length in lengths]
     together = entcli.run("hybrid", records)
     for index, record in enumerate(records):

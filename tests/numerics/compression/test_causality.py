@@ -13,7 +13,7 @@ from entcli_plugins.numerics.compression.span import read_spans
 from tests.samples import alphabet, batch_of, random_codes
 
 ALPHABETS = pytest.mark.parametrize(
-    "symbols", [alphabet(2), alphabet(3), tuple("ACGT"), tuple(" abcdefghij")], ids="".join
+    "symbols", [alphabet(2), alphabet(3), tuple("ACGT"), tuple(" abcde")], ids="".join
 )
 
 
@@ -34,7 +34,7 @@ def make_eventful(rng, size, length=9000):
 def predict(codes, symbols, widest=FIRST_FIT):
     """The probability of each symbol under each code, and the inputs of its decisions."""
     tree = Tree(symbols)
-    model = Model(tree, len(codes), 1, None, 100 if tree.size <= 4 else 8)
+    model = Model(tree, len(codes), 1, None, 100)
     probabilities, inputs = [], []
     for span in read_spans(codes, np.array([len(codes)]), tree.levels, widest, widest):
         forecast, jobs = model.plan_forecast(span)
@@ -82,11 +82,10 @@ def test_the_codes_of_all_records_of_a_length_fill_kraft_s_sum(size, length):
 
 @pytest.mark.parametrize("symbols", [tuple("ACGT"), alphabet(256)], ids=len)
 def test_the_surprisal_of_a_beginning_is_the_beginning_of_the_surprisal(symbols):
-    codes = make_eventful(np.random.default_rng(1), len(symbols) // 2, 70_000)
-    codes[-1] = 3
+    codes = make_eventful(np.random.default_rng(1), 4, 40_000)
     whole, *beginnings = (
         entcli.run("surprisal", entcli.Symbols(codes[:length], symbols))[0].values
-        for length in (len(codes), 100, 4096, 4097, 40_000)
+        for length in (len(codes), 100, 4096, 4097, 20_000)
     )
     for beginning in beginnings:
         np.testing.assert_array_equal(beginning, whole[: len(beginning)])

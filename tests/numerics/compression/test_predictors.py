@@ -80,10 +80,13 @@ def test_a_copy_is_followed_across_insertions_deletions_and_gaps(rng, inverted):
     assert np.nanmean(measure_surprisal(codes)[25_000:]) < 0.72
 
 
-def test_words_see_further_than_contexts(rng):
+def test_words_see_further_than_contexts():
     """After a long ending that all words share, the next word is decided by the stem before it."""
+    rng = np.random.default_rng(0)
     stems = ["".join(rng.choice(list("abcdefghijklmnop"), 3)) for _ in range(40)]
     pairs = (f"{stems[n]}qrstuvwxyz {stems[n - 1]} " for n in rng.integers(40, size=1500))
     text = entcli.Symbols.from_tokens("".join(pairs))
-    with_words, without = (entcli.run("hybrid", text, context=depth) for depth in (None, 7))
+    with_words, without = (
+        entcli.run("hybrid", text, context=depth, order=0) for depth in (None, 7)
+    )
     assert with_words["h_context"][0] < 0.75 * without["h_context"][0]

@@ -73,6 +73,7 @@ def _measure(
     def score(span: Span, probabilities: Array) -> None:
         _multiply(span.records, probabilities, products, bits)
         if surprisals is not None:
+            # Unlike a minus sign, this never gives −0.
             surprisals[span.places] = 0 - np.log2(probabilities[-1])
         task.done = span.stop
 

@@ -9,7 +9,8 @@ import numpy as np
 from entcli import Array, kernel, leading_zeros
 
 _FIRST_ROOM = 256
-# So many symbols have their cells read ahead, which lets the cache misses overlap.
+# So many symbols have their cells read ahead, which lets the cache misses overlap. A kernel returns
+# the sum of what it has `touched`, or the compiler would drop those reads.
 AHEAD = 32
 
 

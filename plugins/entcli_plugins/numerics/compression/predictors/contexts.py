@@ -23,16 +23,17 @@ _LOG_HALVES = np.log(np.arange(2 * _FULL + 3).clip(1) / 2).astype(np.float32)
 
 
 class Contexts:
-    """The input of a depth is ln((ones + ½) / (zeros + ½)), and the situation is the node.
+    """The input of a depth is ln((ones + ½) / (zeros + ½)).
 
-    `losses` are what each depth alone would have cost, by record and depth.
+    The situation is the node, and how many depths a gap cuts off. `losses` are what each depth
+    alone would have cost, by record and depth.
     """
 
     def __init__(self, tree: Tree, length: int, records: int, deepest: int | None) -> None:
         fitting = min(_ADDRESS_BITS // tree.levels - 1, _DEEPEST)
         self.depths = np.arange((fitting if deepest is None else min(deepest, fitting)) + 1)
         self.weights = [0.3 / len(self.depths)] * len(self.depths)
-        self.situations = 1 << tree.levels
+        self.situations = len(self.depths) << tree.levels
         self.losses = np.zeros((records, len(self.depths)))
         capacities = [
             choose_capacity(length, _CELLS_A_SYMBOL, 1 << tree.levels * (depth + 1))
@@ -74,11 +75,12 @@ def _predict(
             for window in windows[index : index + AHEAD]:
                 for depth in range(max(depths - 2, 0), depths):
                     touched += cells[U(edges[depth] + (window << levels & masks[depth]))]
-        known, loss = U(min(depths, runs[index] + 1)), losses[records[index]]
+        cut_off = max(depths - 1 - runs[index], 0)
+        known, loss = U(depths - cut_off), losses[records[index]]
         for level in range(levels):
             node, bit = find_decision(symbols[index], level, levels)
             key, logits = windows[index] << levels | node, inputs[index, level, column:]
-            situations[index, level], sign = node, np.float32(2 * bit - 1)
+            situations[index, level], sign = cut_off << levels | node, np.float32(2 * bit - 1)
             for depth in range(known):
                 place = U(2 * (edges[depth] + (key & masks[depth])) + bit)
                 same, other = int(np.int64(counts[place])), int(np.int64(counts[place ^ U(1)]))

@@ -53,9 +53,10 @@ class Copies:
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
         proposals = np.concatenate([index.propose(span) for index in self._indexes])
         proposals = proposals.take(proposals[:, INDEX].argsort(kind="stable"), axis=0)
-        _predict(span.codes, span.places, span.ages, span.windows, proposals, self._chance,
-                 self._positions, self._misses, *self._votes, self._progress, inputs, column,
-                 situations)  # fmt: skip
+        _predict(
+            span.codes, span.places, span.ages, span.windows, proposals, self._chance,
+            self._positions, self._misses, *self._votes, self._progress, inputs, column, situations,
+        )  # fmt: skip
 
 
 @kernel

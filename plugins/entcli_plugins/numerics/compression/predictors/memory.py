@@ -34,11 +34,16 @@ def choose_order(size: int) -> int:
 
 
 class AdditiveMemory:
-    """It serves one record, whose spans must have an edge at every power of 2."""
+    """It serves one record, whose spans must have an edge at every power of 2.
+
+    Its inputs are the logit of its probability and that on a straight scale; the situation is how
+    large that probability is.
+    """
+
+    weights = (0.0, 0.0)
+    situations = _GRADES
 
     def __init__(self, tree: Tree, longest: int) -> None:
-        self.weights = [0.0, 0.0]
-        self.situations = _GRADES
         self._tree, self._longest = tree, longest
         self._counts: PairCounts | None = None
         self._counted = 0

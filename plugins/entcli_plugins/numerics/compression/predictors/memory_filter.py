@@ -52,21 +52,21 @@ class MemoryFilter:
         size, length = len(self.frequencies), len(codes) - self.order
         step = min(4 << (self.order - 1).bit_length(), length)
         block = find_fast_length(self.order + step)
-        if block not in self._spectra:
-            taps = np.pad(self._taps[:, :-1].transpose(1, 2, 0), [(0, 0), (0, 0), (1, 0)])
-            self._spectra[block] = (block * np.fft.rfft(taps, block)).astype(
-                np.complex64, order="C"
-            )
         padded = np.pad(codes, (0, -length % step + block - self.order - step), constant_values=GAP)
         blocks = np.lib.stride_tricks.sliding_window_view(padded, block)[::step]
         indicators = blocks == np.arange(size, dtype=codes.dtype).reshape(-1, 1, 1)
-        spectra = multiply_matrices(
-            self._spectra[block], np.fft.rfft(indicators.astype(np.float32), norm="forward")
-        )
-        rows = np.fft.irfft(spectra, block)
+        # Without a norm, numpy works in double precision.
+        spectra = np.fft.rfft(indicators.astype(np.float32), norm="forward")
+        rows = np.fft.irfft(multiply_matrices(self._transform_taps(block), spectra), block)
         sums = np.empty((len(blocks) * step, size), np.float32)
         _collect(rows, self.order, step, sums)
         return sums
+
+    def _transform_taps(self, block: int) -> Array:
+        if block not in self._spectra:
+            taps = np.pad(self._taps[:, :-1].transpose(1, 2, 0), [(0, 0), (0, 0), (1, 0)])
+            self._spectra[block] = np.fft.rfft(block * taps, block).astype(np.complex64, order="C")
+        return self._spectra[block]
 
 
 def limit_order(total: int, size: int) -> int:

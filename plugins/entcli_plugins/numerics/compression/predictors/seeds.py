@@ -49,13 +49,15 @@ class Seed(NamedTuple):
 
 def choose_seeds(tree: Tree) -> list[Seed]:
     """Long, rare seeds find close relatives anywhere; short ones find distant relatives nearby."""
-    long, short = (-(-bits // tree.levels) * tree.levels for bits in (40, 22))
-    anywhere = Seed(long, rarity=32, room=8, most_entries=1 << 24)
+    long, short = WINDOW_BITS // tree.levels * tree.levels, -(-22 // tree.levels) * tree.levels
+    if tree.levels > 2:
+        return [Seed(long, rarity=4, room=4, most_entries=1 << 24), Seed(short, rarity=1)]
+    anywhere = Seed(40, rarity=32, room=8, most_entries=1 << 24)
     if not tree.has_strands:
         return [anywhere, Seed(short, rarity=1)]
     # The high bit of a base tells purine from pyrimidine, and outlasts most mutations. A flank of
-    # DNA is the low bits, so a third of it lies within the short seed.
-    return [anywhere, Seed(short, rarity=2, flips=5), Seed(long, rarity=1, pattern=_LOW_BITS << 1)]
+    # DNA is the low bits, so a third of it lies within the short seed, and cannot flip.
+    return [anywhere, Seed(short, rarity=2, flips=5), Seed(40, rarity=1, pattern=_LOW_BITS << 1)]
 
 
 class SeedIndex:
@@ -72,8 +74,9 @@ class SeedIndex:
         """Rows of `INDEX`, `DISTANCE` and `STRAND`, in the order of the span."""
         bits, rarity, flips, room, _, pattern = self._seed
         keys = np.empty((self._strands, len(span)), np.int64)
-        _hash_seeds(span.windows, span.mirrors, span.runs, self._tree.levels, bits, pattern, rarity,
-                    keys)  # fmt: skip
+        _hash_seeds(
+            span.windows, span.mirrors, span.runs, self._tree.levels, bits, pattern, rarity, keys
+        )
         events = np.empty((keys.size + 1, 2), np.int64)
         events = events[: _list_events(span.ages, keys, events)]
         proposals = np.empty((_BUCKET * len(span) + 1, 3), np.int32)
