@@ -56,16 +56,23 @@ def measure_code_lengths(
     return CodeLengths(*map(np.concatenate, zip(*results, strict=True)))
 
 
+def make_model(
+    tree: Tree, lengths: Array, context: int | None, order: int, only_close_copies: bool = False
+) -> tuple[Model, int]:
+    """A new model for records of these lengths, and the widest span that suits it."""
+    longest = int(lengths.max())
+    order = min(order, limit_order(longest, tree.size)) if longest > FIRST_FIT else 0
+    require_memory(400.0 * order * tree.size**2, order, "lags", "lower --order")
+    width = 1 << (max(_DECISIONS_A_SPAN // tree.levels, 2 * order).bit_length() - 1)
+    return Model(tree, longest, len(lengths), context, order, only_close_copies), width
+
+
 def _measure(
     records: SymbolBatch, tree: Tree, context: int | None, order: int, surprisals: Array | None
 ) -> tuple[Array, Array, Array]:
     lengths = records.lengths
-    longest = int(lengths.max())
-    order = min(order, limit_order(longest, tree.size)) if longest > FIRST_FIT else 0
-    require_memory(400.0 * order * tree.size**2, order, "lags", "lower --order")
-    model = Model(tree, longest, len(records), context, order)
+    model, width = make_model(tree, lengths, context, order)
     codes = tree.find_leaves(records.concatenate_values(records.values))
-    width = 1 << (max(_DECISIONS_A_SPAN // tree.levels, 2 * order).bit_length() - 1)
     spans = read_spans(codes, lengths, tree.levels, FIRST_FIT, width)
     bits, products = np.zeros((len(records), len(CODES))), np.ones((len(records), len(CODES)))
     totals = lengths - records.count_gaps()

@@ -49,12 +49,13 @@ class Layer:
         self._standing = np.zeros(3)
 
     def mix(
-        self, span: Span, inputs: Array, situations: Array, before: Array, after: Array
-    ) -> None:
+        self, span: Span, inputs: Array, situations: Array, before: Array, after: Array,
+        learns: bool,
+    ) -> None:  # fmt: skip
         """`before` and `after` are the probabilities of the symbols without it and with it."""
         _mix(
             span.symbols, span.ages, self._size, self._cue, inputs, self.column, situations,
-            self._first, self._weights, self._visits, self._standing, before, after,
+            self._first, self._weights, self._visits, self._standing, before, after, learns,
         )  # fmt: skip
 
 
@@ -62,12 +63,14 @@ class Layer:
 def _mix(
     symbols: Array, ages: Array, size: int, cue: int, inputs: Array, column: int, situations: Array,
     first: Array, weights: Array, visits: Array, standing: Array, before: Array, after: Array,
+    learns: bool,
 ) -> None:  # fmt: skip
     levels, width = inputs.shape[1], len(first)
     share, form, older_form = standing[0], standing[1], standing[2]
     for index in range(len(symbols)):
         if ages[index] == 0:
-            visits[:] = 0
+            if learns:
+                visits[:] = 0
             share, form, older_form = 0.5, 0.0, 0.0
         if situations[index, 0] == SILENT:
             _pass_on(inputs[index], column, width)
@@ -88,10 +91,11 @@ def _mix(
             if visits[chosen] == 0:
                 for each in range(width):
                     weights[chosen, each] = first[each]
-            probability *= _decide(heard, weights[chosen], visits[chosen], bit)
-            visits[chosen] += F(1)
+            probability *= _decide(heard, weights[chosen], visits[chosen], bit, learns)
+            if learns:
+                visits[chosen] += F(1)
         advantage = probability - before[index]
-        after[index] = before[index] + share * advantage
+        after[index] = before[index] + share * advantage if learns else probability
         switch = 1 / (ages[index] + 4) + _LEAST_SWITCH
         share = share * probability / after[index] * (1 - 2 * switch) + switch
         older_form = form
@@ -109,7 +113,7 @@ def _pass_on(inputs: Array, column: int, width: int) -> None:
 
 
 @kernel
-def _decide(inputs: Array, weights: Array, visits: float, bit: int) -> float:
+def _decide(inputs: Array, weights: Array, visits: float, bit: int, learns: bool) -> float:
     """The probability of the bit, after which the weights take a step down the gradient."""
     # Whole numbers may be added in any order, so this runs in vectors.
     total = I32(0)
@@ -117,9 +121,10 @@ def _decide(inputs: Array, weights: Array, visits: float, bit: int) -> float:
         total = I32(total + I32(weights[each] * inputs[each] * F(_UNITS)))
     steps = (int(total) + _UNITS // _STEPS // 2) // (_UNITS // _STEPS) + _LAST_STEP // 2
     one = _LOGISTIC[U(min(max(steps, 0), _LAST_STEP))]
-    rate = F(_LAST_RATE) + F(_FIRST_RATE * _HALF_LIFE) / (F(_HALF_LIFE) + visits)
-    change = (F(bit) - one) * rate
-    for each in range(len(weights)):
-        weights[each] += change * inputs[each]
+    if learns:
+        rate = F(_LAST_RATE) + F(_FIRST_RATE * _HALF_LIFE) / (F(_HALF_LIFE) + visits)
+        change = (F(bit) - one) * rate
+        for each in range(len(weights)):
+            weights[each] += change * inputs[each]
     inputs[len(weights)] = min(max(F(total) * F(1 / _UNITS), F(-_LARGEST_LOGIT)), F(_LARGEST_LOGIT))
     return (1 - bit) + (2 * bit - 1) * np.float64(one)

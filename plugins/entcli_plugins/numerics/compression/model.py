@@ -56,8 +56,9 @@ class Model:
     """
 
     def __init__(
-        self, tree: Tree, length: int, records: int, context: int | None, order: int
-    ) -> None:
+        self, tree: Tree, length: int, records: int, context: int | None, order: int,
+        only_close_copies: bool = False,
+    ) -> None:  # fmt: skip
         self.tree = tree
         self.memory = AdditiveMemory(tree, order)
         self._frequencies = Frequencies(tree)
@@ -69,7 +70,8 @@ class Model:
         if context is None and has_words(tree):
             contexts.append(Words(tree, length, records))
         frames: list[Predictor] = [HiddenFrames()] if tree.size == 4 else []
-        parts: list[list[Predictor]] = [contexts, [self.memory], frames, [Copies(tree, length)]]
+        copies = Copies(tree, length, only_close_copies)
+        parts: list[list[Predictor]] = [contexts, [self.memory], frames, [copies]]
         self._predictors = [predictor for part in parts for predictor in part]
         self._last_layers = np.cumsum([0, *map(len, parts)])
         self._layers: list[Layer] = []
@@ -100,7 +102,8 @@ class Model:
         self._frequencies.predict(span, probabilities[0])
         for number, layer in enumerate(self._layers):
             before, after = probabilities[number : number + 2]
-            layer.mix(span, forecast.inputs, forecast.situations[number], before, after)
+            learns = span.learns or isinstance(self._predictors[number], Copies)
+            layer.mix(span, forecast.inputs, forecast.situations[number], before, after, learns)
         return probabilities[self._last_layers]
 
     def find_best_depths(self, totals: Array) -> Array:

@@ -20,6 +20,9 @@ class Span:
     - `runs`: those since the last gap, up to 64
     - `windows`: the last of them, packed into `WINDOW_BITS` with the latest lowest
     - `mirrors`: that window as it reads on the other strand, if there is one
+
+    Unless it `learns` from the span, a model keeps what it knows. It only finds out, anew in each
+    record, how far copies can be trusted.
     """
 
     codes: Array
@@ -32,6 +35,7 @@ class Span:
     runs: Array
     windows: Array
     mirrors: Array
+    learns: bool = True
 
     def __len__(self) -> int:
         return len(self.places)

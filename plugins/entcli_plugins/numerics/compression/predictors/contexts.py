@@ -47,7 +47,7 @@ class Contexts:
         _predict(
             span.symbols, span.ages, span.runs, span.windows, span.records,
             self._cells, self._cells.view(np.uint16), self._edges, self._masks, self.losses,
-            inputs, column, situations,
+            inputs, column, situations, span.learns,
         )  # fmt: skip
 
 
@@ -61,12 +61,12 @@ def compute_cost(count: int, total: int) -> np.float32:
 def _predict(
     symbols: Array, ages: Array, runs: Array, windows: Array, records: Array,
     cells: Array, counts: Array, edges: Array, masks: Array, losses: Array,
-    inputs: Array, column: int, situations: Array,
+    inputs: Array, column: int, situations: Array, learns: bool,
 ) -> int:  # fmt: skip
     """`counts` are the halves of the `cells`."""
     levels, depths, touched = inputs.shape[1], len(masks), 0
     for index in range(len(symbols)):
-        if is_time_to_grow(ages[index]):
+        if learns and is_time_to_grow(ages[index]):
             for depth in range(depths):
                 table = cells[edges[depth] : edges[depth + 1]]
                 grow(table, ages[index], _CELLS_A_SYMBOL)
@@ -85,9 +85,10 @@ def _predict(
                 place = U(2 * (edges[depth] + (key & masks[depth])) + bit)
                 same, other = int(np.int64(counts[place])), int(np.int64(counts[place ^ U(1)]))
                 odds = _LOG_HALVES[U(2 * same + 1)] - _LOG_HALVES[U(2 * other + 1)]
-                cost = compute_cost(same, same + other)
                 logits[depth] = sign * odds
-                loss[depth] += cost
+                if not learns:
+                    continue
+                loss[depth] += compute_cost(same, same + other)
                 if same + other == _FULL:
                     same, counts[place ^ U(1)] = same // 2, other // 2
                 counts[place] = same + 1

@@ -36,14 +36,15 @@ _TRIES = 2
 
 
 class Copies:
-    """It is silent while it follows no copy."""
+    """It is silent while it follows no copy. `only_close` leaves out all but the longest seeds."""
 
     weights = (0.3, 0.0, 0.2, 0.2)
     situations = SITUATIONS
 
-    def __init__(self, tree: Tree, length: int) -> None:
+    def __init__(self, tree: Tree, length: int, only_close: bool = False) -> None:
         self._chance = 1 - 1 / max(tree.size, 2)
-        self._indexes = [SeedIndex(tree, seed, length) for seed in choose_seeds(tree)]
+        seeds = choose_seeds(tree)[: 1 if only_close else None]
+        self._indexes = [SeedIndex(tree, seed, length) for seed in seeds]
         self._positions = np.zeros((2, POINTERS), np.int64)
         self._misses = np.zeros((2, POINTERS), np.float32)
         self._votes = make_votes(tree.levels, self._chance)
@@ -56,6 +57,7 @@ class Copies:
         _predict(
             span.codes, span.places, span.ages, span.windows, proposals, self._chance,
             self._positions, self._misses, *self._votes, self._progress, inputs, column, situations,
+            span.learns,
         )  # fmt: skip
 
 
@@ -63,7 +65,7 @@ class Copies:
 def _predict(
     codes: Array, places: Array, ages: Array, windows: Array, proposals: Array, chance: float,
     positions: Array, misses: Array, ballots: Array, scale: Array, trust: Array, verdicts: Array,
-    progress: Array, inputs: Array, column: int, situations: Array,
+    progress: Array, inputs: Array, column: int, situations: Array, learns: bool,
 ) -> None:  # fmt: skip
     pointers = positions[0], positions[1], misses[0], misses[1]
     votes = ballots, scale, trust, verdicts
@@ -72,7 +74,7 @@ def _predict(
     for index in range(len(places)):
         place, age = places[index], ages[index]
         if age == 0:
-            active, origin = 0, place
+            active, origin = 0, place if learns else origin
             clear(votes)
         elif place != due or age % ROUND == 0:
             active = retire(pointers, active, place - due, origin, chance)

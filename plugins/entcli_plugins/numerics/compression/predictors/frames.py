@@ -46,7 +46,7 @@ class HiddenFrames:
         _predict(
             span.symbols, span.ages, span.runs, span.windows,
             self._first.ravel(), self._counts.ravel(), self._counts, self._beliefs,
-            inputs, column, situations,
+            inputs, column, situations, span.learns,
         )  # fmt: skip
 
 
@@ -54,7 +54,7 @@ class HiddenFrames:
 def _predict(
     symbols: Array, ages: Array, runs: Array, windows: Array,
     first: Array, cells: Array, counts: Array, beliefs: Array,
-    inputs: Array, column: int, situations: Array,
+    inputs: Array, column: int, situations: Array, learns: bool,
 ) -> None:  # fmt: skip
     """`cells` are the `counts` in one row. `beliefs` is room for three distributions."""
     joint, prior, posterior = beliefs[:_TOTAL], beliefs[_TOTAL], beliefs[_TOTAL + 1]
@@ -62,10 +62,10 @@ def _predict(
     states = len(prior)
     for index in range(len(symbols)):
         age, base = ages[index], U(symbols[index])
-        if age == 0:
+        if learns and age == 0:
             for cell in range(len(cells)):
                 cells[cell] = first[cell]
-        elif age % _FADE_EVERY == 0:
+        elif learns and age % _FADE_EVERY == 0:
             _fade(counts, age < _YOUTH)
         if runs[index] == 0:
             posterior[:] = 1 / _STATES
@@ -89,8 +89,9 @@ def _predict(
         situations[index, 0] = situations[index, 1] = min(int(5 * sureness), 3)
         scale = F(1) / (right if base & U(1) else left)
         for state in range(states):
-            belief = joint[base, state] * scale
-            posterior[state], share = belief, belief * belief
+            posterior[state] = joint[base, state] * scale
+        for state in range(states if learns else 0):
+            share = posterior[state] * posterior[state]
             shallow[base, state] += share
             shallow[_TOTAL, state] += share
             deep[base, state] += share

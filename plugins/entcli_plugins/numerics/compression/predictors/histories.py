@@ -47,12 +47,14 @@ class Histories(ABC):
         self._cells = np.zeros(choose_capacity(length, _CELLS_A_SYMBOL, _MOST_CELLS), np.uint32)
         self._means = np.zeros((kinds, _GRADE_COUNT**2 * _RECENT * _OPINIONS), F)
         self._visits = np.zeros(self._means.shape, np.uint16)
+        self._mask = np.zeros(1, np.int64)
 
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
         """The situation is how many of the contexts have met this decision before."""
         _predict(
             span.symbols, span.ages, span.records, self.hash_contexts(span),
             self._cells, self._means, self._visits, self.losses, inputs, column, situations,
+            self._mask, span.learns,
         )  # fmt: skip
 
     @abstractmethod
@@ -64,15 +66,16 @@ class Histories(ABC):
 def _predict(
     symbols: Array, ages: Array, records: Array, keys: Array,
     cells: Array, means: Array, visits: Array, losses: Array,
-    inputs: Array, column: int, situations: Array,
+    inputs: Array, column: int, situations: Array, last_mask: Array, learns: bool,
 ) -> int:  # fmt: skip
     levels, kinds, touched = inputs.shape[1], U(len(means)), 0
     for index in range(len(symbols)):
-        if is_time_to_grow(ages[index]):
+        if learns and is_time_to_grow(ages[index]):
             grow(cells, ages[index], _CELLS_A_SYMBOL)
+            last_mask[0] = count_cells(ages[index], _CELLS_A_SYMBOL, len(cells)) - 1
             if ages[index] == 0:
                 visits[:] = 0
-        mask = count_cells(ages[index], _CELLS_A_SYMBOL, len(cells)) - 1
+        mask = last_mask[0]
         if index % AHEAD == 0:
             touched += _read_ahead(cells, keys[index : index + AHEAD], levels, mask)
         loss = losses[records[index]]
@@ -80,11 +83,11 @@ def _predict(
             node, bit = find_decision(symbols[index], level, levels)
             own, familiar, opinion = inputs[index, level, column:], 0, 0
             for kind in range(kinds):
-                cell = _update_cell(cells, keys[index, kind], node, mask, bit)
+                cell = _update_cell(cells, keys[index, kind], node, mask, bit, learns)
                 loss[kind] += compute_cost(cell >> 8 * bit & 255, _sum_counts(cell))
                 logit = lean = F(0)
                 if cell & _COUNTS:
-                    mean = _interpret(cell, opinion, bit, means[kind], visits[kind])
+                    mean = _interpret(cell, opinion, bit, means[kind], visits[kind], learns)
                     logit, lean = compute_logit(mean), F(2) * mean - F(1)
                     opinion, familiar = _grade_opinion(logit), familiar + 1
                 own[U(2) * kind], own[U(2) * kind + U(1)] = logit, lean
@@ -103,7 +106,7 @@ def _read_ahead(cells: Array, keys: Array, levels: int, mask: int) -> int:
 
 
 @kernel
-def _update_cell(cells: Array, key: int, node: int, mask: int, bit: int) -> int:
+def _update_cell(cells: Array, key: int, node: int, mask: int, bit: int, learns: bool) -> int:
     """Count the bit, and give the cell as it was. Of two places, a new cell takes the less used."""
     if key == NO_CONTEXT:
         return 0
@@ -114,6 +117,8 @@ def _update_cell(cells: Array, key: int, node: int, mask: int, bit: int) -> int:
     )
     cell = other if is_other else cell
     cell = cell if cell & _CHECK == check else check
+    if not learns:
+        return cell
     counts = cell & _COUNTS
     if counts >> 8 * bit & 255 == 255:
         counts -= counts >> 1 & 0x7F7F
@@ -122,15 +127,18 @@ def _update_cell(cells: Array, key: int, node: int, mask: int, bit: int) -> int:
 
 
 @kernel
-def _interpret(cell: int, opinion: int, bit: int, means: Array, visits: Array) -> np.float32:
+def _interpret(
+    cell: int, opinion: int, bit: int, means: Array, visits: Array, learns: bool
+) -> np.float32:
     """How often a one has followed this history and opinion. Then the bit is taken in."""
     zeros, ones = cell & 255, cell >> 8 & 255
     history = (_GRADES[zeros] * _GRADE_COUNT + _GRADES[ones]) * _RECENT + (cell >> 16 & _RECENT - 1)
     case = U(history * _OPINIONS + opinion)
     count = visits[case]
     mean = means[case] if count else (F(ones) + F(0.5)) / F(zeros + ones + 1)
-    means[case] = mean + (F(bit) - mean) * (F(1) / F(count + 4))
-    visits[case] = min(count + 1, _LONGEST_AVERAGE)
+    if learns:
+        means[case] = mean + (F(bit) - mean) * (F(1) / F(count + 4))
+        visits[case] = min(count + 1, _LONGEST_AVERAGE)
     return mean
 
 

@@ -54,7 +54,7 @@ class AdditiveMemory:
         return self._filter.order if self._filter else 0
 
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
-        if self._longest and span.start >= max(FIRST_FIT, 2 * self._counted):
+        if span.learns and self._longest and span.start >= max(FIRST_FIT, 2 * self._counted):
             self._refit(span.codes[: span.start])
         if self._filter is None or not self.order:
             situations[:] = SILENT

@@ -77,12 +77,15 @@ class SeedIndex:
         _hash_seeds(
             span.windows, span.mirrors, span.runs, self._tree.levels, bits, pattern, rarity, keys
         )
+        if not span.learns:
+            keys = keys[:1]
         events = np.empty((keys.size + 1, 2), np.int64)
         events = events[: _list_events(span.ages, keys, events)]
         proposals = np.empty((_BUCKET * len(span) + 1, 3), np.int32)
         count = _propose(
             span.places, span.windows, span.mirrors, events, self._strands,
             min(bits, WINDOW_BITS - 32), flips, room, self._entries, self._filled, proposals,
+            span.learns,
         )  # fmt: skip
         return proposals[:count]
 
@@ -121,17 +124,19 @@ def _list_events(ages: Array, keys: Array, events: Array) -> int:
 @kernel
 def _propose(
     places: Array, windows: Array, mirrors: Array, events: Array, strands: int, shift: int,
-    flips: int, room: int, entries: Array, filled: Array, proposals: Array,
+    flips: int, room: int, entries: Array, filled: Array, proposals: Array, learns: bool,
 ) -> int:  # fmt: skip
     count, touched, held = 0, 0, filled[0]
-    for event in range(len(events)):
+    mask = count_cells(held - 1, room, len(entries)) - _BUCKET if held else 0
+    for event in range(len(events) if learns or held else 0):
         index, strand, key = U(events[event, 0] >> 1), events[event, 0] & 1, events[event, 1]
         if key == _NO_KEY:
-            held = 0
+            held = 0 if learns else held
             continue
-        if is_time_to_grow(held):
-            grow(entries, held, room)
-        mask, held = count_cells(held, room, len(entries)) - _BUCKET, held + 1
+        if learns:
+            if is_time_to_grow(held):
+                grow(entries, held, room)
+            mask, held = count_cells(held, room, len(entries)) - _BUCKET, held + 1
         if event % AHEAD == 0:
             for later in range(event, min(event + AHEAD, len(events))):
                 touched += entries[U(events[U(later), 1] & mask)]
@@ -145,6 +150,8 @@ def _propose(
                     proposals[count, INDEX], proposals[count, STRAND] = index, entry < 0
                     proposals[count, DISTANCE] = places[index] - (entry >> 32) & _PLACE
                     count += 1
+        if not learns:
+            continue
         # The other strand goes on from just before the window.
         source = places[index] - strand * (_WINDOW_BASES + 1)
         entry = strand << 63 | (source & _PLACE) << 32 | flank
