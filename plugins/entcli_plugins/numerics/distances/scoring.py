@@ -1,0 +1,110 @@
+"""The bits that records cost under the models of others, which learn nothing from them.
+
+The records are laid out behind the codes that the model was trained on, so that a copy is a step
+back in one array, as it was in training. Gaps keep each record out of reach of its neighbours.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from entcli import GAP, Array, SymbolBatch, kernel, parallel
+from entcli_plugins.numerics.compression.code_length import run_model
+from entcli_plugins.numerics.compression.model import CODES
+from entcli_plugins.numerics.compression.span import Span, read_spans
+from entcli_plugins.numerics.distances.training import Reference
+
+_SYMBOLS_A_PIECE = 1 << 19
+# A pointer that runs off the end of the training codes is retired within so many gaps.
+_RUNWAY = 1 << 12
+# A new pointer is checked against fewer earlier symbols than this.
+_LEAST_SPACING = 64
+_COPIES = CODES.index("copies")
+# Related species share genes, whose likeness would drown the evidence of everything else. So a copy
+# counts only once it has proved close. It earns credit while it costs less than this share of the
+# bits without it, and counts while it has enough.
+_CLOSE_SHARE, _ENOUGH_CREDIT, _MOST_CREDIT = 0.2, 64, 256
+
+
+def measure_cross_entropies(
+    records: SymbolBatch, references: Sequence[Reference | None], first: Array, second: Array
+) -> Array:
+    """The bits a symbol of record `first[i]` under reference `second[i]`, or NaN."""
+    pieces: list[tuple[Reference, Array]] = []
+    by_other = second.argsort(kind="stable")
+    for pairs in np.split(by_other, np.flatnonzero(np.diff(second[by_other])) + 1):
+        if len(pairs) and (reference := references[second[pairs[0]]]):
+            own = records.select(first[pairs])
+            # Each piece copies the training codes, which must stay a small part of its work.
+            budget = max(_SYMBOLS_A_PIECE, len(reference.codes) // 16)
+            cuts = own.cut_by_cost(own.lengths + _LEAST_SPACING, budget)
+            pieces += [(reference, pairs[cut]) for cut in cuts]
+
+    def measure(piece: tuple[Reference, Array]) -> Array:
+        reference, pairs = piece
+        return _measure_bits(records.select(first[pairs]), reference)
+
+    bits = np.full(len(first), np.nan)
+    for (_, pairs), found in zip(pieces, parallel(measure, pieces, "scoring"), strict=True):
+        bits[pairs] = found
+    totals = records.lengths - records.count_gaps()
+    return bits / np.where(totals, totals, np.nan)[first]
+
+
+def _measure_bits(records: SymbolBatch, reference: Reference) -> Array:
+    """Either strand of DNA is as likely to be the one that the model knows."""
+    tree = reference.tree
+    sequences = [tree.find_leaves(record.values) for record in records]
+    forward = _measure_strand(sequences, reference)
+    if not tree.has_strands:
+        return forward
+    turned = [np.where(codes < 0, codes, codes ^ 3)[::-1] for codes in sequences]
+    return 1 - np.logaddexp2(-forward, -_measure_strand(turned, reference))
+
+
+def _measure_strand(sequences: list[Array], reference: Reference) -> Array:
+    model = reference.model.copy()
+    spacing = np.full(max(model.memory.order, _LEAST_SPACING), GAP, reference.codes.dtype)
+    head = [reference.codes, np.full(_RUNWAY, GAP, spacing.dtype), spacing]
+    codes = np.concatenate([*head, *(part for own in sequences for part in (own, spacing))])
+    lengths = np.array(list(map(len, sequences))) + len(spacing)
+    offset = sum(map(len, head))
+    ends = offset + lengths.cumsum()
+    bits, credits = np.zeros((2, len(sequences)))
+
+    def read() -> Iterator[Span]:
+        width = reference.width
+        for span in read_spans(codes[offset:], lengths, reference.tree.levels, width, width):
+            # The model knows of one record only.
+            yield replace(
+                span, codes=codes, start=span.start + offset, stop=span.stop + offset,
+                places=span.places + offset, records=np.zeros_like(span.records), learns=False,
+            )  # fmt: skip
+
+    def score(span: Span, probabilities: Array) -> None:
+        copied = probabilities[_COPIES]
+        plain = probabilities[_COPIES - 1] if reference.only_close_copies else copied
+        record = int(ends.searchsorted(span.start, "right"))
+        _add_bits(span.places, ends, record, plain, copied, credits, bits)
+
+    run_model(model, read(), score)
+    return bits
+
+
+@kernel
+def _add_bits(
+    places: Array, ends: Array, record: int, plain: Array, copied: Array, credits: Array,
+    bits: Array,
+) -> None:  # fmt: skip
+    """`plain` and `copied` are the probabilities of the symbols without copies and with them."""
+    for index in range(len(places)):
+        while places[index] >= ends[record]:
+            record += 1
+        plain_bits = -np.log2(plain[index])
+        copied_bits = plain_bits if copied[index] == plain[index] else -np.log2(copied[index])
+        credit = credits[record]
+        bits[record] += copied_bits if credit >= _ENOUGH_CREDIT else plain_bits
+        credits[record] = min(
+            max(credit + _CLOSE_SHARE * plain_bits - copied_bits, 0), _MOST_CREDIT
+        )

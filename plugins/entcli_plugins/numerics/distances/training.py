@@ -1,0 +1,78 @@
+"""A model for each record, trained on it once and then only consulted."""
+
+import pickle
+from dataclasses import dataclass
+
+import numpy as np
+
+from entcli import Array, SymbolBatch, parallel, require_memory
+from entcli_plugins.numerics.compression.code_length import make_model, run_model
+from entcli_plugins.numerics.compression.decisions import Tree
+from entcli_plugins.numerics.compression.model import Model
+from entcli_plugins.numerics.compression.predictors.memory import FIRST_FIT, choose_order
+from entcli_plugins.numerics.compression.span import read_spans
+from entcli_plugins.numerics.pairs.counts import check_alphabet
+
+# Prediction changes only arrays of far fewer bytes than this.
+_SMALLEST_TABLE = 1 << 20
+
+
+class FrozenModel:
+    """A model that has stopped learning. Threads share its tables, and each copies the rest."""
+
+    def __init__(self, model: Model) -> None:
+        self._tables: list[Array] = []
+        self._rest = pickle.dumps(model, protocol=5, buffer_callback=self._set_aside)
+        self.size = len(self._rest) + sum(table.nbytes for table in self._tables)
+
+    def copy(self) -> Model:
+        """For one thread, and for spans that it does not learn from."""
+        model: Model = pickle.loads(self._rest, buffers=self._tables)
+        return model
+
+    def _set_aside(self, buffer: pickle.PickleBuffer) -> bool:
+        """Gives whether the buffer is to be copied."""
+        content = np.asarray(buffer.raw())
+        is_small = content.nbytes < _SMALLEST_TABLE
+        if not is_small:
+            self._tables.append(content)
+        return is_small
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A trained model, and the `codes` that its copies point into. Spans may be `width` wide."""
+
+    tree: Tree
+    model: FrozenModel
+    codes: Array
+    width: int
+    only_close_copies: bool
+
+
+def train_models(
+    records: SymbolBatch, context: int | None, order: int | None, all_copies: bool
+) -> list[Reference | None]:
+    """A record with no symbols has none."""
+    check_alphabet(records)
+    tree = Tree(records.alphabet)
+    longest_lag = choose_order(tree.size) if order is None else order
+
+    def start(length: int) -> tuple[Model, int]:
+        return make_model(tree, np.array([length]), context, longest_lag, not all_copies)
+
+    def train(index: int) -> Reference | None:
+        codes = tree.find_leaves(records.record(index).values)
+        if not (codes >= 0).any():
+            return None
+        model, width = start(len(codes))
+        spans = read_spans(codes, np.array([len(codes)]), tree.levels, FIRST_FIT, width)
+        run_model(model, spans, lambda span, probabilities: None)
+        return Reference(tree, FrozenModel(model), codes, width, not all_copies)
+
+    # A new model has only reserved its tables, whose sizes go by powers of 2 of the length.
+    powers, counts = np.unique(np.frexp(records.lengths - 1)[1], return_counts=True)
+    sizes = [FrozenModel(start(1 << int(power))[0]).size for power in powers]
+    needed = float(np.dot(sizes, counts) + records.lengths.sum() * records.values.itemsize)
+    require_memory(needed, len(records), "trained models", "compare with fewer at a time")
+    return list(parallel(train, range(len(records)), "training"))
