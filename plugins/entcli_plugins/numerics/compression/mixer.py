@@ -96,8 +96,9 @@ def _mix(
                 visits[chosen] += F(1)
         advantage = probability - before[index]
         after[index] = before[index] + share * advantage if learns else probability
-        switch = 1 / (ages[index] + 4) + _LEAST_SWITCH
-        share = share * probability / after[index] * (1 - 2 * switch) + switch
+        if learns:
+            switch = 1 / (ages[index] + 4) + _LEAST_SWITCH
+            share = share * probability / after[index] * (1 - 2 * switch) + switch
         older_form = form
         form += (advantage / (probability + before[index]) - form) * _FORM_RATE
     standing[0], standing[1], standing[2] = share, form, older_form

@@ -70,8 +70,8 @@ class Model:
         if context is None and has_words(tree):
             contexts.append(Words(tree, length, records))
         frames: list[Predictor] = [HiddenFrames()] if tree.size == 4 else []
-        copies = Copies(tree, length, only_close_copies)
-        parts: list[list[Predictor]] = [contexts, [self.memory], frames, [copies]]
+        self.copies = Copies(tree, length, only_close_copies)
+        parts: list[list[Predictor]] = [contexts, [self.memory], frames, [self.copies]]
         self._predictors = [predictor for part in parts for predictor in part]
         self._last_layers = np.cumsum([0, *map(len, parts)])
         self._layers: list[Layer] = []
@@ -102,7 +102,7 @@ class Model:
         self._frequencies.predict(span, probabilities[0])
         for number, layer in enumerate(self._layers):
             before, after = probabilities[number : number + 2]
-            learns = span.learns or isinstance(self._predictors[number], Copies)
+            learns = span.learns or self._predictors[number] is self.copies
             layer.mix(span, forecast.inputs, forecast.situations[number], before, after, learns)
         return probabilities[self._last_layers]
 

@@ -51,6 +51,10 @@ class Copies:
         # The pointers that are active, where the record began, and the place that is due next.
         self._progress = np.zeros(3, np.int64)
 
+    def trim(self) -> None:
+        for index in self._indexes:
+            index.trim()
+
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
         proposals = np.concatenate([index.propose(span) for index in self._indexes])
         proposals = proposals.take(proposals[:, INDEX].argsort(kind="stable"), axis=0)

@@ -70,6 +70,12 @@ class SeedIndex:
         self._entries = allocate_aligned(1, capacity)[0].view(np.int64)
         self._filled = np.zeros(1, np.int64)
 
+    def trim(self) -> None:
+        """Give back the room that it has not grown into."""
+        used = count_cells(max(self._filled[0] - 1, 0), self._seed.room, len(self._entries))
+        kept, self._entries = self._entries[:used], allocate_aligned(1, used)[0].view(np.int64)
+        self._entries[:] = kept
+
     def propose(self, span: Span) -> Array:
         """Rows of `INDEX`, `DISTANCE` and `STRAND`, in the order of the span."""
         bits, rarity, flips, room, _, pattern = self._seed
