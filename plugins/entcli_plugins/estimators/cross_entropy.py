@@ -34,7 +34,7 @@ def cross_entropy(
 
     The model is trained on `other`, and then held fixed. `excess` is `cross_entropy` less the
     record's own `h_hybrid`. DNA and RNA may come from either strand. A copy of a part of `other`
-    counts only if it is nearly exact.
+    counts only if it is nearly exact. For DNA and RNA the model has no memory without `--order`.
 
     Example: entcli cross-entropy examples/lambda_phage.fa --against examples/lambda_phage.fa
     """

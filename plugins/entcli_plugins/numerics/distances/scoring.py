@@ -24,7 +24,7 @@ _COPIES = CODES.index("copies")
 # Related species share genes, whose likeness would drown the evidence of everything else. So a copy
 # counts only once it has proved close. It earns credit while it costs less than this share of the
 # bits without it, and counts while it has enough.
-_CLOSE_SHARE, _ENOUGH_CREDIT, _MOST_CREDIT = 0.2, 64, 256
+_CLOSE_SHARE, _ENOUGH_CREDIT, _MOST_CREDIT = 0.25, 64, 256
 
 
 def measure_cross_entropies(

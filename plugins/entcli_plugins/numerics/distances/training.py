@@ -55,24 +55,27 @@ def train_models(
 ) -> list[Reference | None]:
     """A record with no symbols has none."""
     check_alphabet(records)
-    tree = Tree(records.alphabet)
-    longest_lag = choose_order(tree.size) if order is None else order
+    tree, lengths = Tree(records.alphabet), records.lengths
+    # DNA is scored twice, and its memory would add half to the time for little gain.
+    usual_order = 0 if tree.has_strands else choose_order(tree.size)
+    lags = usual_order if order is None else order
 
-    def start(length: int) -> tuple[Model, int]:
-        return make_model(tree, np.array([length]), context, longest_lag, not all_copies)
-
-    def train(index: int) -> Reference | None:
-        codes = tree.find_leaves(records.record(index).values)
-        if not (codes >= 0).any():
-            return None
-        model, width = start(len(codes))
-        spans = read_spans(codes, np.array([len(codes)]), tree.levels, FIRST_FIT, width)
+    def train(index: int) -> Reference:
+        codes, length = tree.find_leaves(records.record(index).values), lengths[[index]]
+        model, width = make_model(tree, length, context, lags, not all_copies)
+        spans = read_spans(codes, length, tree.levels, FIRST_FIT, width)
         run_model(model, spans, lambda span, probabilities: None)
+        model.copies.trim()
         return Reference(tree, FrozenModel(model), codes, width, not all_copies)
 
-    # A new model has only reserved its tables, whose sizes go by powers of 2 of the length.
-    powers, counts = np.unique(np.frexp(records.lengths - 1)[1], return_counts=True)
-    sizes = [FrozenModel(start(1 << int(power))[0]).size for power in powers]
-    needed = float(np.dot(sizes, counts) + records.lengths.sum() * records.values.itemsize)
-    require_memory(needed, len(records), "trained models", "compare with fewer at a time")
-    return list(parallel(train, range(len(records)), "training"))
+    # The longest take the fewest bytes a symbol, so the total that they foretell is not too high.
+    ranked = (-lengths).argsort(kind="stable")
+    ranked = ranked[(lengths > records.count_gaps())[ranked]]
+    growths = lengths[ranked].sum() / lengths[ranked].cumsum()
+    references: list[Reference | None] = [None] * len(records)
+    size, trained = 0, parallel(train, ranked.tolist(), "training")
+    for index, growth, reference in zip(ranked, growths, trained, strict=True):
+        references[index] = reference
+        size += reference.model.size + reference.codes.nbytes
+        require_memory(size * growth, len(ranked), "trained models", "compare with fewer at a time")
+    return references
