@@ -6,7 +6,6 @@ from entcli import Array, kernel
 from entcli_plugins.numerics.compression.decisions import Tree, find_decision
 from entcli_plugins.numerics.compression.span import Span
 from entcli_plugins.numerics.compression.tables import (
-    AHEAD,
     choose_capacity,
     count_cells,
     grow,
@@ -17,6 +16,7 @@ U = np.uint64
 # The deepest table fits in the cache. Deeper ones cost much time and add little to the copies.
 _ADDRESS_BITS, _DEEPEST = 18, 16
 _CELLS_A_SYMBOL = 16
+_BATCH = 128
 # A cell is a count of zeros and a count of ones, which are halved when their sum reaches this.
 _FULL = (1 << 16) - 1
 _LOG_HALVES = np.log(np.arange(2 * _FULL + 3).clip(1) / 2).astype(np.float32)
@@ -40,13 +40,13 @@ class Contexts:
             for depth in range(len(self.depths))
         ]
         self._edges = np.cumsum([0, *capacities])
-        self._masks = np.zeros(len(self.depths), np.int64)
+        self._keys = np.zeros((tree.levels, _BATCH), np.int64)
         self._cells = np.zeros(self._edges[-1], np.uint32)
 
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
         _predict(
             span.symbols, span.ages, span.runs, span.windows, span.records,
-            self._cells, self._cells.view(np.uint16), self._edges, self._masks, self.losses,
+            self._cells, self._cells.view(np.uint16), self._edges, self._keys, self.losses,
             inputs, column, situations,
         )  # fmt: skip
 
@@ -60,39 +60,47 @@ def compute_cost(count: int, total: int) -> np.float32:
 @kernel
 def _predict(
     symbols: Array, ages: Array, runs: Array, windows: Array, records: Array,
-    cells: Array, counts: Array, edges: Array, masks: Array, losses: Array,
+    cells: Array, counts: Array, edges: Array, keys: Array, losses: Array,
     inputs: Array, column: int, situations: Array,
-) -> int:  # fmt: skip
-    """`counts` are the halves of the `cells`."""
-    levels, depths, touched = inputs.shape[1], len(masks), 0
-    for index in range(len(symbols)):
-        if is_time_to_grow(ages[index]):
-            for depth in range(depths):
-                table = cells[edges[depth] : edges[depth + 1]]
-                grow(table, ages[index], _CELLS_A_SYMBOL)
-                masks[depth] = count_cells(ages[index], _CELLS_A_SYMBOL, len(table)) - 1
-        if index % AHEAD == 0:
-            for window in windows[index : index + AHEAD]:
-                for depth in range(max(depths - 2, 0), depths):
-                    touched += cells[U(edges[depth] + (window << levels & masks[depth]))]
-        cut_off = max(depths - 1 - runs[index], 0)
-        known, loss = U(depths - cut_off), losses[records[index]]
-        for level in range(levels):
-            node, bit = find_decision(symbols[index], level, levels)
-            key, logits = windows[index] << levels | node, inputs[index, level, column:]
-            situations[index, level], sign = cut_off << levels | node, np.float32(2 * bit - 1)
-            for depth in range(known):
-                place = U(2 * (edges[depth] + (key & masks[depth])) + bit)
-                same, other = int(np.int64(counts[place])), int(np.int64(counts[place ^ U(1)]))
-                odds = _LOG_HALVES[U(2 * same + 1)] - _LOG_HALVES[U(2 * other + 1)]
-                cost = compute_cost(same, same + other)
-                logits[depth] = sign * odds
-                loss[depth] += cost
-                if same + other == _FULL:
-                    same, counts[place ^ U(1)] = same // 2, other // 2
-                counts[place] = same + 1
-            # These contexts would reach across a gap.
-            for depth in range(known, U(depths)):
-                logits[depth] = 0
-                loss[depth] += np.log(2)
-    return touched
+) -> None:  # fmt: skip
+    """`counts` are the halves of the `cells`. The work goes by batches, a depth at a time."""
+    levels, depths, start = inputs.shape[1], len(edges) - 1, 0
+    while start < len(symbols):
+        stop = start + 1
+        while stop < min(start + _BATCH, len(symbols)) and not is_time_to_grow(ages[stop]):
+            stop += 1
+        for index in range(start, stop):
+            for level in range(levels):
+                node, bit = find_decision(symbols[index], level, levels)
+                keys[level, index - start] = (windows[index] << levels | node) << 1 | bit
+                situations[index, level] = max(depths - 1 - runs[index], 0) << levels | node
+        for depth in range(depths):
+            table = cells[edges[depth] : edges[depth + 1]]
+            if is_time_to_grow(ages[start]):
+                grow(table, ages[start], _CELLS_A_SYMBOL)
+            mask = 2 * count_cells(ages[start], _CELLS_A_SYMBOL, len(table)) - 1
+            own = counts[2 * edges[depth] :]
+            for level in range(levels):
+                logits = inputs[start:stop, level, column + depth]
+                loss = _count(keys[level], runs[start:stop], depth, mask, own, logits)
+                losses[records[start], depth] += loss
+        start = stop
+
+
+@kernel
+def _count(keys: Array, runs: Array, depth: int, mask: int, counts: Array, logits: Array) -> float:
+    """Give the logit of each decision and then count its bit. Returns their cost."""
+    loss = 0.0
+    for index in range(len(runs)):
+        if runs[index] < depth:
+            logits[index], loss = 0, loss + float(compute_cost(0, 0))
+            continue
+        place = U(keys[index] & mask)
+        same, other = int(np.int64(counts[place])), int(np.int64(counts[place ^ U(1)]))
+        odds = _LOG_HALVES[U(2 * same + 1)] - _LOG_HALVES[U(2 * other + 1)]
+        logits[index] = np.float32(2 * (keys[index] & 1) - 1) * odds
+        loss += float(compute_cost(same, same + other))
+        if same + other == _FULL:
+            same, counts[place ^ U(1)] = same // 2, other // 2
+        counts[place] = same + 1
+    return loss

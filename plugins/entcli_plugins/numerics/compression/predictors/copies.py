@@ -62,11 +62,11 @@ class Copies:
 @kernel
 def _predict(
     codes: Array, places: Array, ages: Array, windows: Array, proposals: Array, chance: float,
-    positions: Array, misses: Array, ballots: Array, scale: Array, trust: Array, verdicts: Array,
-    progress: Array, inputs: Array, column: int, situations: Array,
+    positions: Array, misses: Array, ballots: Array, tally: Array, scale: Array, trust: Array,
+    verdicts: Array, progress: Array, inputs: Array, column: int, situations: Array,
 ) -> None:  # fmt: skip
     pointers = positions[0], positions[1], misses[0], misses[1]
-    votes = ballots, scale, trust, verdicts
+    votes = ballots, tally, scale, trust, verdicts
     levels, taken = inputs.shape[1], 0
     active, origin, due = progress[0], progress[1], progress[2]
     for index in range(len(places)):
@@ -88,12 +88,12 @@ def _predict(
             situations[index, 0] = SILENT
             continue
         symbol = codes[place]
-        lanes, leader = weigh(votes, pointers, active, codes)
+        leader = weigh(votes, pointers, active, codes)
         for level in range(levels):
             logits = inputs[index, level, column:]
-            situations[index, level] = announce(votes, lanes, leader, symbol, level, levels, logits)
+            situations[index, level] = announce(votes, leader, symbol, level, levels, logits)
         learn_trust(votes, active, age, symbol)
-        slipped = score(pointers, active, lanes, ballots[0], symbol)
+        slipped = score(pointers, active, ballots[0], symbol)
         if slipped >= 0:
             window = windows[index] << levels | symbol
             active = realign(pointers, active, slipped, codes, place, origin, window, levels)

@@ -1,6 +1,6 @@
 """The additive memory: each earlier symbol adds its own share to the probability of the next.
 
-The memory function is fitted to the past each time that the past has doubled.
+The memory function is fitted to the past each time that the past has doubled or quadrupled.
 """
 
 import numpy as np
@@ -47,6 +47,8 @@ class AdditiveMemory:
         self._tree, self._longest = tree, longest
         self._counts: PairCounts | None = None
         self._counted = 0
+        # A fit to more symbols than two takes long enough to be made less often.
+        self._growth = 2 if tree.size == 2 else 4
         self._filter: MemoryFilter | None = None
 
     @property
@@ -54,7 +56,7 @@ class AdditiveMemory:
         return self._filter.order if self._filter else 0
 
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
-        if self._longest and span.start >= max(FIRST_FIT, 2 * self._counted):
+        if self._longest and span.start >= max(FIRST_FIT, self._growth * self._counted):
             self._refit(span.codes[: span.start])
         if self._filter is None or not self.order:
             situations[:] = SILENT

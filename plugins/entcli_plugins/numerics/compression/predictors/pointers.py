@@ -83,11 +83,11 @@ def admit(
 
 
 @kernel
-def score(pointers: Pointers, active: int, lanes: int, guesses: Array, symbol: int) -> int:
+def score(pointers: Pointers, active: int, guesses: Array, symbol: int) -> int:
     """Take in hits and misses. Gives the soundest pointer that has just slipped, or else −1."""
     _, _, slow, fast = pointers
     best = I32(0)
-    for lane in range(U(lanes)):
+    for lane in range(U(count_lanes(active))):
         miss = guesses[lane] != I32(symbol)
         slowly = slow[lane] + (F(miss) - slow[lane]) * F(_SLOW)
         quickly = fast[lane] + (F(miss) - fast[lane]) * F(_FAST)
@@ -125,6 +125,12 @@ def realign(
         lane, active = active, active + 1
     sources[lane], fast[lane] = source + step * nearest, _UNTRIED
     return active
+
+
+@kernel
+def count_lanes(active: int) -> int:
+    """Enough to fill whole vectors."""
+    return active + 7 & ~7
 
 
 @kernel

@@ -7,34 +7,43 @@ sets the weight of its vote, and how often a majority of such a size is right.
 import numpy as np
 
 from entcli import Array, kernel, leading_zeros
-from entcli_plugins.numerics.compression.decisions import compute_logit, find_decision
-from entcli_plugins.numerics.compression.predictors.pointers import POINTERS, Pointers, read_copy
+from entcli_plugins.numerics.compression.decisions import add_up_nodes, compute_logit, find_decision
+from entcli_plugins.numerics.compression.predictors.pointers import (
+    POINTERS,
+    Pointers,
+    count_lanes,
+    read_copy,
+)
 
 U, F, I32 = np.uint64, np.float32, np.int32
-# For each lane a ballot; the weight of each trust; for each kind of pointer its trust; and for
-# each kind of majority its verdict. The last two are rows of a running mean and its count.
-Votes = tuple[Array, Array, Array, Array]
-GUESS, KIND, WEIGHT = range(3)
+# Each lane's ballot, each node's tally, the weight for each trust, the trust in each kind of
+# pointer, and the verdict on each kind of majority. The last two are running means with counts.
+Votes = tuple[Array, Array, Array, Array, Array]
+GUESS, KIND = range(2)
 _GRADES = 16
 SITUATIONS = 2 * _GRADES
 _TURNOUTS, _SPLITS = 12, 16
 _TRUSTS = 256
 _UNIT = 4096
 _LONGEST_AVERAGE = 1000
-_VECTOR = 8
 
 
 def make_votes(levels: int, chance: float) -> Votes:
     trust = np.linspace(0, 1, _TRUSTS + 1)
     scale = np.maximum(1 - (1 - trust) / chance, 0) ** 1.5 / (1.1 - trust) * _UNIT
-    verdicts = np.zeros((levels * _TURNOUTS * _SPLITS * 3, 2), F)
-    return np.zeros((3, POINTERS), I32), scale.astype(I32), np.zeros((_GRADES**2, 2), F), verdicts
+    return (
+        np.zeros((2, POINTERS), I32),
+        np.zeros(2 << levels, np.int64),
+        scale.astype(I32),
+        np.zeros((_GRADES**2, 2), F),
+        np.zeros((levels * _TURNOUTS * _SPLITS * 3, 2), F),
+    )
 
 
 @kernel
 def clear(votes: Votes) -> None:
     """Until more is known, a pointer is as good as it has been."""
-    _, _, trust, verdicts = votes
+    _, _, _, trust, verdicts = votes
     for kind in range(len(trust)):
         slow, fast = (kind // _GRADES + 0.5) / _GRADES, (kind % _GRADES + 0.5) / _GRADES
         trust[kind, 0], trust[kind, 1] = 1 - (slow * slow + fast * fast) / 2, 8
@@ -42,41 +51,37 @@ def clear(votes: Votes) -> None:
 
 
 @kernel
-def weigh(votes: Votes, pointers: Pointers, active: int, codes: Array) -> tuple[int, int]:
-    """Fill in the ballots and move on. Gives the lanes that fill whole vectors, and the best."""
-    ballots, scale, trust, _ = votes
+def weigh(votes: Votes, pointers: Pointers, active: int, codes: Array) -> int:
+    """Fill in the ballots, tally them at every node, and move on. Gives the most trusted lane."""
+    ballots, tally, scale, trust, _ = votes
     sources, steps, slow, fast = pointers
-    lanes, best = -(-active // _VECTOR) * _VECTOR, 0
-    kinds = ballots[KIND]
-    for lane in range(U(lanes)):
+    kinds, leaves, best = ballots[KIND], len(tally) // 2, 0
+    for lane in range(U(count_lanes(active))):
         kinds[lane] = I32(_grade_misses(slow[lane]) * I32(_GRADES) + _grade_misses(fast[lane]))
-        ballots[WEIGHT, lane] = 0
+    for leaf in range(U(leaves), U(len(tally))):
+        tally[leaf] = 0
     for lane in range(U(active)):
         guess = read_copy(codes, sources[lane], steps[lane])
         sources[lane] += steps[lane]
         weight = scale[np.uint32(trust[np.uint32(kinds[lane]), 0] * F(_TRUSTS))] * (guess >= 0)
-        ballots[GUESS, lane], ballots[WEIGHT, lane] = guess, weight
+        ballots[GUESS, lane] = guess
+        tally[U(leaves + max(guess, 0))] += weight
         best = max(best, weight * 256 + np.int64(lane))
-    return lanes, best % 256
+    add_up_nodes(tally)
+    return best % 256
 
 
 @kernel
-def announce(
-    votes: Votes, lanes: int, leader: int, symbol: int, level: int, levels: int, logits: Array
-) -> int:
+def announce(votes: Votes, leader: int, symbol: int, level: int, levels: int, logits: Array) -> int:
     """Write the inputs for one decision, and give its situation. Only then is its bit looked at."""
-    ballots, _, trust, verdicts = votes
+    ballots, tally, _, trust, verdicts = votes
     node, bit = find_decision(symbol, level, levels)
-    shift, left = I32(levels - 1 - level), I32(2 * node - (2 << level))
-    zeros = ones = I32(0)
-    for lane in range(U(lanes)):
-        branch = I32(I32(ballots[GUESS, lane] >> shift) - left)
-        zeros = I32(zeros + ballots[WEIGHT, lane] * I32(branch == 0))
-        ones = I32(ones + ballots[WEIGHT, lane] * I32(branch == 1))
+    zeros, ones = tally[U(2 * node)], tally[U(2 * node + 1)]
     logits[0] = compute_logit(F(ones + _UNIT // 3) / F(ones + zeros + 2 * (_UNIT // 3)))
     logits[1] = F(2 * (ones - zeros)) / F(ones + zeros + _UNIT)
 
     # The leader alone, with its misses spread evenly over the other symbols.
+    shift, left = levels - 1 - level, 2 * node - (2 << level)
     led = (ballots[GUESS, leader] >> shift) - left
     side, right = (led == 1) - (led == 0), trust[ballots[KIND, leader], 0]
     stray = (F(1) - right) / F((1 << levels) - 1)
@@ -100,7 +105,7 @@ def announce(
 @kernel
 def learn_trust(votes: Votes, active: int, age: int, symbol: int) -> None:
     """From one pointer, in turn, which is enough."""
-    ballots, _, trust, _ = votes
+    ballots, _, _, trust, _ = votes
     lane = np.uint32(age) % np.uint32(active)
     _average(trust[ballots[KIND, lane]], ballots[GUESS, lane] == symbol)
 
