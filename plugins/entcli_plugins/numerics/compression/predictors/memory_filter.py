@@ -59,7 +59,7 @@ class MemoryFilter:
         spectra = np.fft.rfft(indicators.astype(np.float32), norm="forward")
         rows = np.fft.irfft(multiply_matrices(self._transform_taps(block), spectra), block)
         sums = np.empty((len(blocks) * step, size), np.float32)
-        _collect(rows, self.order, step, sums)
+        _collect(np.ascontiguousarray(rows), self.order, step, sums)
         return sums
 
     def _transform_taps(self, block: int) -> Array:
