@@ -1,10 +1,42 @@
 """Distances between many records."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 from scipy.spatial.distance import pdist
 
 import entcli
+from tests.benchmarks.inputs import folder, record, shell
 from tests.benchmarks.race import Race
+
+
+@cache
+def write_bacteria():
+    """Ten genomes of 3 Mb, and 10 Mb of fragments of 2,000 bases, each named after its genome.
+
+    The genomes are E. coli and B. subtilis with the bases renamed, so that all ten differ and each
+    has real genes and repeats. The fragments are from the next 1 Mb.
+    """
+    spellings = ["ACGT", "AGCT", "CATG", "ACTG", "GCAT"]
+    kinds = [(name, spelling) for name in ("ecoli", "bsubtilis") for spelling in spellings]
+    fragments = []
+    for number, (name, spelling) in enumerate(kinds):
+        codes = record("fasta", name).values[:4_000_000]
+        bases = np.frombuffer(spelling.encode(), np.uint8)[codes]
+        Path(folder().name, f"genome{number}.fa").write_bytes(b">x\n%b\n" % bases[:3_000_000].data)
+        rows = bases[3_000_000:].reshape(-1, 2000)
+        fragments += [b">genome%d\n%b\n" % (number, row.data) for row in rows]
+    Path(folder().name, "fragments.fa").write_bytes(b"".join(fragments))
+    return f"{folder().name}/fragments.fa", f"{folder().name}/genome?.fa"
+
+
+def classify_fragments():
+    return shell("entcli cross-entropy {} --against {} --nearest".format(*write_bacteria()))
+
+
+def is_mostly_right(table):
+    return np.mean([len(set(row.split("\t")[:2])) == 1 for row in table.splitlines()[1:]]) > 0.9
 
 
 def races():
@@ -25,4 +57,12 @@ def races():
         lambda: entcli.run("divergence", named)["distance"],
         lambda: pdist(counts, "jensenshannon"),
         lambda ours, theirs: np.allclose(ours, theirs / np.sqrt(np.log(2))),
+    )
+    yield Race(
+        "`cross-entropy`, 10 Mb of fragments against 10 bacteria",
+        "`hybrid` of those bacteria",
+        0.25,
+        classify_fragments,
+        lambda: shell(f"entcli hybrid {write_bacteria()[1]}"),
+        lambda ours, theirs: is_mostly_right(ours) and theirs.count("\tok") == 10,
     )

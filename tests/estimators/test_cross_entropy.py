@@ -38,7 +38,7 @@ def mutate(rng, codes, share):
 
 
 def make_case(rng, symbols):
-    """An other with a long memory, and records that are new, copied, run past its end or are void."""
+    """An other with a memory, and records that are new, copied, run past its end or are void."""
     size = len(symbols)
     other = random_codes(rng, 9000, size, 0.002)
     for place in np.flatnonzero(rng.random(len(other)) < 0.3)[30:]:
@@ -87,7 +87,7 @@ def measure_slowly(records, other, order, all_copies):
 
 
 @ALPHABETS
-@pytest.mark.parametrize("order, all_copies", [(0, False), (8, True), (80, False)])
+@pytest.mark.parametrize(("order", "all_copies"), [(0, False), (8, True), (80, False)])
 def test_it_agrees_with_one_record_at_a_time(symbols, order, all_copies):
     records, other = make_case(np.random.default_rng(order), symbols)
     found = measure(records, other, order=order, all_copies=all_copies)
@@ -104,7 +104,7 @@ def test_neighbours_and_pieces_change_no_bit(rng, symbols, monkeypatch):
     np.testing.assert_array_equal(measure([records[x] for x in shuffled], other), whole[shuffled])
 
 
-@pytest.mark.parametrize("symbols, length", [(alphabet(3), 4), (DNA, 3), (tuple(" abcd"), 3)])
+@pytest.mark.parametrize(("symbols", "length"), [(alphabet(3), 4), (DNA, 3), (tuple(" abcd"), 3)])
 def test_the_probabilities_of_all_records_add_up_to_one(symbols, length):
     _, other = make_case(np.random.default_rng(0), symbols)
     words = np.indices([len(symbols)] * length).reshape(length, -1).T
@@ -112,14 +112,14 @@ def test_the_probabilities_of_all_records_add_up_to_one(symbols, length):
     assert np.sum(2**-bits) == pytest.approx(1, abs=1e-5)
 
 
-@pytest.mark.parametrize("own, theirs", [(0.3, 0.3), (0.4, 0.2), (0.7, 0.3)])
+@pytest.mark.parametrize(("own", "theirs"), [(0.3, 0.3), (0.4, 0.2), (0.7, 0.3)])
 def test_markov_chains_give_the_closed_form(own, theirs):
     """Each flips with its own probability. The model may not adapt, however badly it fits."""
     rng = np.random.default_rng(0)
     x, y = (Symbols((rng.random(200_000) < p).cumsum() % 2, alphabet(2)) for p in (own, theirs))
     expected = -own * np.log2(theirs) - (1 - own) * np.log2(1 - theirs)
     entropy = -own * np.log2(own) - (1 - own) * np.log2(1 - own)
-    found = cross_entropy(x, y)
+    found = cross_entropy(batch_of([x, y]).with_labels(record=np.array(["x", "y"])), pairs="x:y")
     assert found["cross_entropy"] == pytest.approx(expected, rel=0.02)
     assert found["excess"] == pytest.approx(expected - entropy, abs=0.03)
     assert found["cross_entropy"] - found["excess"] == pytest.approx(hybrid(x)["h_hybrid"])
@@ -151,14 +151,14 @@ def test_within_a_file_pooled_and_with_a_null(cli, saved):
     assert pooled.column("other") == ["lambda_phage", "x"]
     inside, outside = map(float, pooled.column("cross_entropy"))
     assert inside < 0.3 < 1.5 < outside
-    (tested,) = cli("cross-entropy --pairs b:a --null shuffle --surrogates 19 --seed 1", file).rows
+    (tested,) = cli("cross-entropy --pairs b:a --null shuffle --null-count 19 --seed 1", file).rows
     assert tested["cross_entropy"] == rows["b", "a"]["cross_entropy"]
     assert float(tested["null_mean"]) > 1.9
 
 
-def test_models_that_would_not_fit_are_refused(cli, monkeypatch):
-    monkeypatch.setattr("entcli.limits._find_limit", lambda: 2e7)
-    refused = cli("window --size 1k then cross-entropy", LAMBDA)
+def test_models_that_would_not_fit_are_refused(cli, saved, monkeypatch):
+    monkeypatch.setattr("entcli.limits._find_limit", lambda: 5e6)
+    refused = cli("cross-entropy", saved(f">a\n{'ACGT' * 250}\n" * 48, "x.fa"))
     assert refused.fails(2, "48 trained models", "fewer")
 
 
