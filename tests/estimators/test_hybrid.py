@@ -69,7 +69,9 @@ def test_each_gain_belongs_to_its_kind_of_source(name, gain):
 @pytest.mark.parametrize(("size", "order"), [(2, 6), (4, 0), (4, 3), (9, 2)])
 def test_context_is_the_order_of_a_markov_chain(size, order):
     record, _ = markov(np.random.default_rng(0), 30_000, size, order)
-    assert entcli.run("hybrid", record)["context"][0] == order
+    table = entcli.run("hybrid", record)
+    assert table["context"][0] == order
+    assert table["order"][0] <= 10 * order
 
 
 def test_a_context_longer_than_the_usual_ones():

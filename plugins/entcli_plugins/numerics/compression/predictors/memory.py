@@ -13,14 +13,18 @@ from entcli_plugins.numerics.compression.decisions import (
     find_decision,
 )
 from entcli_plugins.numerics.compression.mixer import SILENT
-from entcli_plugins.numerics.compression.predictors.memory_filter import MemoryFilter, fit_filter
+from entcli_plugins.numerics.compression.predictors.memory_filter import (
+    MemoryFilter,
+    fit_filter,
+    limit_order,
+)
 from entcli_plugins.numerics.compression.span import Span
-from entcli_plugins.numerics.pairs.counts import PairCounts, count_pairs_or_refuse
+from entcli_plugins.numerics.pairs.counts import count_pairs_or_refuse
 
 F = np.float32
 FIRST_FIT = 1 << 12
-# More symbols than this at a time would hold up the other predictors, and add little.
-_MOST_COUNTED = 1 << 23
+# A fit to more symbols than this would hold up the other predictors, and add little.
+_MOST_COUNTED = 1 << 24
 # A sum of shares can fall below 0. It may take a symbol down to this much of its frequency.
 _FLOOR = 0.02
 _GRADES = 16
@@ -45,7 +49,6 @@ class AdditiveMemory:
 
     def __init__(self, tree: Tree, longest: int) -> None:
         self._tree, self._longest = tree, longest
-        self._counts: PairCounts | None = None
         self._counted = 0
         # A fit to more symbols than two takes long enough to be made less often.
         self._growth = 2 if tree.size == 2 else 4
@@ -69,13 +72,12 @@ class AdditiveMemory:
         )  # fmt: skip
 
     def _refit(self, past: Array) -> None:
-        new, self._counted = past[self._counted :][-_MOST_COUNTED:], len(past)
-        if new.max() < 0:
-            return
-        batch = SymbolBatch.from_lengths(new, [len(new)], alphabet=self._tree.leaves)
-        counts = count_pairs_or_refuse(batch, self._longest)
-        self._counts = counts if self._counts is None else self._counts + counts
-        self._filter = fit_filter(self._counts, self._tree.size) or self._filter
+        latest, self._counted = past[-_MOST_COUNTED:], len(past)
+        if latest.max() >= 0:
+            batch = SymbolBatch.from_lengths(latest, [len(latest)], alphabet=self._tree.leaves)
+            lags = min(self._longest, limit_order(len(latest), self._tree.size))
+            counts = count_pairs_or_refuse(batch, max(lags, 1))
+            self._filter = fit_filter(counts, self._tree.size) or self._filter
 
 
 @kernel

@@ -88,13 +88,21 @@ def fit_filter(counts: PairCounts, size: int) -> MemoryFilter | None:
     fitted = toeplitz.solve(correlations, correlations)[0]
     if np.isnan(fitted).any():
         return None
-    fitted = _shrink(fitted, 1 / total)
+    fitted = _shrink(fitted, _estimate_noise(fitted, correlations[0]) / total)
     order = int(np.flatnonzero(np.r_[True, fitted.any(axis=(1, 2))])[-1])
     memory = np.zeros((order, size, size))
     memory[:, seen[:, np.newaxis], seen] = equation.coordinates.memory(fitted[None, :order])[0]
     frequencies = np.full(size, 0.5 / total)
     frequencies[seen] = counts.frequencies[0]
     return MemoryFilter(frequencies, memory)
+
+
+def _estimate_noise(fitted: Array, correlations: Array) -> float:
+    """N times the mean variance of a fitted coefficient: 1 for independent symbols, else more."""
+    errors = np.eye(fitted.shape[1]) - (fitted @ correlations.swapaxes(1, 2)).sum(axis=0)
+    inverse = np.linalg.inv(errors)
+    precision = np.trace(inverse) + np.sum(fitted * (inverse @ fitted))
+    return float(np.trace(errors) * precision / errors.size)
 
 
 def _shrink(fitted: Array, noise: float) -> Array:
