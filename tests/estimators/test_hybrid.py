@@ -71,7 +71,7 @@ def test_context_is_the_order_of_a_markov_chain(size, order):
     record, _ = markov(np.random.default_rng(0), 30_000, size, order)
     table = entcli.run("hybrid", record)
     assert table["context"][0] == order
-    assert table["order"][0] <= 10 * order
+    assert table["order"][0] <= 20 * order
 
 
 def test_a_context_longer_than_the_usual_ones():

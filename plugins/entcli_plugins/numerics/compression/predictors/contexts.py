@@ -63,7 +63,10 @@ def _predict(
     cells: Array, counts: Array, edges: Array, keys: Array, losses: Array,
     inputs: Array, column: int, situations: Array,
 ) -> None:  # fmt: skip
-    """`counts` are the halves of the `cells`. The work goes by batches, a depth at a time."""
+    """`counts` are the halves of the `cells`.
+
+    No two depths or levels share a cell, so each can go through a batch of symbols by itself.
+    """
     levels, depths, start = inputs.shape[1], len(edges) - 1, 0
     while start < len(symbols):
         stop = start + 1
@@ -89,7 +92,7 @@ def _predict(
 
 @kernel
 def _count(keys: Array, runs: Array, depth: int, mask: int, counts: Array, logits: Array) -> float:
-    """Give the logit of each decision and then count its bit. Returns their cost."""
+    """Write the logit of each decision and then count its bit. The result is their cost."""
     loss = 0.0
     for index in range(len(runs)):
         if runs[index] < depth:

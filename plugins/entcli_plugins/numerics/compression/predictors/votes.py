@@ -29,6 +29,7 @@ _LONGEST_AVERAGE = 1000
 
 
 def make_votes(levels: int, chance: float) -> Votes:
+    """A pointer's vote weighs nothing if it misses as often as `chance`, and rises steeply."""
     trust = np.linspace(0, 1, _TRUSTS + 1)
     scale = np.maximum(1 - (1 - trust) / chance, 0) ** 1.5 / (1.1 - trust) * _UNIT
     return (
@@ -73,27 +74,20 @@ def weigh(votes: Votes, pointers: Pointers, active: int, codes: Array) -> int:
 
 @kernel
 def announce(votes: Votes, leader: int, symbol: int, level: int, levels: int, logits: Array) -> int:
-    """Write the inputs for one decision, and give its situation. Only then is its bit looked at."""
+    """Write the inputs for one decision, and give its situation. Only then is its bit looked at.
+
+    They are the odds of the tally, its margin, the leader's own opinion, and the verdict.
+    """
     ballots, tally, _, trust, verdicts = votes
     node, bit = find_decision(symbol, level, levels)
     zeros, ones = tally[U(2 * node)], tally[U(2 * node + 1)]
     logits[0] = compute_logit(F(ones + _UNIT // 3) / F(ones + zeros + 2 * (_UNIT // 3)))
     logits[1] = F(2 * (ones - zeros)) / F(ones + zeros + _UNIT)
-
-    # The leader alone, with its misses spread evenly over the other symbols.
-    shift, left = levels - 1 - level, 2 * node - (2 << level)
-    led = (ballots[GUESS, leader] >> shift) - left
-    side, right = (led == 1) - (led == 0), trust[ballots[KIND, leader], 0]
-    stray = (F(1) - right) / F((1 << levels) - 1)
-    against = stray * F(1 << shift)
-    logits[2] = F(side) * compute_logit(F(1) - against / (right - stray + F(2) * against))
-
-    majority, most, least = 1 if ones >= zeros else -1, max(ones, zeros), min(ones, zeros)
-    turnout = min(64 - leading_zeros(most >> 8), _TURNOUTS - 1)
-    split = int(F(2 * _SPLITS * least) / F(most + least + 2))
-    verdict = verdicts[
-        U(((level * _TURNOUTS + turnout) * _SPLITS + split) * 3 + side * majority + 1)
-    ]
+    side = _find_side(ballots[GUESS, leader], node, level, levels)
+    right = trust[ballots[KIND, leader], 0]
+    logits[2] = F(side) * _rate_leader(right, level, levels)
+    majority = 1 if ones >= zeros else -1
+    verdict = verdicts[_classify(max(ones, zeros), min(ones, zeros), side * majority, level)]
     if verdict[1] == 0:
         verdict[0], verdict[1] = 0.5 + 0.2 * abs(logits[1]), 4
     certainty = compute_logit(verdict[0])
@@ -108,6 +102,29 @@ def learn_trust(votes: Votes, active: int, age: int, symbol: int) -> None:
     ballots, _, _, trust, _ = votes
     lane = np.uint32(age) % np.uint32(active)
     _average(trust[ballots[KIND, lane]], ballots[GUESS, lane] == symbol)
+
+
+@kernel
+def _find_side(guess: int, node: int, level: int, levels: int) -> int:
+    """1 or −1 for a guess to the right or the left of a node, and 0 for one elsewhere."""
+    branch = (guess >> levels - 1 - level) - (2 * node - (2 << level))
+    return (branch == 1) - (branch == 0)
+
+
+@kernel
+def _rate_leader(right: np.float32, level: int, levels: int) -> np.float32:
+    """The logit of a pointer's side, if its misses are spread evenly over the other symbols."""
+    stray = (F(1) - right) / F((1 << levels) - 1)
+    against = stray * F(1 << levels - 1 - level)
+    return compute_logit(F(1) - against / (right - stray + F(2) * against))
+
+
+@kernel
+def _classify(most: int, least: int, backing: int, level: int) -> np.uint64:
+    """The kind of a majority: by its weight, its share, and whether the leader backs it."""
+    turnout = min(64 - leading_zeros(most >> 8), _TURNOUTS - 1)
+    split = int(F(2 * _SPLITS * least) / F(most + least + 2))
+    return U(((level * _TURNOUTS + turnout) * _SPLITS + split) * 3 + backing + 1)
 
 
 @kernel
