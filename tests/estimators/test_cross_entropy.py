@@ -119,10 +119,11 @@ def test_markov_chains_give_the_closed_form(own, theirs):
     x, y = (Symbols((rng.random(200_000) < p).cumsum() % 2, alphabet(2)) for p in (own, theirs))
     expected = -own * np.log2(theirs) - (1 - own) * np.log2(1 - theirs)
     entropy = -own * np.log2(own) - (1 - own) * np.log2(1 - own)
-    found = cross_entropy(batch_of([x, y]).with_labels(record=np.array(["x", "y"])), pairs="x:y")
+    table = cross_entropy([replace(x, labels={"record": "x"}), replace(y, labels={"record": "y"})])
+    found = {name: table[name][0] for name in ("cross_entropy", "excess")}
     assert found["cross_entropy"] == pytest.approx(expected, rel=0.02)
     assert found["excess"] == pytest.approx(expected - entropy, abs=0.03)
-    assert found["cross_entropy"] - found["excess"] == pytest.approx(hybrid(x)["h_hybrid"])
+    assert found["cross_entropy"] - found["excess"] == pytest.approx(hybrid(x)["h_hybrid"][0])
 
 
 def test_either_strand_costs_the_same(rng):
@@ -151,7 +152,7 @@ def test_within_a_file_pooled_and_with_a_null(cli, saved):
     assert pooled.column("other") == ["lambda_phage", "x"]
     inside, outside = map(float, pooled.column("cross_entropy"))
     assert inside < 0.3 < 1.5 < outside
-    (tested,) = cli("cross-entropy --pairs b:a --null shuffle --null-count 19 --seed 1", file).rows
+    (tested,) = cli("cross-entropy --pairs b:a --null shuffle --null-count 19", file).rows
     assert tested["cross_entropy"] == rows["b", "a"]["cross_entropy"]
     assert float(tested["null_mean"]) > 1.9
 
