@@ -21,7 +21,7 @@ from entcli_plugins.numerics.compression.predictors.memory_filter import limit_o
 from entcli_plugins.numerics.compression.span import Span, read_spans
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 
-_DECISIONS_A_SPAN = 1 << 17
+_DECISIONS_A_SPAN = 1 << 16
 
 
 @dataclass(frozen=True)
