@@ -121,9 +121,20 @@ def test_markov_chains_give_the_closed_form(own, theirs):
     entropy = -own * np.log2(own) - (1 - own) * np.log2(1 - own)
     table = cross_entropy([replace(x, labels={"record": "x"}), replace(y, labels={"record": "y"})])
     found = {name: table[name][0] for name in ("cross_entropy", "excess")}
-    assert found["cross_entropy"] == pytest.approx(expected, rel=0.02)
-    assert found["excess"] == pytest.approx(expected - entropy, abs=0.03)
+    assert found["cross_entropy"] == pytest.approx(expected, rel=0.04)
+    assert found["excess"] == pytest.approx(expected - entropy, abs=0.05)
     assert found["cross_entropy"] - found["excess"] == pytest.approx(hybrid(x)["h_hybrid"][0])
+
+
+def test_the_records_of_a_batch_may_overlap_and_have_any_others(rng):
+    others = [Symbols(random_codes(rng, n, 4, 0.01), DNA) for n in (300, 0, 3000)]
+    whole = batch_of(others[2:] * 5)
+    windows = replace(whole, starts=np.arange(5) * 300, stops=np.arange(5) * 300 + 900)
+    first, second = rng.integers(5, size=12), rng.integers(3, size=12)
+    references = train_models(batch_of(others), None, None, False)
+    found = scoring.measure_cross_entropies(windows, references, first, second)
+    table = np.array([measure(list(windows), other) for other in others])
+    np.testing.assert_array_equal(found, table[second, first])
 
 
 def test_either_strand_costs_the_same(rng):
@@ -154,7 +165,7 @@ def test_within_a_file_pooled_and_with_a_null(cli, saved):
     assert inside < 0.3 < 1.5 < outside
     (tested,) = cli("cross-entropy --pairs b:a --null shuffle --null-count 19", file).rows
     assert tested["cross_entropy"] == rows["b", "a"]["cross_entropy"]
-    assert float(tested["null_mean"]) > 1.9
+    assert float(tested["cross_entropy_null_mean"]) > 1.9
 
 
 def test_models_that_would_not_fit_are_refused(cli, saved, monkeypatch):

@@ -11,11 +11,14 @@ import numpy as np
 
 from entcli import GAP, Array, SymbolBatch, kernel, parallel
 from entcli_plugins.numerics.compression.code_length import run_model
-from entcli_plugins.numerics.compression.model import CODES
+from entcli_plugins.numerics.compression.model import CODES, Model
 from entcli_plugins.numerics.compression.span import Span, read_spans
 from entcli_plugins.numerics.distances.training import Reference
+from entcli_plugins.numerics.symbols.pooled_records import join_with_gaps
 
 _SYMBOLS_A_PIECE = 1 << 19
+# Few enough for their inputs to stay in the cache.
+_DECISIONS_A_SPAN = 1 << 15
 # A pointer that runs off the end of the training codes is retired within so many gaps.
 _RUNWAY = 1 << 12
 # A new pointer is checked against fewer earlier symbols than this.
@@ -54,28 +57,29 @@ def measure_cross_entropies(
 
 def _measure_bits(records: SymbolBatch, reference: Reference) -> Array:
     """Either strand of DNA is as likely to be the one that the model knows."""
-    tree = reference.tree
-    sequences = [tree.find_leaves(record.values) for record in records]
-    forward = _measure_strand(sequences, reference)
-    if not tree.has_strands:
-        return forward
-    turned = [np.where(codes < 0, codes, codes ^ 3)[::-1] for codes in sequences]
-    return 1 - np.logaddexp2(-forward, -_measure_strand(turned, reference))
-
-
-def _measure_strand(sequences: list[Array], reference: Reference) -> Array:
     model = reference.model.copy()
-    spacing = np.full(max(model.memory.order, _LEAST_SPACING), GAP, reference.codes.dtype)
-    head = [reference.codes, np.full(_RUNWAY, GAP, spacing.dtype), spacing]
-    codes = np.concatenate([*head, *(part for own in sequences for part in (own, spacing))])
-    lengths = np.array(list(map(len, sequences))) + len(spacing)
-    offset = sum(map(len, head))
+    spacing = max(model.memory.order, _LEAST_SPACING)
+    codes = model.tree.find_leaves(join_with_gaps(records, spacing))
+    lengths = records.lengths + spacing
+    forward = _measure_strand(codes, lengths, model, reference)
+    if not model.tree.has_strands:
+        return forward
+    turned = np.where(codes < 0, codes, codes ^ 3)[::-1]
+    backward = _measure_strand(turned, lengths[::-1], model, reference)[::-1]
+    return 1 - np.logaddexp2(-forward, -backward)
+
+
+def _measure_strand(own: Array, lengths: Array, model: Model, reference: Reference) -> Array:
+    runway = np.full(_RUNWAY + model.memory.order, GAP, own.dtype)
+    codes = np.concatenate([reference.codes, runway, own])
+    offset = len(codes) - len(own)
     ends = offset + lengths.cumsum()
-    bits, credits = np.zeros((2, len(sequences)))
+    bits, credits = np.zeros((2, len(lengths)))
 
     def read() -> Iterator[Span]:
-        width = reference.width
-        for span in read_spans(codes[offset:], lengths, reference.tree.levels, width, width):
+        levels = model.tree.levels
+        width = max(_DECISIONS_A_SPAN // levels, 2 * model.memory.order)
+        for span in read_spans(codes[offset:], lengths, levels, width, width):
             # The model knows of one record only.
             yield replace(
                 span, codes=codes, start=span.start + offset, stop=span.stop + offset,

@@ -41,12 +41,10 @@ class FrozenModel:
 
 @dataclass(frozen=True)
 class Reference:
-    """A trained model, and the `codes` that its copies point into. Spans may be `width` wide."""
+    """A trained model, and the `codes` that its copies point into."""
 
-    tree: Tree
     model: FrozenModel
     codes: Array
-    width: int
     only_close_copies: bool
 
 
@@ -66,7 +64,7 @@ def train_models(
         spans = read_spans(codes, length, tree.levels, FIRST_FIT, width)
         run_model(model, spans, lambda span, probabilities: None)
         model.copies.trim()
-        return Reference(tree, FrozenModel(model), codes, width, not all_copies)
+        return Reference(FrozenModel(model), codes, not all_copies)
 
     # The longest take the fewest bytes a symbol, so the total that they foretell is not too high.
     ranked = (-lengths).argsort(kind="stable")
