@@ -1,4 +1,4 @@
-"""The bits that records cost under the models of others, which learn nothing from them.
+"""The bits that records cost under the models of others, which are held fixed.
 
 The records are laid out behind the codes that the model was trained on, so that a copy is a step
 back in one array, as it was in training. Gaps keep each record out of reach of its neighbours.
@@ -109,6 +109,5 @@ def _add_bits(
         copied_bits = plain_bits if copied[index] == plain[index] else -np.log2(copied[index])
         credit = credits[record]
         bits[record] += copied_bits if credit >= _ENOUGH_CREDIT else plain_bits
-        credits[record] = min(
-            max(credit + _CLOSE_SHARE * plain_bits - copied_bits, 0), _MOST_CREDIT
-        )
+        earned = _CLOSE_SHARE * plain_bits - copied_bits
+        credits[record] = min(max(credit + earned, 0), _MOST_CREDIT)

@@ -17,15 +17,19 @@ class Frequencies:
     def predict(self, span: Span, probabilities: Array) -> None:
         """Write the probability of each symbol."""
         tree = self._tree
-        _predict(span.symbols, span.ages, tree.levels, tree.size, self._visits, probabilities)
+        _predict(
+            span.symbols, span.ages, tree.levels, tree.size, self._visits, probabilities,
+            span.learns,
+        )  # fmt: skip
 
 
 @kernel
 def _predict(
-    symbols: Array, ages: Array, levels: int, size: int, visits: Array, probabilities: Array
-) -> None:
+    symbols: Array, ages: Array, levels: int, size: int, visits: Array, probabilities: Array,
+    learns: bool,
+) -> None:  # fmt: skip
     for index in range(len(symbols)):
-        if ages[index] == 0:
+        if learns and ages[index] == 0:
             visits[:] = 0
         above = below = 1.0
         for level in range(levels):
@@ -33,5 +37,5 @@ def _predict(
             if not is_forced(node, level, levels, size):
                 above *= visits[2 * node + bit] + 0.5
                 below *= visits[2 * node] + visits[2 * node + 1] + 1
-                visits[2 * node + bit] += 1
+                visits[2 * node + bit] += learns
         probabilities[index] = above / below
