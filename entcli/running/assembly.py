@@ -26,11 +26,16 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
         from entcli.running.resampling.null import NullModel
 
         resampling = NullModel(settings.null, settings.null_count)
+    jackknife = None
+    if settings.ci and not settings.mean:
+        from entcli.running.resampling.jackknife import Jackknife
+
+        jackknife = Jackknife(settings.ci)
     sampling, span = _choose_sampling(estimators, settings)
     # The rows of curves are averaged at equal places on their axis, whatever was chosen.
     chooses = any(step.estimator.chooses and not step.axis for step in estimators)
     shares_choices = group_for_mean(tuple(settings.by or ())) if settings.mean and chooses else None
-    return Measurement(estimators, sampling, span, resampling, shares_choices)
+    return Measurement(estimators, sampling, span, resampling, shares_choices, jackknife)
 
 
 def build_stages(
@@ -46,7 +51,8 @@ def build_stages(
     if settings.mean:
         from entcli.running.stages.mean import average_rows
 
-        stages.append(partial(average_rows, grouping=group_for_mean(tuple(settings.by or ()))))
+        grouping = group_for_mean(tuple(settings.by or ()))
+        stages.append(partial(average_rows, grouping=grouping, level=settings.ci))
     if settings.nearest:
         from entcli.running.stages.nearest import keep_nearest
 
@@ -112,7 +118,8 @@ def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampli
     from entcli.running.samples import pooled
 
     grouping = _group_for_pool(estimators, settings)
-    options: dict[str, Any] = {"max_gaps": settings.max_gaps, "is_resampled": bool(settings.null)}
+    is_resampled = bool(settings.null or settings.ci)
+    options: dict[str, Any] = {"max_gaps": settings.max_gaps, "is_resampled": is_resampled}
     return partial(pooled.pool_records, grouping=grouping, **options), Span.POOL
 
 
