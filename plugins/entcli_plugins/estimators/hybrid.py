@@ -2,11 +2,14 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli import Array, Columns, Option, SymbolBatch, Tally, estimator, statuses
+from entcli_plugins.numerics.common.learning import leave_out_costs
 from entcli_plugins.numerics.compression.code_length import measure_code_lengths
 from entcli_plugins.numerics.compression.predictors.memory import choose_order
 from entcli_plugins.numerics.compression.predictors.pointers import LONGEST_GAP
+from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.pooled_records import PooledRecords
+from entcli_plugins.numerics.symbols.stretches import count_values_by_stretch
 
 MAX_CONTEXT = 32
 MAX_ORDER = 10**6
@@ -19,7 +22,7 @@ Order = Annotated[
 _BITS = ["h0", "h_context", "h_hybrid", "context_gain", "memory_gain", "frame_gain", "repeat_gain"]
 
 
-@estimator(main=["h_hybrid"], units=dict.fromkeys(_BITS, "bits"))
+@estimator(main=["h_hybrid"], units=dict.fromkeys(_BITS, "bits"), leaves_out=True)
 def hybrid(
     records: SymbolBatch, context: Context = None, order: Order = None
 ) -> Tally[PooledRecords]:
@@ -39,6 +42,8 @@ def hybrid(
             longest = min(choose_order(len(records.alphabet)), int(lengths.mean()))
         # Pooled records are parted by more gaps than the memory or a copy reaches across.
         samples = sequences.samples(gaps=max(longest or 0, LONGEST_GAP + 1))
+        if samples.borders is not None:
+            return {"h_hybrid": _leave_out(samples, samples.borders, context, longest)}
         found = measure_code_lengths(samples, context, longest)
         h0, h_context, with_memory, with_frames, h_hybrid = found.rates.T
         return {
@@ -55,3 +60,19 @@ def hybrid(
         }
 
     return Tally(PooledRecords((records,)), finish)
+
+
+def _leave_out(
+    samples: SymbolBatch, borders: Array, context: int | None, order: int | None
+) -> Array:
+    """The rate is a mean over places, so one pass gives it without each stretch."""
+    lengths = samples.lengths
+    surprisals = np.zeros(lengths.sum() + 1, np.float32)
+    measure_code_lengths(samples, context, order, surprisals)
+    firsts = borders[:, :-1] + (lengths.cumsum() - lengths)[:, np.newaxis]
+    costs = np.add.reduceat(surprisals, firsts.ravel(), dtype=float).reshape(firsts.shape)
+    sizes = count_values_by_stretch(samples, borders)
+    # Where the code saves nothing, its total varies far less than its stretches suggest.
+    uniform = np.log2(np.maximum((count_symbols(samples) > 0).sum(axis=1), 1)) * sizes.sum(axis=1)
+    saves = (costs.sum(axis=1) < uniform) & sizes.all(axis=1)
+    return leave_out_costs(np.where(saves[:, np.newaxis], costs, np.nan), sizes)
