@@ -57,7 +57,8 @@ def choose_seeds(tree: Tree) -> list[Seed]:
         return [anywhere, Seed(short, rarity=1)]
     # The high bit of a base tells purine from pyrimidine, and outlasts most mutations. A flank of
     # DNA is the low bits, so a third of it lies within the short seed, and cannot flip.
-    return [anywhere, Seed(short, rarity=2, flips=5), Seed(40, rarity=1, most_entries=1 << 22, pattern=_LOW_BITS << 1)]
+    purines = Seed(40, rarity=1, most_entries=1 << 22, pattern=_LOW_BITS << 1)
+    return [anywhere, Seed(short, rarity=2, flips=5), purines]
 
 
 class SeedIndex:
