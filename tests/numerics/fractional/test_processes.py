@@ -150,7 +150,7 @@ def test_the_experiment_of_the_paper(cli, source, n, dt, expected):
         ("fibm --alpha 0.5 -n 10,1e13", "memory"),
         ("fiou --alpha 0.5 --mu 0 --stationary", "--mu"),
         ("gauss-markov --h1 sin(t)", "t = 1.58"),
-        ("neuron --alpha 1 --stimulus x", "no formula in t"),
+        ("neuron --alpha 1 --stimulus x", "it knows t"),
     ],
 )
 def test_refused_before_any_work(cli, line, words):
