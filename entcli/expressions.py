@@ -74,6 +74,9 @@ def evaluate_expression(text: str, option: str, variables: Mapping[str, Any]) ->
         cause = "it compares text with a number; quote the text, and not the number"
     except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):
         cause = f"use numbers, + - * / **, < <= == !=, and, or, not, in, {', '.join(_FUNCTIONS)}"
+    finally:
+        # The evaluator refers to itself, and would keep the columns until the next collection.
+        evaluator.names.clear()
     raise UsageError(f"{option}: {text[:60]!r} is no formula here; {cause}")
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import islice
 from typing import TypeVar
@@ -46,6 +46,28 @@ def parallel(
     return _run_on_pool(work, pieces, description)
 
 
+@contextmanager
+def prefetch(
+    pieces: Iterator[Piece], is_worthwhile: Callable[[Piece], bool]
+) -> Iterator[Iterator[Piece]]:
+    """The same pieces. After each that is worthwhile, the next is made while that one is in use."""
+
+    def take() -> list[Piece]:
+        return list(islice(pieces, 1))
+
+    def take_each(pool: ThreadPoolExecutor) -> Iterator[Piece]:
+        taken = take()
+        while taken:
+            is_early = _count_threads() > 1 and is_worthwhile(taken[0])
+            coming = pool.submit(copy_context().run, take) if is_early else None
+            # Popped, so that a large piece is not held here while it is in use.
+            yield taken.pop()
+            taken = wait_for(coming) if coming else take()
+
+    with ThreadPoolExecutor(1, "entcli-prefetch") as pool:
+        yield take_each(pool)
+
+
 def spans(length: int, size: int) -> list[slice]:
     """Cut `range(length)` into slices of `size`; the last may be shorter."""
     size = max(size, 1)
@@ -55,8 +77,7 @@ def spans(length: int, size: int) -> list[slice]:
 def _run_on_pool(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], description: str
 ) -> Iterator[Result]:
-    threads = _requested.get() or count_cores()
-    threads = int(min(threads, max(find_address_cap() / _ADDRESSES_A_THREAD, 1)))
+    threads = _count_threads()
     pool = _start_pool(threads)
     submitted = (pool.submit(work, piece) for piece in pieces)
     # Only a few pieces run ahead of the reader, which bounds the memory held by results.
@@ -78,6 +99,11 @@ def wait_for(future: Future[Result]) -> Result:
     while not future.done():
         wait([future], timeout=0.1)
     return future.result()
+
+
+def _count_threads() -> int:
+    threads = _requested.get() or count_cores()
+    return int(min(threads, max(find_address_cap() / _ADDRESSES_A_THREAD, 1)))
 
 
 def count_cores() -> int:

@@ -150,6 +150,8 @@ def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
     """
     groups, firsts = np.zeros(height, np.intp), np.zeros(min(height, 1), np.intp)
     for column in columns:
+        if height and column[0] is column[-1] and (column[1:] == column[:-1]).all():
+            continue
         if column.dtype == object:
             values = column.tolist()
             places = {value: place for place, value in enumerate(dict.fromkeys(values))}

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from entcli.compute.progress import tracked
+from entcli.compute.threads import prefetch
 from entcli.errors import UsageError
 from entcli.formats.input import Input, open_input
 from entcli.plugin.discovery import KINDS
@@ -126,7 +127,9 @@ class Pipeline:
             file.keeps_originals = self._filters_records and not self.mappings
             batches = read_records(file, path, self.source, self.first)
             labelled = (self.labelling.apply(x, file.name, path, among_others) for x in batches)
-            yield self._map(labelled, Origin(file.path))
+            # Not from a pipe, where an end in error would have to wait for more input.
+            with prefetch(labelled, lambda x: bool(file.path) and _are_many_and_short(x)) as ready:
+                yield self._map(ready, Origin(file.path))
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
         """Apply the table stages, which see the results of all inputs."""
@@ -153,3 +156,8 @@ class Pipeline:
 
     def _measure(self, batches: Iterator[Batch]) -> Iterator[Any]:
         return self.measurement.run(batches) if self.measurement else batches
+
+
+def _are_many_and_short(batch: Batch) -> bool:
+    """Reading such records takes as long as measuring them, and one more batch is little memory."""
+    return len(batch) >= 1000 and len(batch.values) <= 1 << 24

@@ -1,6 +1,7 @@
 """`--labels`, `--by`, `--where`, `--wide`, and rows written as records or as BED."""
 
 import gzip
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 import entcli
+from entcli.expressions import evaluate_expression
 from entcli.plotting.layout import View, lay_out
 from tests.data import LAMBDA
 
@@ -155,6 +157,24 @@ def test_no_row_left_is_a_header_alone(cli):
 )
 def test_refusals(cli, options, words):
     assert cli(f"block a.fa {options}").fails(2, words)
+
+
+def test_a_filter_keeps_no_column_alive():
+    columns = {"x": np.arange(3.0)}
+    kept = weakref.ref(columns["x"])
+    assert evaluate_expression("x > 1", "--where", columns).tolist() == [False, False, True]
+    columns.clear()
+    assert kept() is None
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_many_reads_come_in_order_up_to_a_bad_one(cli, monkeypatch, threads):
+    monkeypatch.setattr("entcli.formats.input._BLOCK_SIZE", 1 << 16)
+    reads = "".join(f"@r{i}\n{BASES[i : i + 12]}\n+\n{'I' * 12}\n" for i in range(9000))
+    Path("in.fq").write_text(f"{reads}@last\nACGT\n")
+    outcome = cli(f"block in.fq --lengths 1 --where 'L > 0' --format records --threads {threads}")
+    assert outcome.fails(1, "cut short")
+    assert outcome.out == reads
 
 
 def test_wide(cli):

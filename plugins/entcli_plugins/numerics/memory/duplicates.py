@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel
+from entcli import Array, SymbolBatch, kernel, parallel
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.memory.correlator_entropy import Curves
 from entcli_plugins.numerics.memory.equation import MemoryEquation
@@ -82,10 +82,13 @@ def find_spoilt_rows(
     suspect &= axes.look_up(_find_copied_shares(counts, taper), samples, orders - 1) < _TANDEM
     is_steep = suspect & (fall - doubt > _SUSPECT_FALL) & (orders > _SHORT_MEMORY)
     bits_a_symbol = np.fmax(curves.h[:, 0], _LEAST_BITS_A_SYMBOL)
-    exact, mutated = (
-        rows * find_repeated_shares(evidence.heads, samples[rows], word / bits_a_symbol)[samples]
-        for rows, word in ((suspect, _EXACT_WORD), (is_steep, _MUTATED_WORD))
-    )
+
+    def search(job: tuple[Array, int]) -> Array:
+        rows, word = job
+        shares = find_repeated_shares(evidence.heads, samples[rows], word / bits_a_symbol)
+        return np.where(rows, shares[samples], 0)
+
+    exact, mutated = parallel(search, [(suspect, _EXACT_WORD), (is_steep, _MUTATED_WORD)])
     # Mutations spoil as many words from no length to the shorter as from there to the longer.
     intact = np.clip(exact / np.where(mutated > 0, mutated, 1), _INTACT, 1)
     return BITS * k**2 * reach * np.maximum(exact, mutated / intact) > _TOLERATED_BITS

@@ -25,10 +25,12 @@ def slide_entropies(records: SymbolBatch, lengths: Array) -> Array:
     terms = _tabulate_terms(int(records.lengths.max()).bit_length())
     words = np.empty(len(records.values), np.uint32)
     found = np.empty((len(lengths), 3, len(records)))
+    are_apart, typical = (records.starts[1:] >= records.stops[:-1]).all(), records.lengths.mean()
     for length, own in zip(lengths.tolist(), found, strict=True):
         counts = np.zeros((1 << bits * length) + 1, np.uint32)
         _number_words(records.values, bits, length, words)
-        _slide(words, records.starts, records.stops - length + 1, terms, counts, own)
+        count = _count_afresh if are_apart and len(counts) <= 2 * typical else _slide
+        count(words, records.starts, records.stops - length + 1, terms, counts, own)
     # The fixed point is good to 13 decimals, and any further ones would be noise.
     found[:, 0] = found[:, 0].round(13)
     return found.transpose(1, 2, 0)
@@ -75,7 +77,32 @@ def _slide(
             count = counts[word]
             counts[word] = count + np.uint32(1)
             total, different = total + gains[count], different + (count == 0)
-        first, last, broken = start, stop, np.int64(counts[-1])
-        whole = stop - start - broken
-        found[0, record] = (values[whole] - total + values[broken]) / (_UNIT * whole)
-        found[1, record], found[2, record] = different - (broken > 0), whole
+        first, last = start, stop
+        _put_row(stop - start, int(counts[-1]), total, different, values, found, record)
+
+
+@kernel
+def _count_afresh(
+    words: Array, starts: Array, stops: Array, terms: Array, counts: Array, found: Array
+) -> None:
+    """As `_slide`, and faster if records share no words and the counts are few."""
+    values = terms[0]
+    for record in range(len(starts)):
+        own = words[starts[record] : max(stops[record], starts[record])]
+        for index in range(len(own)):
+            counts[own[index]] += np.uint32(1)
+        total = different = 0
+        for word in range(len(counts)):
+            total, different = total + values[counts[word]], different + (counts[word] > 0)
+        _put_row(len(own), int(counts[-1]), total, different, values, found, record)
+        counts[:] = 0
+
+
+@kernel
+def _put_row(
+    words: int, broken: int, total: int, different: int, values: Array, found: Array, record: int
+) -> None:
+    """From sums that still include the `broken` words, which touch a gap."""
+    whole = words - broken
+    found[0, record] = (values[whole] - total + values[broken]) / (_UNIT * whole)
+    found[1, record], found[2, record] = different - (broken > 0), whole
