@@ -84,6 +84,7 @@ CASES = [
     Case("cross-sampen", records=2, lengths=(1000,)),
     Case("cross-information", records=2, lengths=(1000,)),
     Case("transfer-entropy", records=2, lengths=(1000,)),
+    Case("mean"),
     Case("marginal", records=40, lengths=(3,)),
     Case("block", 4, {"lengths": [1, 2]}),
     Case("correlator", 4, {"lags": [1, 10, 100]}),

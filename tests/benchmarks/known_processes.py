@@ -23,6 +23,11 @@ def fractional(rng, count, length, hurst=0.9):
     return np.fft.irfft(np.fft.rfft(white(rng, count, 2 * length)) * spectrum**0.5)[:, :length]
 
 
+def faint(rng, count, length):
+    """White noise with 4% of its variance from 1/f^0.8 noise."""
+    return 0.2 * fractional(rng, count, length) + 0.96**0.5 * white(rng, count, length)
+
+
 def walk(rng, count, length):
     return white(rng, count, length).cumsum(axis=1)
 
@@ -55,6 +60,7 @@ SYMBOLS = {
     "Markov": markov,
     "1/f^0.8, ranked": lambda *shape, size: rank(fractional(*shape), size),
     "1/f^0.8, drifting": lambda *shape, size: quantize(fractional(*shape), size, skew=1.5),
+    "1/f^0.8, faint": lambda *shape, size: quantize(faint(*shape), size, skew=1.5),
 }
 
 
