@@ -58,6 +58,8 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
     """An estimator of two records, from the first of these to the second."""
     if all(map(_is_path, two)):
         return run_plugin(plugin, two[0], options | {"against": two[1:]})
+    if all(isinstance(each, str) for each in two) and not any(map(_is_path, two)):
+        return run_plugin(plugin, two, options | {"pairs": "1:2"})
     takes_symbols = SeriesBatch not in plugin.command.takes
     if SymbolBatch in plugin.command.takes and (bits := code_bits(two)):
         two = bits
@@ -84,7 +86,7 @@ def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
     if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
         if set(map(len, data)) == {1}:
             data = "".join(data)
-        elif len(set(data)) == len(data):
+        elif len(set(data)) == len(data) or (len(data) == 2 and isinstance(command, PairEstimator)):
             # Words would repeat, so these are sequences.
             texts = {f"string {number}": text for number, text in enumerate(data, 1)}
             if isinstance(command, PairEstimator):

@@ -67,7 +67,7 @@ def choose_axes(table: Table, along: str | None) -> Axes:
 def _make_categories(table: Table, label: str) -> Axes:
     """A row of dots for each value of a label. Conditions and axes get their own colours."""
     places, firsts = row_groups([table[label]], table.height)
-    names = [escape_controls(str(value)) for value in table[label][firsts]]
+    names = [escape_controls("NA" if x is None else str(x)) for x in table[label][firsts]]
     kinds = (Scope.SWEEP, None)
     keys = [key for key in table.row_keys if key != label and table.describe(key).scope in kinds]
     return Axes(Scale("", names=names), places, keys)

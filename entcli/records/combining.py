@@ -56,6 +56,16 @@ def unite_alphabets(alphabets: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(sorted(set().union(*different), key=dictionary_order))
 
 
+def refuse_bases_among_others(batches: Iterable[Batch]) -> None:
+    """Over a wider alphabet DNA would lose its strands, and every distance would change."""
+    alphabets = {getattr(batch, "alphabet", ()) for batch in batches}
+    if alphabets & {_DNA, _RNA} and set().union(*alphabets) - {*_DNA, *_RNA}:
+        raise DataError(
+            "DNA or RNA cannot be compared along with protein, text or other symbols; "
+            "leave those files out, or read all of them alike"
+        )
+
+
 def extend_alphabet(batch: Batch, alphabet: tuple[str, ...]) -> Batch:
     """The same records, coded in an alphabet from `unite_alphabets`."""
     if not isinstance(batch, SymbolBatch) or batch.alphabet == alphabet:

@@ -27,8 +27,11 @@ def has_one_row_a_pair(table: Table) -> bool:
 
 def arrange_pairs(table: Table, name: str) -> Matrix:
     """It is square if the records were paired among themselves, and then mirrored if symmetric."""
+    rows = list(dict.fromkeys(map(str, table["record"].tolist())))
+    # After --nearest, a record that has no values has no other.
+    table = table.take(np.flatnonzero([x is not None for x in table["other"].tolist()]))
     records, others = ([str(x) for x in table[label].tolist()] for label in ("record", "other"))
-    rows, columns = list(dict.fromkeys(records)), list(dict.fromkeys(others))
+    columns = list(dict.fromkeys(others))
     if is_square := table.describe("other").scope is Scope.RECORD:
         rows = columns = list(dict.fromkeys(rows + columns))
     first, second = _find_places(records, rows), _find_places(others, columns)

@@ -177,6 +177,11 @@ def test_many_reads_come_in_order_up_to_a_bad_one(cli, monkeypatch, threads):
     assert outcome.out == reads
 
 
+def test_a_pool_by_label_of_no_records(cli):
+    Path("far.bed").write_text("z\t1\t5\n")
+    assert cli("regions a.fa --bed far.bed then block --pool --by feature").fails(1, "a.fa")
+
+
 def test_wide(cli):
     Path("a.fa").write_text(Path("a.fa").read_text().replace(">y", ">x"))
     long, wide = cli("block a.fa").rows, cli("block a.fa --wide").rows

@@ -216,3 +216,30 @@ def test_a_heat_map_mirrors_only_what_is_symmetric(channels):
 )
 def test_refusals(cli, line, status, words):
     assert cli(line).fails(status, words)
+
+
+@pytest.mark.parametrize(
+    "files", ["a.fa --against a.fa p.faa", "p.faa --against a.fa", "a.fa a.fa p.faa --pool"]
+)
+def test_dna_is_not_compared_beside_protein(cli, saved, monkeypatch, files):
+    monkeypatch.chdir(saved(">a\nACGTTGCA\n", "a.fa").parent)
+    saved(">p\nMKLVEEFPQACGT\n", "p.faa")
+    assert cli(f"divergence {files}").fails(1, "along with protein")
+
+
+def test_a_record_without_a_nearest_adds_no_column(cli, saved):
+    records, other = saved(">a\nACGTTGCA\n>n\nNNNN\n", "x.fa"), saved(">a\nACGTTGCA\n", "y.fa")
+    found = cli(f"divergence --against {other} --nearest --format matrix", records).rows
+    assert found == [{"record": "a", "y": "0.0"}, {"record": "n", "y": "NA"}]
+
+
+def test_a_fault_of_the_others_is_laid_on_them(cli, saved):
+    records, other = saved(">a\nACGTTGCA\n", "x.fa"), saved("0.5\n0.7\n0.2\n")
+    assert cli(f"divergence --against {other}", records).fails(1, "--against: ")
+
+
+def test_an_estimator_of_many_pairs_takes_two_strings():
+    from entcli_plugins.estimators.divergence import divergence
+
+    assert divergence("ACGTAC", "ACGTAC", length=1)["distance"].tolist() == [0]
+    assert divergence("AAAAAA", "CCCCCC", length=1)["distance"].tolist() == [1]

@@ -46,3 +46,11 @@ def test_the_second_copy_to_be_read_is_a_dip_in_its_own_place(cli, tmp_path, rea
     bits = {(name, int(start), int(end)): float(value) for name, start, end, value in rows}
     assert bits.pop(("chr", dip, dip + 1000)) < 0.15
     assert min(bits.values()) > 1.95
+
+
+def test_it_is_cut_by_genes_on_both_strands(saved):
+    genome = saved(">x\nACGTTGCAAGGCTTAACCGT\n", "x.fa")
+    bits = entcli.run("surprisal", genome)
+    genes = entcli.run("regions", bits, bed=saved("x\t1\t6\ta\t0\t+\nx\t8\t15\tb\t0\t-\n", "x.bed"))
+    values = bits[0].values.tolist()
+    assert [each.values.tolist() for each in genes] == [values[1:6], values[8:15][::-1]]

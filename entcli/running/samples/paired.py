@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from entcli.compute.progress import tracked
-from entcli.errors import DataError
+from entcli.errors import DataError, EntcliError
 from entcli.plugin.pair_estimator import PairEstimator
 from entcli.records.batch import Batch
 from entcli.records.labels import Scope
@@ -90,7 +90,7 @@ class PairedRecords(Samples):
         is_void |= sizes["gaps"] > limit * sizes["length"]
         results: list[list[Result]] = [[] for _ in estimators]
         for step, own in zip(estimators, results, strict=True):
-            form = find_common_form(records.coerce(step), others.coerce(step))
+            form = find_common_form(records.coerce(step), self._coerce_others(others, step))
             for variant in tracked(step.variants, step.name):
                 sides = (
                     records.prepare(step, variant, form, False),
@@ -103,6 +103,14 @@ class PairedRecords(Samples):
                 own.append(result.blank(is_void[result.owners], TOO_MANY_GAPS))
         samples = self._number(first, second if originals is None else originals)
         return Estimates(samples, others.members.draws[second], labels, scopes, sizes, results)
+
+    def _coerce_others(self, others: Side, step: Step) -> Batch:
+        try:
+            return others.coerce(step)
+        except DataError as error:
+            if self.other_scope is Scope.FILE:
+                raise EntcliError(f"--against: {error}") from error
+            raise
 
     def _number(self, first: Array, second: Array) -> Array:
         return first * len(self.others.batch) + second

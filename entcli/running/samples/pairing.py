@@ -10,6 +10,7 @@ import numpy as np
 from entcli.errors import DataError, EntcliError
 from entcli.formats.access import name_after_file
 from entcli.records.batch import Batch, make_column
+from entcli.records.combining import refuse_bases_among_others
 from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.table import group_in_order, split_groups
@@ -42,7 +43,16 @@ class PairSampling:
             if self.settings.against:
                 return map(self._pair_with_others, map(_name_after_files, pools))
             groups = filter(None, [list(map(_name_after_files, pools))])
-        return map(self._pair_within, map(Side.concatenate, groups))
+        return map(self._pair_within, map(self._concatenate, groups))
+
+    def _concatenate(self, sides: Sequence[Side]) -> Side:
+        self._require_comparable(sides)
+        return Side.concatenate(sides)
+
+    def _require_comparable(self, sides: Sequence[Side]) -> None:
+        # Coupling does not match the symbols of one record with those of the other.
+        if not self.is_aligned:
+            refuse_bases_among_others(side.batch for side in sides)
 
     def _pair_within(self, side: Side) -> Samples:
         """Records are partners if they are of the same window, replicate and sweep."""
@@ -67,6 +77,8 @@ class PairSampling:
 
     def _pair_with_others(self, side: Side) -> Samples:
         others = self._others
+        if set(getattr(side.batch, "alphabet", ())) & set(getattr(others.batch, "alphabet", ())):
+            self._require_comparable([side, others])
         places = [x for x in _list_places(side.batch) if x in _list_places(others.batch)]
         keys = [np.concatenate([x.batch.labels[name] for x in (others, side)]) for name in places]
         groups, _ = group_in_order(keys, len(others.batch) + len(side.batch))
@@ -103,7 +115,7 @@ class PairSampling:
             for path, name in zip(paths, names, strict=True):
                 batches = (batch.with_labels(record=name) for batch in self.read(path))
                 pools += pool_file(map(Members.from_batch, batches), grouping)
-            side = Side.concatenate(pools)
+            side = self._concatenate(pools)
         except DataError as error:
             # It is no fault of the input that is being measured, and the same for all of them.
             raise EntcliError(f"--against: {error}") from error

@@ -51,7 +51,9 @@ def pool_records(
     records: Iterable[Members], grouping: Grouping, max_gaps: float | None, is_resampled: bool
 ) -> Iterator[Samples]:
     """A pool for each set of records that agree in the labels that are kept."""
-    for of_file in [records] if grouping.spans_files else split_files(records):
+    # As one group, or as none if there is no record.
+    together = (every for _, every in groupby(records, lambda _: 0))
+    for of_file in together if grouping.spans_files else split_files(records):
         members = assign_pools(of_file, grouping)
         yield PooledRecords(Spool(members) if is_resampled else members, grouping, max_gaps)
 

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Array, Columns, Option, Pairs, SymbolBatch, estimator, statuses
+from entcli import Array, Columns, Option, Pairs, Stretches, SymbolBatch, estimator, statuses
 from entcli_plugins.estimators.hybrid import Context, Order
 from entcli_plugins.numerics.compression.code_length import measure_code_lengths
 from entcli_plugins.numerics.distances.scoring import measure_cross_entropies
@@ -15,9 +15,16 @@ def _code_alone(
     return records, measure_code_lengths(records, context, order).rates[:, -1]
 
 
+def _find_trusted(rows: Columns, _stretches: Stretches, _options: dict[str, Any]) -> Columns:
+    """The cost of a copy hangs on the few stretches that hold its original."""
+    own = rows["cross_entropy"] - rows["excess"]
+    return {"cross_entropy": rows["cross_entropy"] > own / 2}
+
+
 @estimator(
     main=["cross_entropy"],
     units={"cross_entropy": "bits", "excess": "bits"},
+    ci_holds=_find_trusted,
     distance=True,
     prepare=_code_alone,
     prepare_other=train_models,

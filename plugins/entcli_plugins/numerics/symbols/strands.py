@@ -16,12 +16,15 @@ def complement(codes: Array) -> Array:
 
 
 def reverse_some(records: Batch, which: Array) -> Batch:
-    """The records, with the reverse complements of these in their place."""
+    """The records, with the reverse complements of these in their place, or a series' reverse."""
     records = records.separate()
+    backwards = records.values[::-1]
     total = 2 * len(records.values)
     return replace(
         records,
-        values=np.concatenate([records.values, complement(records.values[::-1])]),
+        values=np.concatenate(
+            [records.values, complement(backwards) if has_strands(records) else backwards]
+        ),
         starts=np.where(which, total - records.stops, records.starts),
         stops=np.where(which, total - records.starts, records.stops),
     ).separate()

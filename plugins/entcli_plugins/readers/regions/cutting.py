@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from entcli import Array, Batch, DataError, Scope
+from entcli import Array, Batch, DataError, Scope, SeriesBatch
 from entcli_plugins.numerics.signals.clock import cut_with_times
 from entcli_plugins.numerics.symbols.strands import has_strands, reverse_some
 from entcli_plugins.readers.regions.intervals import (
@@ -105,7 +105,9 @@ def _orient(parts: Batch, strands: Array) -> Batch:
     parts = parts.with_labels(Scope.WINDOW, strand=strands)
     if not (is_turned := (strands == "-") != (before == "-")).any():
         return parts
-    if not has_strands(parts):
+    # A series without times, such as the surprisal of each base, lies along the strand.
+    is_track = isinstance(parts, SeriesBatch) and parts.time is None and parts.beats is None
+    if not has_strands(parts) and not is_track:
         raise DataError(
             "only DNA and RNA have a minus strand; "
             "cut them before recoding, or remove the strands of the regions"
