@@ -24,6 +24,7 @@ NEEDED = {
     "integrate": {"alpha": 0.3},
     "mask": {"min": -1},
     "memory": {"order": 10},
+    "motif": {"words": ["AA", "TT"]},
     "recode": {"rule": "AG=0,CT=1"},
     "window": {"size": 10},
 }
