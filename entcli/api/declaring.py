@@ -131,7 +131,7 @@ def estimator(
     A function of two records, or of many `Pairs`, may also declare:
 
     - `symmetric`: the order of the two does not matter. Or a function from the options to whether
-      one order tells all, as a curve at lags of both signs does; such values are never mirrored
+      one order tells all, as a curve at lags of both signs does; those are mirrored only at lag 0
     - `aligned`: the two must have the same length and the same times
     - `distance`: a small value means that they are close
     - `to_itself`: the main value of any record paired with itself, if it is known
@@ -139,7 +139,7 @@ def estimator(
       once on each record. The estimator then gets what that made of them
     - `prepare_other`: the same for the second of a pair, if it is to be prepared in another way
     """
-    comparison = Comparison(symmetric is True, distance, to_itself)
+    comparison = Comparison(symmetric is True, distance, to_itself, callable(symmetric))
     pairing = Pairing(comparison, symmetric, aligned, prepare, prepare_other)
     declared: dict[str, Any] = {
         "axis": (axis,) if isinstance(axis, str) else axis,

@@ -38,7 +38,8 @@ def arrange_pairs(table: Table, name: str) -> Matrix:
     values = np.full((len(rows), len(columns)), np.nan)
     if is_square and (comparison := table.describe(name).comparison):
         np.fill_diagonal(values, comparison.to_itself)
-        if comparison.is_symmetric:
+        is_at_zero = bool(table.axis) and not any(table[x].any() for x in table.axis)
+        if comparison.is_symmetric or (comparison.is_reflected and is_at_zero):
             values[second, first] = table[name]
     values[first, second] = table[name]
     return Matrix(rows, columns, values)

@@ -25,11 +25,15 @@ SIZES = ("records", "length", "gaps")
 
 
 class Comparison(NamedTuple):
-    """What a value of two records means. `to_itself` is that of a record paired with itself."""
+    """What a value of two records means. `to_itself` is that of a record paired with itself.
+
+    `is_reflected` says that swapping the two turns the axis round, as it does lags.
+    """
 
     is_symmetric: bool
     is_distance: bool
     to_itself: float = math.nan
+    is_reflected: bool = False
 
 
 class Column(NamedTuple):
