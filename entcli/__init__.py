@@ -15,15 +15,19 @@ if TYPE_CHECKING:
     from entcli.api.declaring import source as source
     from entcli.api.running import run as run
     from entcli.authoring.checks import check_plugins as check_plugins
+    from entcli.compute.cpu import Cpu as Cpu
+    from entcli.compute.cpu import describe_cpu as describe_cpu
     from entcli.compute.kernels import kernel as kernel
-    from entcli.compute.kernels import leading_zeros as leading_zeros
-    from entcli.compute.kernels import popcount as popcount
     from entcli.compute.progress import Task as Task
     from entcli.compute.progress import note as note
     from entcli.compute.progress import progress as progress
     from entcli.compute.progress import tracked as tracked
     from entcli.compute.threads import parallel as parallel
     from entcli.compute.threads import spans as spans
+    from entcli.compute.vectors import leading_zeros as leading_zeros
+    from entcli.compute.vectors import load_vector as load_vector
+    from entcli.compute.vectors import popcount as popcount
+    from entcli.compute.vectors import store_vector as store_vector
     from entcli.counts import parse_count as parse_count
     from entcli.errors import DataError as DataError
     from entcli.errors import EntcliError as EntcliError
@@ -74,9 +78,11 @@ _PUBLIC = {
     "api.declaring": ("estimator", "mapping", "source"),
     "api.running": ("run",),
     "authoring.checks": ("check_plugins",),
-    "compute.kernels": ("kernel", "leading_zeros", "popcount"),
+    "compute.cpu": ("Cpu", "describe_cpu"),
+    "compute.kernels": ("kernel",),
     "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
+    "compute.vectors": ("leading_zeros", "load_vector", "popcount", "store_vector"),
     "counts": ("parse_count",),
     "errors": ("DataError", "EntcliError", "UsageError"),
     "limits": ("can_use_polars", "require_memory"),

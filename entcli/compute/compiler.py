@@ -3,14 +3,13 @@
 import re
 from typing import Any
 
-import llvmlite.binding as llvm
 import numba
 from numba import types
-from numba.core.codegen import get_host_cpu_features
-from numba.core.registry import cpu_target
 
+from entcli.compute.cpu import describe_cpu, list_features
 from entcli.compute.definition import Definition
 from entcli.compute.references import LIBRARIES
+from entcli.compute.retargeting import target_chosen_cpu
 from entcli.compute.toolchain import read_numba_settings
 from entcli.compute.twins import OPTIONS, make_twin
 
@@ -39,7 +38,8 @@ def compile_call(
         )
         caller.__qualname__ = name
         dispatcher = numba.njit(**OPTIONS, **options)(caller)
-        dispatcher.compile(getattr(types, declared)(*kinds) if declared else kinds)
+        with target_chosen_cpu():
+            dispatcher.compile(getattr(types, declared)(*kinds) if declared else kinds)
     except Exception as error:  # numba's errors have no common base.
         raise kernel.make_error(f"does not compile: {_summarise(error)}") from error
     (compiled,) = dispatcher.overloads.values()
@@ -67,9 +67,9 @@ def is_set_up_as_keyed() -> bool:
         # Such a key is never that of an ordinary run.
         return True
     # numba fixes its CPU on first use, whatever becomes of the settings afterwards.
-    _, name, features = cpu_target.target_context.codegen().magic_tuple()
-    host = llvm.get_host_cpu_name(), get_host_cpu_features()
-    return (name, features) == host and all(
+    with target_chosen_cpu() as context:
+        _, name, features = context.codegen().magic_tuple()
+    return (name, features) == (describe_cpu().name, list_features()) and all(
         getattr(numba.config, setting) == value for setting, value in _DEFAULT_SETTINGS.items()
     )
 

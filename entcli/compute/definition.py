@@ -1,4 +1,4 @@
-"""What a kernel is before it is compiled: a function, the types of a call, and the bit counts."""
+"""What a kernel is before it is compiled: a function, and the types of a call."""
 
 from collections.abc import Callable
 from types import FunctionType
@@ -46,13 +46,3 @@ class Definition:
             dtype = np.dtype(annotation)
             return "boolean" if dtype.kind == "b" else dtype.name if dtype.kind in "iuf" else None
         return None
-
-
-def popcount(word: Any) -> int:
-    """The number of ones in a 64-bit word; one instruction inside a kernel."""
-    return (int(word) % 2**64).bit_count()
-
-
-def leading_zeros(word: Any) -> int:
-    """The zeros above the highest one of a 64-bit word; one instruction inside a kernel."""
-    return 64 - (int(word) % 2**64).bit_length()

@@ -11,13 +11,12 @@ from typing import Any
 import numba
 from numba.core import serialize
 from numba.core.compiler import CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
 
 from entcli import cache
 from entcli.compute.compiler import SCALARS, can_be_saved, compile_call, is_set_up_as_keyed
 from entcli.compute.definition import Build, Definition, Signature
 from entcli.compute.progress import COMPILING, progress
+from entcli.compute.retargeting import target_chosen_cpu
 from entcli.compute.twins import make_twin
 
 
@@ -56,7 +55,6 @@ def _compile(kernel: Definition, signature: Signature, key: str | None) -> Any:
 
 
 def _restore(saved: bytes) -> Any:
-    with global_compiler_lock:
-        context = cpu_target.target_context
+    with target_chosen_cpu() as context:
         context.refresh()
         return CompileResult._rebuild(context, *pickle.loads(saved))

@@ -17,8 +17,6 @@ import numpy as np
 
 from entcli import cache
 from entcli.compute.definition import ArgumentType, Build, Definition, Signature
-from entcli.compute.definition import leading_zeros as leading_zeros
-from entcli.compute.definition import popcount as popcount
 from entcli.compute.progress import COMPILING, progress
 
 Params = ParamSpec("Params")

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from entcli.compute.definition import Definition, Signature
-from entcli.compute.references import find_references, is_bit_count, is_jitted, is_library
+from entcli.compute.references import find_references, is_intrinsic, is_jitted, is_library
 from entcli.compute.toolchain import describe_toolchain, read_numba_settings
 
 _LITERALS = {type(None), type(...), bool, int, str, bytes, range}
@@ -52,7 +52,7 @@ class _Describer:
             return self._describe_code(value)
         if isinstance(value, Definition) or is_jitted(value):
             return self._describe_callee(value)
-        if is_library(value) or is_bit_count(value):
+        if is_library(value) or is_intrinsic(value):
             return "library", value.__name__
         if isinstance(value, np.dtype) and not value.hasobject:
             return "dtype", value.str if value.names is None else repr(value)

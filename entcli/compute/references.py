@@ -8,7 +8,8 @@ from types import CodeType, FunctionType, ModuleType
 
 import numpy as np
 
-from entcli.compute.definition import Definition, leading_zeros, popcount
+from entcli.compute.definition import Definition
+from entcli.compute.vectors import INTRINSICS
 
 # A global or closure variable, then the attributes that lead through modules to a value.
 Route = tuple[str, ...]
@@ -48,8 +49,8 @@ def is_library(value: object) -> bool:
     return isinstance(value, ModuleType) and value.__name__.partition(".")[0] in LIBRARIES
 
 
-def is_bit_count(value: object) -> bool:
-    return value is popcount or value is leading_zeros
+def is_intrinsic(value: object) -> bool:
+    return any(value is function for function in INTRINSICS)
 
 
 def is_jitted(value: object) -> bool:
@@ -61,7 +62,7 @@ def is_jitted(value: object) -> bool:
 def _is_common(value: object) -> bool:
     if isinstance(value, type):
         return value.__module__ == "numpy"
-    return isinstance(value, _COMMON_TYPES) or is_library(value) or is_bit_count(value)
+    return isinstance(value, _COMMON_TYPES) or is_library(value) or is_intrinsic(value)
 
 
 def _walk_code(code: CodeType) -> Iterator[CodeType]:

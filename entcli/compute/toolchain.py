@@ -13,20 +13,14 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-_CODE_GENERATORS = ("compiler", "entries", "fallback", "images", "toolchain", "twins")
+from entcli.compute.cpu import describe_cpu, list_features
+
+_CODE_GENERATORS = (
+    "compiler", "entries", "fallback", "images", "retargeting", "toolchain", "twins", "vectors_ir",
+)  # fmt: skip
 _SETTINGS_FILE = Path(".numba_config.yaml")
 # Every other setting counts, so that one which a later numba adds is safe from the start.
 _HARMLESS_SETTINGS = ("NUMBA_CACHE_", "NUMBA_CUDA_", "NUMBA_NUM_THREADS", "NUMBA_THREADING_")
-
-
-@cache
-def choose_cpu() -> tuple[str, str]:
-    """The name and the features of the CPU that kernels are compiled for."""
-    try:
-        features = llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # LLVM cannot list them on every system.
-        features = ""
-    return llvm.get_host_cpu_name(), features
 
 
 def create_machine() -> Any:
@@ -41,7 +35,7 @@ def create_machine() -> Any:
         # numba's own choice. With this model llvmlite writes ELF on Windows too, as MCJIT needs.
         relocation = {"x86": "static", "ppc": "pic"}.get(target.name[:3], "default")
         model = "jitdefault"
-    name, features = choose_cpu()
+    name, features = describe_cpu().name, list_features()
     return target.create_target_machine(
         cpu=name, features=features, opt=3, reloc=relocation, codemodel=model, jit=True
     )
@@ -54,7 +48,8 @@ def describe_toolchain() -> str:
     if (spec := PathFinder.find_spec("numba")) and spec.origin:
         sources.append(Path(spec.origin).with_name("_version.py"))
     versions = sys.version, np.__version__, llvmlite.__version__
-    digest = hashlib.sha256(repr((versions, llvm.get_process_triple(), choose_cpu())).encode())
+    cpu = llvm.get_process_triple(), describe_cpu(), list_features()
+    digest = hashlib.sha256(repr((versions, cpu)).encode())
     for source in sources:
         digest.update(source.read_bytes())
     return digest.hexdigest()

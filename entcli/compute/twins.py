@@ -1,22 +1,21 @@
 """Copies of functions for numba, with its own objects in place of the kernels that they call."""
 
 import inspect
-from collections.abc import Callable
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
-from numba.extending import intrinsic
 
-from entcli.compute.definition import Definition, leading_zeros, popcount
+from entcli.compute.definition import Definition
 from entcli.compute.keys import make_key
 from entcli.compute.references import (
     Route,
     find_references,
-    is_bit_count,
+    is_intrinsic,
     is_jitted,
     read_closure,
 )
+from entcli.compute.vectors_ir import INSTRUCTIONS
 
 # Division is not checked, as in numpy. Of fast maths a kernel gets only fused multiply-add.
 OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
@@ -71,8 +70,8 @@ def _replace(namespace: dict[str, Any], route: Route, value: object) -> None:
 def _translate(value: object) -> object:
     if isinstance(value, Definition) or is_jitted(value):
         return _make_callee(value)
-    if is_bit_count(value) and not numba.config.DISABLE_JIT:
-        return _INTRINSICS[value]
+    if is_intrinsic(value) and not numba.config.DISABLE_JIT:
+        return INSTRUCTIONS[value]
     return value
 
 
@@ -98,21 +97,3 @@ def _make_callee(original: Any) -> Any:
             callee.compile(declared)
         callee.disable_compile()
     return callee
-
-
-def _make_bit_count(instruction: Callable[[Any, Any], Any]) -> Any:
-    def resolve(_context: Any, word: Any) -> Any:
-        def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return instruction(builder, arguments[0])
-
-        return numba.int64(numba.uint64), emit
-
-    return intrinsic(resolve)
-
-
-_INTRINSICS: dict[object, Any] = {
-    popcount: _make_bit_count(lambda builder, word: builder.ctpop(word)),
-    leading_zeros: _make_bit_count(
-        lambda builder, word: builder.ctlz(word, numba.core.cgutils.false_bit)
-    ),
-}

@@ -1,6 +1,8 @@
 import enum
 import math
 import os
+import platform
+import re
 import subprocess
 import sys
 import textwrap
@@ -281,3 +283,41 @@ def test_a_strided_array_is_refused():
 
 def test_the_bit_functions_work_outside_kernels_too():
     assert 0.5 * sum(map(helper.function, WORDS.ravel())) == EXPECTED
+
+
+COUNT_ONES = """
+    import numba, numpy as np
+    from entcli import describe_cpu, kernel, popcount
+
+    numba.njit(lambda: 0)()  # This fixes numba's own CPU.
+
+    def count(words) -> int:
+        total = 0
+        for index in range(len(words)):
+            total += popcount(words[index])
+        return total
+
+    print(kernel(count)(np.arange(1024, dtype=np.uint64)), *describe_cpu())
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the names are those of x86-64")
+@pytest.mark.parametrize("way", ["linked", "numba"])
+def test_another_cpu_gets_its_own_saved_code(python, cache, way):
+    popcnt = re.compile(rb"\xf3[\x48-\x4f]\x0f\xb8")
+    saved = set()
+    for cpu, has_popcnt in ("x86-64", False), ("nehalem", True):
+        printed = python(COUNT_ONES, ENTCLI_CPU=cpu, ENTCLI_KERNELS=way)
+        assert printed == ["5120", cpu, "128", "False"]
+        (new,) = set(cache.iterdir()) - saved
+        saved.add(new)
+        assert bool(popcnt.search(new.read_bytes())) == has_popcnt
+
+
+def test_an_unknown_cpu_is_refused_in_one_line():
+    command = [sys.executable, "-m", "entcli", "apen"]
+    environment = os.environ | {"ENTCLI_CPU": "i386"}
+    done = subprocess.run(command, input=b"1 3 2 5 4\n", env=environment, capture_output=True)
+    assert done.returncode == 2
+    (line,) = done.stderr.splitlines()
+    assert b"ENTCLI_CPU=i386" in line
