@@ -55,6 +55,10 @@ if TYPE_CHECKING:
     from entcli.records.labels import Scope as Scope
     from entcli.records.labels import parse_label as parse_label
     from entcli.records.pairs import Pairs as Pairs
+    from entcli.records.places import count_below as count_below
+    from entcli.records.places import find_span as find_span
+    from entcli.records.places import label_kept as label_kept
+    from entcli.records.places import label_kept_each as label_kept_each
     from entcli.records.record import GAP as GAP
     from entcli.records.record import Array as Array
     from entcli.records.record import Series as Series
@@ -96,6 +100,7 @@ _PUBLIC = {
     "records.batch": ("Batch", "SeriesBatch", "SymbolBatch"),
     "records.labels": ("Scope", "parse_label"),
     "records.pairs": ("Pairs",),
+    "records.places": ("count_below", "find_span", "label_kept", "label_kept_each"),
     "records.record": ("Array", "GAP", "Series", "Symbols", "code_type", "dictionary_order"),
     "records.results": ("Columns", "Tally", "statuses"),
     "records.sequence": ("Records",),

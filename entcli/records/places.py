@@ -1,0 +1,115 @@
+"""Where the values of a record lie in its original, once a mapping has dropped some of them.
+
+The places travel as a label, so that every later mapping passes them on. No table shows it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Protocol
+
+import numpy as np
+
+from entcli.errors import DataError
+from entcli.records.record import Array
+
+PLACES = "kept-places"
+
+
+class Labelled(Protocol):
+    """What is needed here of a batch."""
+
+    @property
+    def labels(self) -> dict[str, Array]: ...
+
+    @property
+    def lengths(self) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Places:
+    """The places that were `kept`, ascending on either strand, and the `end` of what was thinned.
+
+    The parts of a record share its places, and each has those from its own `start` on. A value that
+    is made of several, as a difference is, stands at the lowest of their places.
+    """
+
+    kept: Array
+    end: int
+
+
+def label_kept(labels: Mapping[str, Any], length: int, kept: Array) -> dict[str, Any]:
+    """The labels of a record of this length, once it has only the values at these rising indices.
+
+    With them, its windows and regions are still placed along the original.
+    """
+    start = labels.get("start", 0)
+    if labels.get("strand") == "-":
+        kept = length - 1 - kept[::-1]
+    if earlier := labels.get(PLACES):
+        places = Places(earlier.kept[earlier.kept.searchsorted(start) + kept], earlier.end)
+    else:
+        places = Places(kept + start if start else kept, start + length)
+    return {**labels, PLACES: places}
+
+
+def label_kept_each(batch: Labelled, is_kept: Array) -> dict[str, Array]:
+    """`label_kept` for a batch. `is_kept` goes through the values of its records, end to end."""
+    names = [name for name in ("start", "strand", PLACES) if name in batch.labels]
+    columns = [batch.labels[name].tolist() for name in names]
+    places, first = np.empty(len(batch.lengths), object), 0
+    for index, (length, *labels) in enumerate(zip(batch.lengths.tolist(), *columns, strict=True)):
+        kept = is_kept[first : first + length].nonzero()[0]
+        places[index] = label_kept(dict(zip(names, labels, strict=True)), length, kept)[PLACES]
+        first += length
+    return batch.labels | {PLACES: places}
+
+
+def find_span(batch: Labelled) -> tuple[Array, Array]:
+    """Where each record starts and ends in its original."""
+    labels = batch.labels
+    start = labels.get("start", np.zeros(len(batch.lengths), np.int64))
+    if "end" in labels:
+        return start, labels["end"]
+    if PLACES in labels:
+        return start, np.array([places.end for places in labels[PLACES]], np.int64)
+    return start, start + batch.lengths
+
+
+def find_places(batch: Labelled, counts: Array) -> Array:
+    """The place in the original below which each record has so many of its values."""
+    if PLACES not in batch.labels:
+        return batch.labels.get("start", 0) + counts
+    start, end = find_span(batch)
+    found = np.where(counts < batch.lengths, start, end)
+    is_inner = (counts > 0) & (counts < batch.lengths)
+    for kept, rows in _group_by_places(batch, np.flatnonzero(is_inner)):
+        found[rows] = kept[np.minimum(kept.searchsorted(start[rows]) + counts[rows], len(kept) - 1)]
+    return found
+
+
+def count_below(batch: Labelled, places: Array) -> Array:
+    """How many values of each record lie below a place in its original."""
+    start, end = find_span(batch)
+    counts = places - start
+    if PLACES in batch.labels:
+        for kept, rows in _group_by_places(batch, np.arange(len(batch.lengths))):
+            counts[rows] = kept.searchsorted(places[rows]) - kept.searchsorted(start[rows])
+    elif (end - start != batch.lengths).any():
+        raise DataError("its places have moved since it was cut; cut the regions first")
+    return np.clip(counts, 0, batch.lengths)
+
+
+def list_places(batch: Labelled) -> list[Array]:
+    """Those of the values of each thinned record, ascending."""
+    records = zip(batch.labels[PLACES], find_span(batch)[0], batch.lengths, strict=True)
+    return [x.kept[x.kept.searchsorted(start) :][:length] for x, start, length in records]
+
+
+def _group_by_places(batch: Labelled, rows: Array) -> Iterator[tuple[Array, Array]]:
+    """Runs of these records that are parts of one, each with its kept places."""
+    if len(rows):
+        places = batch.labels[PLACES][rows]
+        changes = np.flatnonzero(places[1:] != places[:-1]) + 1
+        for first, last in pairwise([0, *changes.tolist(), len(rows)]):
+            yield places[first].kept, rows[first:last]

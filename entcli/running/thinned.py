@@ -1,0 +1,21 @@
+"""What becomes of the places of thinned records when they are measured."""
+
+from dataclasses import replace
+
+from entcli.records.batch import Batch
+from entcli.records.labels import Scope
+from entcli.records.places import PLACES, find_span
+
+
+def label_span(batch: Batch) -> Batch:
+    """For a track: whole records get a `start` and an `end`, if their length no longer tells."""
+    if PLACES not in batch.labels or "end" in batch.labels:
+        return batch
+    start, end = find_span(batch)
+    return batch.with_labels(Scope.RECORD, start=start, end=end)
+
+
+def forget_places(batch: Batch) -> Batch:
+    if PLACES not in batch.labels:
+        return batch
+    return replace(batch, labels={name: x for name, x in batch.labels.items() if name != PLACES})
