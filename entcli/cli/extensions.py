@@ -31,26 +31,26 @@ def find_compression(path: Path) -> str | None:
 
 def choose_table_format(path: Path, asked: str | None) -> str:
     """`--format` decides among the formats of tables, and otherwise the extension does."""
-    named = _find_format(path)
+    named = find_format(path)
     if named is None or named in _TABLE_FORMATS:
         return asked or named or "tsv"
     raise _make_refusal(path, "a table", ".tsv, .csv, .json, .bed or .bedgraph")
 
 
 def names_sequences(path: Path) -> bool:
-    return _find_format(path) in ("fasta", "fastq")
+    return find_format(path) in ("fasta", "fastq")
 
 
 def choose_record_format(path: Path, natural: str) -> str:
     """Records are written in the format that they have, though reads may be written as FASTA."""
-    named = _find_format(path) or natural
+    named = find_format(path) or natural
     if named != natural and (named, natural) != ("fasta", "fastq"):
         ending = _EXTENSIONS[natural].split()[0]
         raise _make_refusal(path, "series" if natural == "tsv" else "these symbols", f".{ending}")
     return named
 
 
-def _find_format(path: Path) -> str | None:
+def find_format(path: Path) -> str | None:
     extensions = [suffix[1:].lower() for suffix in path.suffixes[-2:]]
     # What stands before an ending of no meaning, as in x.csv.tmp, is a format only if it is ours.
     if extensions[1:] and not find_compression(path) and extensions[-1] not in _FORMATS:

@@ -9,7 +9,12 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from entcli.cli.destination import refuse_if_read, write
-from entcli.cli.extensions import choose_record_format, choose_table_format, names_sequences
+from entcli.cli.extensions import (
+    choose_record_format,
+    choose_table_format,
+    find_format,
+    names_sequences,
+)
 from entcli.errors import UsageError
 from entcli.formats.originals import format_records, name_format
 from entcli.formats.tables import format_table
@@ -51,6 +56,10 @@ class Output:
     def paths(self) -> list[Path]:
         """All the files that it writes."""
         return [Path(each) for each in (self.path, self.plot_file) if each]
+
+    @property
+    def is_track(self) -> bool:
+        return (self.format or (self.path and find_format(self.path))) in ("bed", "bedgraph")
 
     def wants_records(self, are_filtered: bool) -> bool:
         """Whether a run that has estimators is to give the records, in place of their rows."""

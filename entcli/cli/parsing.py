@@ -1,5 +1,6 @@
 """From the words of a command line to a pipeline."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -54,7 +55,7 @@ def parse_line(words: list[str], parent: typer.Context) -> CommandLine:
     output = Output(**resolve("a run", OUTPUT_OPTIONS, given))
     settings = Settings.from_options(shared)
     pipeline = Pipeline.from_steps(steps, settings, output.wants_records(bool(settings.where)))
-    return CommandLine(pipeline, files, settings, output)
+    return CommandLine(replace(pipeline, gives_track=output.is_track), files, settings, output)
 
 
 def _parse_words(plugin: Plugin, arguments: list[str]) -> Words:

@@ -25,7 +25,7 @@ def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[byte
     chromosomes = Texts.of([name.encode() for name in names])
     order = np.lexsort((track["start"], ranks))
     ranks, values = ranks[order], track["value"][order]
-    starts, ends = _trim_overlaps(ranks, track["start"][order], track["end"][order])
+    starts, ends = _trim_overlaps(ranks, *(track[x][order] for x in ("start", "end", "length")))
     if doubtful := np.count_nonzero(track["doubtful"]):
         note(f"{doubtful:,} of the track's values have a status other than ok; see them in a table")
     kept = np.flatnonzero(np.isfinite(values) & (starts < ends))
@@ -48,10 +48,11 @@ def locate_rows(table: Table) -> Table:
 
 def _extract_track(table: Table, value: str | None) -> Table:
     name = table.choose_value(value)
-    return Table(locate_rows(table) | {"value": table[name], "doubtful": table.find_doubtful(name)})
+    values = {"value": table[name], "doubtful": table.find_doubtful(name)}
+    return Table(locate_rows(table) | values | {"length": table["length"]})
 
 
-def _trim_overlaps(records: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+def _trim_overlaps(records: Array, starts: Array, ends: Array, sizes: Array) -> tuple[Array, Array]:
     """Cut windows that overlap down to the step in their middle."""
     steps = np.diff(starts)
     follows = records[1:] == records[:-1]
@@ -61,7 +62,6 @@ def _trim_overlaps(records: Array, starts: Array, ends: Array) -> tuple[Array, A
             "ask for one row (as with --lengths 4 or --summary) of records with their own names"
         )
     overlaps = np.flatnonzero(follows & (starts[1:] < ends[:-1]))
-    sizes = ends - starts
     if ((ends[overlaps + 1] <= ends[overlaps]) | (sizes[overlaps + 1] > sizes[overlaps])).any():
         raise UsageError("a track cannot show regions that overlap unevenly; merge them first")
     meetings = (ends[overlaps] + starts[overlaps + 1]) // 2

@@ -24,12 +24,14 @@ from entcli.formats.cells import (
     read_label,
 )
 from entcli.formats.input import Input
+from entcli.formats.kept_places import COLUMN, decode_column, encode_in_column
 from entcli.limits import require_memory
 from entcli.records.batch import SeriesBatch
+from entcli.records.places import PLACES
 from entcli.records.record import ALIGNED, Array, Series, get_aligned_arrays
 from entcli.records.texts import Texts, join_columns
 
-_ENDING = re.compile(r"\tindex(\ttime)?(\tbeats)?\tvalue$")
+_ENDING = re.compile(r"\tindex(\toriginal-index)?(\ttime)?(\tbeats)?\tvalue$")
 _ROWS_A_PIECE = 1 << 16
 
 
@@ -38,12 +40,14 @@ def is_header(line: str) -> bool:
 
 
 def format_header(batch: SeriesBatch) -> str:
-    return "\t".join([*batch.labels, "index", *get_aligned_arrays(batch), "value"]) + "\n"
+    indices = ["index", COLUMN] if PLACES in batch.labels else ["index"]
+    return "\t".join([*batch.labels, *indices, *get_aligned_arrays(batch), "value"]) + "\n"
 
 
 def format_records(batch: SeriesBatch) -> Iterator[bytes]:
+    batch, *original = encode_in_column(batch) if PLACES in batch.labels else (batch,)
     labels = [format_label(name, column) for name, column in batch.labels.items()]
-    arrays = [*get_aligned_arrays(batch).values(), batch.values]
+    arrays = [*original, *get_aligned_arrays(batch).values(), batch.values]
     endings = [*[b"\t"] * (len(labels) + len(arrays)), b"\n"]
     lengths = batch.lengths
     heights = np.maximum(lengths, 1)
@@ -161,6 +165,7 @@ def _parse_beats(cells: Texts) -> Array:
 
 _PARSERS = {
     "index": _parse_index,
+    COLUMN: _parse_index,
     "time": parse_numbers,
     "beats": _parse_beats,
     "value": parse_numbers,
@@ -193,4 +198,5 @@ def _make_batch(parts: list[_Rows], labels: list[str]) -> SeriesBatch:
     series = Series(place("value"), **aligned)
     words = b"\t".join(line for part in parts for line in part.labels).decode().split("\t")
     columns = {name: read_label(name, words[i :: len(labels)]) for i, name in enumerate(labels)}
-    return SeriesBatch.from_lengths(series.values, lengths, labels=columns, **aligned)
+    batch = SeriesBatch.from_lengths(series.values, lengths, labels=columns, **aligned)
+    return decode_column(batch, place(COLUMN)) if COLUMN in cells else batch

@@ -15,8 +15,10 @@ from entcli.compute.threads import spans
 from entcli.errors import DataError
 from entcli.formats.cells import format_label, read_label
 from entcli.formats.input import Input
+from entcli.formats.kept_places import decode_label, encode_in_label
 from entcli.formats.spelling import Spelling
 from entcli.records.batch import SymbolBatch
+from entcli.records.places import PLACES
 from entcli.records.texts import Texts, join_columns
 
 VERSION = "1"
@@ -29,6 +31,7 @@ def is_header(line: str) -> bool:
 
 
 def format_records(batch: SymbolBatch) -> Iterator[bytes]:
+    batch = encode_in_label(batch) if PLACES in batch.labels else batch
     spelling = Spelling.of(batch.alphabet)
     names = [name for name in batch.labels if name != "record"]
     endings = [*(f" {name}=".encode() for name in names), b"\n"]
@@ -51,7 +54,7 @@ def format_records(batch: SymbolBatch) -> Iterator[bytes]:
 def read(file: Input) -> Iterator[SymbolBatch]:
     # No name is kept for a block, so that its text is freed before its records are measured.
     for batches in map(_parse_block, file.blocks(b"\n>")):
-        yield from batches
+        yield from (decode_label(x) if PLACES in x.labels else x for x in batches)
 
 
 def _parse_block(block: bytes) -> list[SymbolBatch]:

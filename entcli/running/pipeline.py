@@ -20,6 +20,7 @@ from entcli.running.reading import Report, errors_naming_file, read_records
 from entcli.running.settings import TABLE_OPTIONS, Settings
 from entcli.running.stages import TableStage
 from entcli.running.steps import Step, check_sweep_size
+from entcli.running.thinned import label_span
 
 Opener = Callable[[str], AbstractContextManager[Input]]
 
@@ -36,6 +37,7 @@ class Pipeline:
     labelling: Labelling
     spans_files: bool
     gives_records: bool
+    gives_track: bool = False
 
     @classmethod
     def from_steps(
@@ -152,7 +154,7 @@ class Pipeline:
             from entcli.running.stages.records import mark_records
 
             return map(mark_records, batches)
-        return batches
+        return map(label_span, batches) if self.gives_track else batches
 
     def _measure(self, batches: Iterator[Batch]) -> Iterator[Any]:
         return self.measurement.run(batches) if self.measurement else batches
