@@ -11,6 +11,7 @@ from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.running.estimating import Chosen, Result
 from entcli.running.steps import Step, Variant
+from entcli.running.thinned import forget_places
 
 # An estimator's place in the run, and the values of its sweep.
 Key = tuple[int, tuple[object, ...]]
@@ -33,7 +34,9 @@ class Members(NamedTuple):
     def from_batch(cls, batch: Batch, positions: Array | None = None) -> "Members":
         numbers = np.arange(len(batch))
         draws = np.zeros(len(batch), np.int64)
-        return cls(batch, numbers, draws, numbers if positions is None else positions)
+        return cls(
+            forget_places(batch), numbers, draws, numbers if positions is None else positions
+        )
 
     def select(self, which: slice | Array) -> "Members":
         return Members(self.batch.select(which), *(column[which] for column in self[1:]))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Chance, Option, Series, Symbols, mapping
+from entcli import Array, Chance, Option, Series, Symbols, label_kept, mapping
 
 
 @mapping()
@@ -17,7 +17,8 @@ def decimate(
 ) -> Iterator[Symbols | Series]:
     """Keep a fraction of the places, evenly spaced or at random.
 
-    No filter is applied first. A memory that follows a power law keeps its exponent.
+    No filter is applied first. A memory that follows a power law keeps its exponent. Windows and
+    regions that are cut afterwards are placed along the original record.
 
     Example: entcli decimate examples/lambda_phage.fa --fraction 0.25 then correlator
     """
@@ -26,11 +27,11 @@ def decimate(
             kept = np.flatnonzero(chance[replicate].random(len(record)) < fraction)
         else:
             kept = _choose_evenly(len(record), fraction)
-        yield (
-            record.take(kept)
-            if isinstance(record, Series)
-            else replace(record, values=record.values[kept])
-        )
+        labels = label_kept(record.labels, len(record), kept)
+        if isinstance(record, Series):
+            yield replace(record.take(kept), labels=labels)
+        else:
+            yield replace(record, values=record.values[kept], labels=labels)
 
 
 def _choose_evenly(length: int, fraction: float) -> Array:

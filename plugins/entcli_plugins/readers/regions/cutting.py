@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from entcli import Array, Batch, DataError, Scope, SeriesBatch
+from entcli import Array, Batch, DataError, Scope, SeriesBatch, count_below, find_span
 from entcli_plugins.numerics.signals.clock import cut_with_times
 from entcli_plugins.numerics.symbols.strands import has_strands, reverse_some
 from entcli_plugins.readers.regions.intervals import (
@@ -22,7 +22,7 @@ VALUES_A_BATCH = 1 << 22
 class Cutter:
     """Cuts any batch by one list of intervals. `labels` are the fields that its parts are given.
 
-    Intervals count along the original sequence, also if a record is a part of it or is reversed.
+    Intervals count along the original sequence, also if a record is cut, thinned or reversed.
     """
 
     def __init__(self, intervals: Iterable[Interval], labels: Sequence[str]) -> None:
@@ -37,8 +37,7 @@ class Cutter:
     def cut(self, batch: Batch, rest: bool = False) -> Iterator[Batch]:
         """Record by record, the parts in the order of the intervals, and then what lies between."""
         owners, intervals = [], []
-        firsts, is_part = _find_firsts(batch), "start" in batch.labels
-        places = zip(firsts.tolist(), (firsts + batch.lengths).tolist(), strict=True)
+        places, is_part = np.transpose(find_span(batch)).tolist(), "start" in batch.labels
         for index, (name, place) in enumerate(zip(batch.labels["record"], places, strict=True)):
             own = self._find_overlapping(name, *place) if is_part else self._intervals.get(name, [])
             if rest:
@@ -48,7 +47,7 @@ class Cutter:
             intervals += own
         if not owners:
             return
-        parts = _cut_in_place(batch.select(np.array(owners)), intervals)
+        parts = cut_parts(batch.select(np.array(owners)), intervals)
         labels = {x: np.array([getattr(y, x) for y in intervals], object) for x in self._labels}
         strands = labels.pop("strand", None)
         parts = parts.with_labels(Scope.WINDOW, **labels)
@@ -66,36 +65,21 @@ class Cutter:
 
 
 def cut_parts(parents: Batch, intervals: list[Interval]) -> Batch:
-    """An interval of each record, counted from its first value."""
-    return parents.cut(*_fit_within(parents, *_list_edges(intervals)))
+    """An interval of each record. One that passes the record's end stops there."""
+    first, last = find_span(parents)
+    edges = _list_edges(intervals)
+    if (beyond := (edges[0] >= last) & (edges[0] > first)).any():
+        name, length = parents.labels["record"][beyond][0], last[beyond][0]
+        raise DataError(f"a region starts past the end of {name}, at {length:,}; mend it")
+    start, end = np.clip(edges, first, last)
+    low, high = count_below(parents, start), count_below(parents, end)
+    turned = [parents.lengths - high, parents.lengths - low]
+    low, high = np.where(parents.labels.get("strand", "+") == "-", turned, [low, high])
+    return cut_with_times(parents, low, high).with_labels(start=start, end=end)
 
 
 def _list_edges(intervals: list[Interval]) -> Array:
     return np.array([[x.start for x in intervals], [x.end for x in intervals]])
-
-
-def _find_firsts(batch: Batch) -> Array:
-    """Where each record starts in its original."""
-    if "start" not in batch.labels:
-        return np.zeros(len(batch), np.int64)
-    if (batch.labels.get("end", 0) - batch.labels["start"] != batch.lengths).any():
-        raise DataError("its places have moved since it was cut; cut the regions first")
-    return batch.labels["start"]
-
-
-def _fit_within(parents: Batch, start: Array, end: Array) -> tuple[Array, Array]:
-    """An interval that passes the record's end stops there."""
-    if (beyond := (start >= parents.lengths) & (start > 0)).any():
-        name, length = parents.labels["record"][beyond][0], parents.lengths[beyond][0]
-        raise DataError(f"a region starts past the end of {name}, at {length:,}; mend it")
-    return np.maximum(start, 0), np.minimum(end, parents.lengths)
-
-
-def _cut_in_place(parents: Batch, intervals: list[Interval]) -> Batch:
-    start, end = _fit_within(parents, *(_list_edges(intervals) - _find_firsts(parents)))
-    turned = [parents.lengths - end, parents.lengths - start]
-    start, end = np.where(parents.labels.get("strand", "+") == "-", turned, [start, end])
-    return cut_with_times(parents, start, end)
 
 
 def _orient(parts: Batch, strands: Array) -> Batch:
