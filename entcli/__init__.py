@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from entcli.compute.cpu import describe_cpu as describe_cpu
     from entcli.compute.kernels import kernel as kernel
     from entcli.compute.progress import Task as Task
+    from entcli.compute.progress import give_notes_once as give_notes_once
     from entcli.compute.progress import note as note
     from entcli.compute.progress import progress as progress
     from entcli.compute.progress import tracked as tracked
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from entcli.plotting.api import plot as plot
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators
+    from entcli.plugin.follower import Follower as Follower
     from entcli.plugin.hooks import Guess as Guess
     from entcli.plugin.inherited import NOTHING_INHERITED as NOTHING_INHERITED
     from entcli.plugin.inherited import Inherited as Inherited
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
     from entcli.records.labels import Scope as Scope
     from entcli.records.labels import parse_label as parse_label
     from entcli.records.pairs import Pairs as Pairs
+    from entcli.records.parts import concatenate_parts as concatenate_parts
     from entcli.records.places import count_below as count_below
     from entcli.records.places import find_span as find_span
     from entcli.records.places import label_kept as label_kept
@@ -84,7 +87,7 @@ _PUBLIC = {
     "authoring.checks": ("check_plugins",),
     "compute.cpu": ("Cpu", "describe_cpu"),
     "compute.kernels": ("kernel",),
-    "compute.progress": ("Task", "note", "progress", "tracked"),
+    "compute.progress": ("Task", "give_notes_once", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
     "compute.vectors": ("leading_zeros", "load_vector", "popcount", "store_vector"),
     "counts": ("parse_count",),
@@ -98,6 +101,7 @@ _PUBLIC = {
     "records.texts": ("Texts",),
     "plotting.api": ("plot",),
     "plugin.chance": ("Chance", "Generators"),
+    "plugin.follower": ("Follower",),
     "plugin.hooks": ("Guess",),
     "plugin.inherited": ("Inherited", "NOTHING_INHERITED"),
     "plugin.options": ("Duration", "Option"),
@@ -107,6 +111,7 @@ _PUBLIC = {
     "records.labels": ("Scope", "parse_label"),
     "records.pairs": ("Pairs",),
     "records.places": ("count_below", "find_span", "label_kept", "label_kept_each"),
+    "records.parts": ("concatenate_parts",),
     "records.record": ("Array", "GAP", "Series", "Symbols", "code_type", "dictionary_order"),
     "records.results": ("Columns", "Tally", "statuses"),
     "records.sequence": ("Records",),

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from entcli.api.running import run_on_pair, run_plugin
 from entcli.plugin.command import Command
 from entcli.plugin.estimator import Chooses, Estimator, Units
-from entcli.plugin.mapping import Mapping
+from entcli.plugin.mapping import Follow, Mapping, Pointwise
 from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, Symmetric, takes_pairs
 from entcli.plugin.registry import Plugin
 from entcli.plugin.source import Recogniser, Source
@@ -78,13 +78,20 @@ def source(
 
 
 def mapping(
-    *, null_status: Callable[[Any], str] | None = None
+    *,
+    null_status: Callable[[Any], str] | None = None,
+    pointwise: Pointwise = False,
+    follow: Follow | None = None,
 ) -> Callable[[Callable[Concatenate[Any, Params], Any]], MappingFunction[Concatenate[Any, Params]]]:
     """Declare a mapping: a function that returns or yields records made from those it takes.
 
     `null_status(record)` is `ok`, or else says why its surrogates would not make a valid test.
+
+    The other two are for live data. A mapping is `pointwise` if it turns each value into one value
+    without regard to the others; that may be a function of the options. `follow(**options)` gives a
+    `Follower` for one record, or else the option that needs the whole record.
     """
-    return lambda function: MappingFunction(function, null_status)
+    return lambda function: MappingFunction(function, null_status, pointwise, follow)
 
 
 def estimator(

@@ -61,6 +61,13 @@ class Output:
     def is_track(self) -> bool:
         return (self.format or (self.path and find_format(self.path))) in ("bed", "bedgraph")
 
+    @property
+    def obstacle(self) -> str | None:
+        """The option that needs all the results before it can show any, if one is given."""
+        if self.format in ("bed", *_OF_ONE_VALUE):
+            return f"--format {self.format}"
+        return "--plot" if self.plot else None
+
     def wants_records(self, are_filtered: bool) -> bool:
         """Whether a run that has estimators is to give the records, in place of their rows."""
         if self.format or not self.path:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from entcli.cli.display import show_progress
 from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import CommandLine
 from entcli.cluster.runner import Runner, open_runner
+from entcli.compute.forecast import Forecast
 from entcli.compute.threads import use_threads, wait_for
 from entcli.errors import DataError, UsageError
 from entcli.formats.access import STANDARD_INPUT, opened
@@ -24,7 +26,7 @@ class _FailedFiles(Exception):
 
 def run_line(line: CommandLine) -> int:
     """Write the results, and return the exit status."""
-    pipeline = line.pipeline
+    pipeline = replace(line.pipeline, obstacle=line.pipeline.obstacle or line.output.obstacle)
     if pipeline.reads_files and not line.files and sys.stdin.isatty():
         raise UsageError(f"{pipeline.first.name} needs a file, or data on standard input")
     files = line.files or [STANDARD_INPUT]
@@ -54,11 +56,11 @@ def run_line(line: CommandLine) -> int:
         open_runner(pipeline, line.settings, files * pipeline.reads_files) as runner,
         show_progress(),
     ):
-        _run_interruptibly(partial(work, runner))
+        _run_interruptibly(partial(work, runner), Forecast(elsewhere=runner is not pipeline))
     return DataError.exit_status if bad_files else 0
 
 
-def _run_interruptibly(work: Callable[[], None]) -> None:
+def _run_interruptibly(work: Callable[[], None], forecast: Forecast) -> None:
     """Work on another thread, so that this one answers a signal during any kernel or read."""
     outcome: Future[None] = Future()
 
@@ -70,4 +72,4 @@ def _run_interruptibly(work: Callable[[], None]) -> None:
             outcome.set_exception(error)
 
     threading.Thread(target=attempt, daemon=True).start()
-    wait_for(outcome)
+    wait_for(outcome, forecast.update)

@@ -1,6 +1,7 @@
 """What is under way, and how far along. The command line draws it; Python callers pay nothing."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,11 +16,15 @@ COMPILING = "compiling kernels (first run only)"
 
 @dataclass(eq=False)
 class Task:
-    """A stretch of work. Whoever does it raises `done` towards `total`."""
+    """A stretch of work. Whoever does it raises `done` towards `total`.
+
+    If it goes `in_steps`, the work that is announced after it belongs to one step.
+    """
 
     description: str
     total: float | None
     done: float = 0
+    in_steps: bool = False
 
 
 under_way: list[Task] = []
@@ -42,6 +47,7 @@ def tracked(items: Sequence[Item], description: str) -> Iterator[Item]:
         yield items[0]
         return
     with progress(description, len(items)) as task:
+        task.in_steps = True
         for item in items:
             yield item
             task.done += 1
@@ -50,3 +56,21 @@ def tracked(items: Sequence[Item], description: str) -> Iterator[Item]:
 def note(message: str) -> None:
     """Tell the user something that is neither data nor an error."""
     log.warning(message)
+
+
+@contextmanager
+def give_notes_once() -> Iterator[None]:
+    """For work that is repeated: drop a note that differs from an earlier one only in numbers."""
+    given: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        wording = re.sub(r"\d[\d,]*", "", record.getMessage())
+        is_repeat = wording in given
+        given.add(wording)
+        return not is_repeat
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)

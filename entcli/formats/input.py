@@ -6,9 +6,11 @@ import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import IO
 
@@ -17,9 +19,13 @@ from entcli.errors import DataError
 from entcli.formats.access import STANDARD_INPUT, check_access, name_after_file, remember
 from entcli.formats.compression import open_decompressed
 from entcli.formats.encoding import decode
+from entcli.formats.fasta_parts import repeat_headers
+from entcli.formats.pipes import Demand, Pipe
 
 _HEAD_SIZE = 1 << 16
 _BLOCK_SIZE = 1 << 22
+# Seconds in which a fast pipe may end, and then be read just as a file is.
+_FIRST_GLIMPSE = 0.3
 
 
 class Input:
@@ -34,7 +40,7 @@ class Input:
 
     def __init__(
         self,
-        stream: IO[bytes],
+        stream: IO[bytes] | Pipe,
         name: str,
         literal: bool = False,
         advance: Callable[[], None] = lambda: None,
@@ -43,7 +49,10 @@ class Input:
         self.name, self.literal, self.path = name, literal, path
         self._stream, self._advance = stream, advance
         self._content: bytes | None = None
-        self.head = self._unread = self._read(_HEAD_SIZE)
+        self._pipe = stream if isinstance(stream, Pipe) else None
+        self.head = self._read_head(self._pipe) if self._pipe else self._read(_HEAD_SIZE)
+        self._unread = [self.head]
+        self._is_head_cut = len(self.head) == _HEAD_SIZE or self.is_open
         if not self.head:
             raise DataError("it is empty; check the file, or the command that made it")
 
@@ -52,12 +61,46 @@ class Input:
         """The lines of `head`, as far as they are ASCII: enough to tell a format by."""
         text = self.head.decode("utf-16" if self._is_wide else "utf-8-sig", "replace")
         lines = re.split(r"\r\n|\r|\n", text)
-        cut_short = len(self.head) == _HEAD_SIZE and len(lines) > 1 and len(lines[-1]) < 1000
+        cut_short = self._is_head_cut and len(lines) > 1 and len(lines[-1]) < 1000
         return lines[:-1] if cut_short else lines
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a pipe whose end has not been seen."""
+        return bool(self._pipe and not self._pipe.has_ended)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it is a pipe that has paused or trickled, as a sensor's does."""
+        return bool(self._pipe and self._pipe.is_slow)
+
+    @property
+    def wants_parts(self) -> bool:
+        """Whether the run could start on a part of a record, while the rest is still to come."""
+        return bool(self._pipe and self._pipe.demand.takes_parts)
+
+    def glimpses(self) -> Iterator[bytes]:
+        """All that has come so far, if the run `wants_parts`; and again as more trickles in.
+
+        They stop when the input ends. Nothing is used up, so a source may decide by them whether
+        to give records in parts.
+        """
+        pipe, due = self._pipe, time.monotonic() + _FIRST_GLIMPSE
+        size, shown = len(self.head), 0
+        while pipe and self.wants_parts and self.is_open:
+            is_due = not shown and (size >= _BLOCK_SIZE or time.monotonic() > due)
+            if size > shown and (is_due or pipe.is_slow):
+                self._unread = [b"".join(self._unread)]
+                # A source that declined a fast pipe gets another look if that slows down.
+                shown = size if pipe.is_slow else -1
+                yield self._unread[0]
+            self._unread.append(pipe.gather(_BLOCK_SIZE))
+            size += len(self._unread[-1])
 
     def read(self) -> bytes:
         """All of its bytes. They are kept, so it can be called again."""
         if self._content is None:
+            self._decline_parts()
             buffer = io.BytesIO()
             buffer.writelines(self._chunks())
             self._content = buffer.getvalue()
@@ -71,8 +114,11 @@ class Input:
     def blocks(self, boundary: bytes = b"\n") -> Iterator[bytes]:
         """Its text as bytes with `\\n` line ends, in large blocks cut where `boundary` occurs.
 
-        A block ends after the boundary's first byte: `b"\\n>"` keeps FASTA records whole.
+        A block ends after the boundary's first byte: `b"\\n>"` keeps FASTA records whole. From a
+        slow pipe the blocks are small, and come without delay.
         """
+        if len(boundary) > 1:
+            self._decline_parts()
         held = io.BytesIO()
         for chunk in self._text_chunks():
             # One byte is found many times faster than two.
@@ -84,6 +130,21 @@ class Input:
         if held.tell():
             yield _normalise_newlines(_drain(held))
 
+    def blocks_in_parts(self, cuts_lines: bool) -> Iterator[tuple[bytes, bool]]:
+        """Blocks of FASTA, each with whether its last record continues in the next.
+
+        Only an open pipe is cut within a record, whose header then opens the next block again. It
+        is cut within a line of letters too, if it `cuts_lines`.
+        """
+        if not self.is_open:
+            return zip(self.blocks(b"\n>"), repeat(False))
+        return repeat_headers(self.blocks(b""), cuts_lines)
+
+    def _decline_parts(self) -> None:
+        """The source is waiting for whole records, which the user of a slow pipe should know."""
+        if self._pipe and self.wants_parts:
+            self._pipe.obstacle = "reading data in this form"
+
     @property
     def _is_wide(self) -> bool:
         return self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -91,14 +152,23 @@ class Input:
     def _text_chunks(self) -> Iterator[bytes]:
         if self._is_wide:
             return iter([self.text().encode()])
-        self._unread = self._unread.removeprefix(codecs.BOM_UTF8)
+        self._unread[0] = self._unread[0].removeprefix(codecs.BOM_UTF8)
         return self._chunks()
 
     def _chunks(self) -> Iterator[bytes]:
-        chunk, self._unread = self._unread + self._read(_BLOCK_SIZE), b""
+        more = b"" if self._pipe else self._read(_BLOCK_SIZE)
+        chunk, self._unread = b"".join([*self._unread, more]), [b""]
         while chunk:
             yield chunk
             chunk = self._read(_BLOCK_SIZE)
+
+    @staticmethod
+    def _read_head(pipe: Pipe) -> bytes:
+        head = pipe.read(_HEAD_SIZE)
+        pipe.obstacle = pipe.demand.find_obstacle(head)
+        while len(head) < _HEAD_SIZE and not (pipe.has_ended or pipe.demand.is_enough(head)):
+            head += pipe.read(_HEAD_SIZE - len(head))
+        return head
 
     def _read(self, size: int) -> bytes:
         try:
@@ -110,7 +180,7 @@ class Input:
 
 
 @contextmanager
-def open_input(path: str) -> Iterator[Input]:
+def open_input(path: str, demand: Demand | None = None) -> Iterator[Input]:
     """Open a file, or standard input for `-`."""
     check_access(path)
     name = name_after_file(path)
@@ -128,7 +198,9 @@ def open_input(path: str) -> Iterator[Input]:
         status = os.fstat(descriptor)
         remember(Path(path), status)
         if not stat.S_ISREG(status.st_mode):
-            yield Input(stream, name)
+            # Windows cannot wait on a pipe with a time limit.
+            is_plain = stream is raw and os.name == "posix"
+            yield Input(Pipe(raw, demand) if demand and is_plain else stream, name)
             return
         task = stack.enter_context(progress(name, status.st_size))
 

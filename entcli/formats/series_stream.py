@@ -103,6 +103,16 @@ def read(file: Input) -> Iterator[SeriesBatch]:
     # The last record of a block may go on in the next, so it is held back.
     held: list[_Rows] = []
     last_row = b"", np.inf
+    # Whether the first row that is held has been given, as the last of a part.
+    is_repeated = False
+
+    def release(parts: list[_Rows], continues: bool) -> SeriesBatch:
+        nonlocal is_repeated
+        batch = replace(_make_batch(parts, labels), continues=continues)
+        batch.starts[0] = min(is_repeated, batch.stops[0])
+        is_repeated = continues
+        return batch
+
     for block in file.blocks():
         if not len(lines := _split_rows(block, header)):
             continue
@@ -110,12 +120,17 @@ def read(file: Input) -> Iterator[SeriesBatch]:
         if rows.labels:
             complete, rows = rows.split(int(np.flatnonzero(rows.opens)[-1]))
             if held or complete.labels:
-                yield _make_batch([*held, complete], labels)
+                yield release([*held, complete], continues=False)
             held = []
         held.append(rows)
+        if (file.wants_parts or file.is_slow) and COLUMN not in names:
+            yield release(held, continues=True)
+            # The next part starts from the last row, since rows may be missing between the two.
+            _, last = rows.split(len(rows.opens) - 1)
+            held = [_Rows(np.ones(1, bool), last.cells, held[0].labels)]
     if not held:
         raise DataError("it has a header but no values; check the command that made it")
-    yield _make_batch(held, labels)
+    yield release(held, continues=False)
 
 
 def _split_rows(block: bytes, header: bytes) -> Texts:

@@ -6,8 +6,11 @@ from dataclasses import replace
 from entcli.errors import DataError
 from entcli.formats import series_stream, symbol_stream
 from entcli.formats.input import Input
+from entcli.formats.kept_places import decode_label
 from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
 from entcli.records.labels import Scope, get_standard_scope
+from entcli.records.parts import join_parts
+from entcli.records.places import PLACES
 
 # A further label, written only where some scope is not the standard one, as `group:record`.
 _SCOPES = "label-scopes"
@@ -16,14 +19,25 @@ _SCOPE_NAMED = {scope.value: scope for scope in Scope}
 
 def is_stream(file: Input) -> bool:
     """Whether entcli wrote these records."""
-    return symbol_stream.is_header(file.lines[0]) or series_stream.is_header(file.lines[0])
+    return opens_stream(file.lines[0])
 
 
-def read_stream(file: Input) -> Iterator[Batch]:
-    """The records that entcli wrote."""
+def opens_stream(line: str) -> bool:
+    return symbol_stream.is_header(line) or series_stream.is_header(line)
+
+
+def read_stream(file: Input, in_parts: bool = False) -> Iterator[Batch]:
+    """The records that entcli wrote. With `in_parts`, a long one may come in parts."""
     reader = symbol_stream if symbol_stream.is_header(file.lines[0]) else series_stream
+
+    def may_stay_apart(part: Batch) -> bool:
+        return in_parts and not part.labels.keys() & {"start", "start_time", "strand", PLACES}
+
     try:
-        yield from map(_take_scopes, reader.read(file))
+        for batch in join_parts(reader.read(file), may_stay_apart):
+            if isinstance(batch, SymbolBatch) and PLACES in batch.labels:
+                batch = decode_label(batch)
+            yield _take_scopes(batch)
     except UnicodeError as error:
         raise DataError("these records are no longer UTF-8; write them again") from error
 

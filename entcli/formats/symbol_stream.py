@@ -10,12 +10,13 @@ Symbols that are not single plain characters are written as words, and the heade
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 from entcli.compute.threads import spans
 from entcli.errors import DataError
 from entcli.formats.cells import format_label, read_label
 from entcli.formats.input import Input
-from entcli.formats.kept_places import decode_label, encode_in_label
+from entcli.formats.kept_places import encode_in_label
 from entcli.formats.spelling import Spelling
 from entcli.records.batch import SymbolBatch
 from entcli.records.places import PLACES
@@ -53,11 +54,11 @@ def format_records(batch: SymbolBatch) -> Iterator[bytes]:
 
 def read(file: Input) -> Iterator[SymbolBatch]:
     # No name is kept for a block, so that its text is freed before its records are measured.
-    for batches in map(_parse_block, file.blocks(b"\n>")):
-        yield from (decode_label(x) if PLACES in x.labels else x for x in batches)
+    for batches in starmap(_parse_block, file.blocks_in_parts(cuts_lines=False)):
+        yield from batches
 
 
-def _parse_block(block: bytes) -> list[SymbolBatch]:
+def _parse_block(block: bytes, continues: bool) -> list[SymbolBatch]:
     headers, bodies = Texts.split(block, b"\n>").partition(b"\n")
     lines = join_columns([headers], [b"\n"]).decode().removeprefix(">")
     batches, first = [], 0
@@ -67,7 +68,9 @@ def _parse_block(block: bytes) -> list[SymbolBatch]:
         spelling, span = Spelling.from_field(field), slice(first, first + len(cells["record"]))
         codes, lengths = spelling.code(bodies.select(span))
         batches.append(
-            SymbolBatch.from_lengths(codes, lengths, labels=labels, alphabet=spelling.alphabet)
+            SymbolBatch.from_lengths(
+                codes, lengths, labels=labels, alphabet=spelling.alphabet, continues=continues
+            )
         )
         first = span.stop
     return batches

@@ -4,6 +4,8 @@ import io
 import math
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 
 from rich import box
 from rich.cells import cell_len
@@ -18,14 +20,14 @@ from entcli.records.record import Array
 from entcli.records.schema import Column, Role
 from entcli.records.table import Table, concatenate
 
-_PATIENCE = 1.0
+_PATIENCE = 0.1
 _ROWS_A_PAGE = 1 << 15
 
 
 def format_for_terminal(tables: Iterable[Table], styled: bool) -> Iterator[str]:
     """The table in pages. The header is repeated only where a column has had to grow."""
     widths: list[int] = []
-    for table in _gather(align_columns(tables), _PATIENCE if styled else math.inf):
+    for table in _gather(align_columns(tables), _PATIENCE if styled else None):
         headers = [
             escape_controls(name) + (f"\n({table.units[name]})" if name in table.units else "")
             for name in table
@@ -61,22 +63,24 @@ def _pad(cells: list[str], width: int, left: bool) -> list[str]:
     return [cell.rjust(width) for cell in cells]
 
 
-def _gather(tables: Iterable[Table], patience: float) -> Iterator[Table]:
-    """Parts that come within so many seconds, joined so that their columns line up."""
+def _gather(tables: Iterator[Table], patience: float | None) -> Iterator[Table]:
+    """Parts that come within so many seconds of the first, joined so that their columns line up."""
+    context = copy_context()
     waiting: list[Table] = []
-    due = time.monotonic() + patience
-    try:
-        for table in tables:
+    due = None
+    # The next part is made on another thread, since rows must not wait while an input is silent.
+    with ThreadPoolExecutor(1) as pool:
+        while True:
+            coming = pool.submit(context.run, lambda: next(tables, None))
+            wait([coming], due and max(due - time.monotonic(), 0))
+            is_over = coming.done() and (coming.exception() or coming.result() is None)
+            if waiting and (is_over or (due and time.monotonic() >= due)):
+                yield concatenate(waiting)
+                waiting, due = [], None
+            if (table := coming.result()) is None:
+                return
             waiting.append(table)
-            if time.monotonic() > due:
-                ready, waiting, due = concatenate(waiting), [], time.monotonic() + patience
-                yield ready
-    except Exception:
-        if waiting:
-            yield concatenate(waiting)
-        raise
-    if waiting:
-        yield concatenate(waiting)
+            due = due or (patience and time.monotonic() + patience)
 
 
 def _format_cells(column: Array, described: Column) -> list[str]:

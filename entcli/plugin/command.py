@@ -11,6 +11,7 @@ from typing import Any, ClassVar, get_args, get_type_hints
 
 import numpy as np
 
+from entcli.compute.progress import tracked
 from entcli.compute.threads import parallel
 from entcli.formats.input import Input
 from entcli.plugin.chance import CHANCE_OPTIONS, Chance
@@ -111,7 +112,10 @@ class Command:
         pieces = batch.cut_by_cost(costs, _PIECE_OF_READS if are_reads else _PIECE)
         for large, run in groupby(pieces, lambda span: lengths[span.start] >= _PIECE):
             alike = list(run)
-            yield from map(apply, alike) if large else parallel(apply, alike, self.title)
+            if large:
+                yield from map(apply, tracked(alike, self.title))
+            else:
+                yield from parallel(apply, alike, self.title)
 
 
 def list_kinds(annotation: Any) -> list[type]:

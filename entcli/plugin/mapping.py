@@ -6,21 +6,32 @@ from itertools import chain
 from typing import Any
 
 from entcli.plugin.command import Command, iterate_results
+from entcli.plugin.follower import Follower
 from entcli.plugin.hooks import implementation
 from entcli.records.batch import Batch, gather_batches
 from entcli.records.record import Record
+
+Pointwise = bool | Callable[[dict[str, Any]], bool]
+Follow = Callable[..., Follower | str]
 
 
 class Mapping(Command):
     kind = "mapping"
 
     def __init__(
-        self, function: Callable[..., Any], null_status: Callable[[Any], str] | None
+        self,
+        function: Callable[..., Any],
+        null_status: Callable[[Any], str] | None,
+        pointwise: Pointwise,
+        follow: Follow | None,
     ) -> None:
         super().__init__(function)
-        self.null_status = null_status
+        self.null_status, self._pointwise, self.follow = null_status, pointwise, follow
         if self.chance and self.takes_batches:
             raise TypeError("a mapping that takes Chance must take one record at a time")
+
+    def is_pointwise(self, options: dict[str, Any]) -> bool:
+        return self._pointwise(options) if callable(self._pointwise) else self._pointwise
 
     @implementation
     def entcli_map(self, batch: Batch, options: dict[str, Any], position: int) -> Iterator[Batch]:

@@ -36,6 +36,8 @@ class Batch(ABC):
     pooled: bool = False
     originals: Texts | None = None
     borders: Array | None = None
+    # Whether these are parts of records that go on in the next batch.
+    continues: bool = False
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
@@ -44,6 +46,11 @@ class Batch(ABC):
         stops = lengths.cumsum()
         fields.setdefault("labels", {})
         return cls(values=values, starts=stops - lengths, stops=stops, **fields)
+
+    @classmethod
+    def from_records(cls, records: list[Any]) -> Self:
+        """A batch of records of one kind, with the same labels and alphabet."""
+        return cast(Self, _gather(records))
 
     def __len__(self) -> int:
         return len(self.starts)

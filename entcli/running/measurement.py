@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
+from entcli.compute.progress import progress
 from entcli.plugin.stretches import STRETCHES
 from entcli.records.batch import Batch
 from entcli.records.table import Table
@@ -72,14 +73,16 @@ class Measurement:
             yield self._measure(part, estimators, draws)
             return
         first = 0
-        while first < len(part.samples):
-            run = part.samples.select(slice(first, first + self._samples_a_run))
-            rows = self._measure(Part(run, part.choices), estimators, draws)
-            height = rows.table.height * (STRETCHES if self.jackknife else 1)
-            fitting = len(run) * _ROWS_A_RUN // max(height, 1)
-            self._samples_a_run = max(min(fitting, _GROWTH_OF_RUNS * self._samples_a_run), 1)
-            first += len(run)
-            yield rows
+        with progress(estimators[0].name, len(part.samples)) as task:
+            while first < len(part.samples):
+                run = part.samples.select(slice(first, first + self._samples_a_run))
+                task.in_steps = len(run) == 1
+                rows = self._measure(Part(run, part.choices), estimators, draws)
+                height = rows.table.height * (STRETCHES if self.jackknife else 1)
+                fitting = len(run) * _ROWS_A_RUN // max(height, 1)
+                self._samples_a_run = max(min(fitting, _GROWTH_OF_RUNS * self._samples_a_run), 1)
+                task.done = first = first + len(run)
+                yield rows
 
     def summarise(self, rows: Rows) -> Table:
         """The table of some samples, from all the rows that they gave."""

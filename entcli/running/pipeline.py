@@ -15,6 +15,7 @@ from entcli.plugin.origin import NO_ORIGIN, Origin
 from entcli.records.batch import Batch
 from entcli.running.assembly import build_measurement, build_stages, spans_files
 from entcli.running.labelling import Labelling
+from entcli.running.liveness import find_obstacle, judge_liveness
 from entcli.running.measurement import Measurement
 from entcli.running.reading import Report, errors_naming_file, read_records
 from entcli.running.settings import TABLE_OPTIONS, Settings
@@ -27,7 +28,10 @@ Opener = Callable[[str], AbstractContextManager[Input]]
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Its results are batches if it `gives_records`, and otherwise tables."""
+    """Its results are batches if it `gives_records`, and otherwise tables.
+
+    `obstacle` is what keeps it from giving any before its input has ended.
+    """
 
     source: Step | None
     mappings: list[Step]
@@ -37,6 +41,7 @@ class Pipeline:
     labelling: Labelling
     spans_files: bool
     gives_records: bool
+    obstacle: str | None
     gives_track: bool = False
 
     @classmethod
@@ -64,6 +69,7 @@ class Pipeline:
             Labelling(settings, (name for step in estimators for name in step.axis)),
             spans_files=measurement is not None and spans_files(settings, measurement),
             gives_records=measurement is None or wants_records,
+            obstacle=find_obstacle(settings, measurement),
         )
 
     @property
@@ -85,7 +91,7 @@ class Pipeline:
         return [step for step in self.steps if step.kind == "mapping" and step.is_random]
 
     def run_on_files(
-        self, paths: Sequence[str], report: Report | None = None, opener: Opener = open_input
+        self, paths: Sequence[str], report: Report | None = None, opener: Opener | None = None
     ) -> Iterator[Any]:
         """The results for each file in turn. A bad file is passed to `report`, or else raised."""
 
@@ -102,7 +108,7 @@ class Pipeline:
         return self.finish(measure_files())
 
     def read_files(
-        self, paths: Sequence[str], report: Report | None, opener: Opener = open_input
+        self, paths: Sequence[str], report: Report | None, opener: Opener | None = None
     ) -> Iterator[Batch]:
         """The records of all the files that can be read whole."""
         for path in tracked(paths, "files"):
@@ -122,16 +128,20 @@ class Pipeline:
 
     @contextmanager
     def read_file(
-        self, path: str, among_others: bool, opener: Opener = open_input
+        self, path: str, among_others: bool, opener: Opener | None = None
     ) -> Iterator[Iterator[Batch]]:
         """The records of a file, as the last mapping gives them."""
-        with opener(path) as file:
+        liveness = judge_liveness(self.mappings, self.obstacle)
+        with opener(path) if opener else open_input(path, liveness.make_demand()) as file:
             file.keeps_originals = self._filters_records and not self.mappings
             batches = read_records(file, path, self.source, self.first)
             labelled = (self.labelling.apply(x, file.name, path, among_others) for x in batches)
             # Not from a pipe, where an end in error would have to wait for more input.
             with prefetch(labelled, lambda x: bool(file.path) and _are_many_and_short(x)) as ready:
-                yield self._map(ready, Origin(file.path))
+                if file.wants_parts:
+                    yield self._follow(ready, liveness.steps)
+                else:
+                    yield self._map(ready, self.mappings, Origin(file.path))
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
         """Apply the table stages, which see the results of all inputs."""
@@ -141,14 +151,22 @@ class Pipeline:
 
     def map_records(self, batches: Iterable[Batch], name: str) -> Iterator[Batch]:
         """Records that come from no file, labelled and passed through the mappings."""
-        return self._map((self.labelling.apply(x, name, None, False) for x in batches), NO_ORIGIN)
+        labelled = (self.labelling.apply(x, name, None, False) for x in batches)
+        return self._map(labelled, self.mappings, NO_ORIGIN)
 
     @property
     def _filters_records(self) -> bool:
         return self.gives_records and self.measurement is not None
 
-    def _map(self, batches: Iterator[Batch], origin: Origin) -> Iterator[Batch]:
-        for step in self.mappings:
+    def _follow(self, batches: Iterator[Batch], steps: int) -> Iterator[Batch]:
+        """The same as `_map`, where the first `steps` mappings may be given parts of records."""
+        from entcli.running.following import follow_parts
+
+        followed = follow_parts(batches, self.mappings[:steps], bool(self.random_steps))
+        return self._map(followed, self.mappings[steps:], NO_ORIGIN)
+
+    def _map(self, batches: Iterator[Batch], steps: list[Step], origin: Origin) -> Iterator[Batch]:
+        for step in steps:
             batches = step.map(batches, origin)
         if self._filters_records:
             from entcli.running.stages.records import mark_records

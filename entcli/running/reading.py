@@ -17,7 +17,7 @@ Report = Callable[[DataError], None]
 def read_records(file: Input, path: str, source: Step | None, following: Step) -> Iterator[Batch]:
     """By the source that was named, or else by what the file holds."""
     if source is None and is_stream(file):
-        return read_stream(file)
+        return read_stream(file, file.wants_parts)
     return (source or recognise(file, path, following)).read(file)
 
 

@@ -11,11 +11,12 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from entcli.compute.progress import tracked
+from entcli.compute.progress import progress, tracked
 from entcli.errors import UsageError
 from entcli.formats.input import Input
 from entcli.plugin.chance import Chance
 from entcli.plugin.estimator import Estimator
+from entcli.plugin.mapping import Mapping as MappingCommand
 from entcli.plugin.options import Sweep, resolve
 from entcli.plugin.origin import Origin
 from entcli.plugin.registry import Plugin
@@ -76,6 +77,10 @@ class Step:
         return cast("Estimator", self.plugin.command)
 
     @property
+    def mapping(self) -> MappingCommand:
+        return cast("MappingCommand", self.plugin.command)
+
+    @property
     def axis(self) -> tuple[str, ...]:
         """An estimator's axis. A summary has none."""
         return () if self.variants[0].options.get("summary") else self.estimator.axis
@@ -105,7 +110,7 @@ class Step:
         ]
         runs = [
             self._add_labels(
-                self.plugin.hook.entcli_read(file=file, options=options), variant, options
+                self.plugin.hook.entcli_read(file=file, options=options), variant, options, 1
             )
             for variant, options in calls
         ]
@@ -138,7 +143,7 @@ class Step:
                     batch=part, options=options, position=position
                 )
                 results = (replace(x, scopes={**part.scopes, **x.scopes}) for x in results)
-                yield from self._add_labels(results, variant, options)
+                yield from self._add_labels(results, variant, options, len(part))
 
     def _make_arguments(
         self, variant: Variant, key: tuple[int, ...], replicates: range | None
@@ -154,9 +159,11 @@ class Step:
         }
 
     def _add_labels(
-        self, batches: Iterable[Batch], variant: Variant, options: dict[str, Any]
+        self, batches: Iterable[Batch], variant: Variant, options: dict[str, Any], inputs: int
     ) -> Iterator[Batch]:
         chance = options.get(self.plugin.command.chance or "")
+        if chance and len(chance) > 1:
+            batches = _track_records(batches, self.name, inputs * len(chance))
         passed = 0
         for batch in batches:
             labels: dict[str, Any] = dict(variant.labels)
@@ -179,6 +186,13 @@ class Step:
         """The step with further arguments for its function, which are the core's to give."""
         variants = [replace(each, options=each.options | options) for each in self.variants]
         return replace(self, variants=variants)
+
+
+def _track_records(batches: Iterable[Batch], description: str, total: int) -> Iterator[Batch]:
+    with progress(description, total) as task:
+        for batch in batches:
+            yield batch
+            task.done += len(batch)
 
 
 def check_sweep_size(sizes: Iterable[int]) -> None:

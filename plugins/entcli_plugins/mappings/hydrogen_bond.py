@@ -2,7 +2,7 @@ from entcli import SymbolBatch, mapping
 from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 
-@mapping()
+@mapping(pointwise=True)
 def hydrogen_bond(records: SymbolBatch) -> SymbolBatch:
     """Weak bases (A, T) become 0 and strong ones (C, G) 1.
 

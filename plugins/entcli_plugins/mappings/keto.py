@@ -2,7 +2,7 @@ from entcli import SymbolBatch, mapping
 from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 
-@mapping()
+@mapping(pointwise=True)
 def keto(records: SymbolBatch) -> SymbolBatch:
     """Amino bases (A, C) become 0 and keto bases (G, T) 1.
 

@@ -7,7 +7,7 @@ from entcli import Array, DataError, Option, SeriesBatch, UsageError, mapping, n
 from entcli_plugins.numerics.signals.cleaning import find_jumps
 
 
-@mapping()
+@mapping(pointwise=lambda options: options.keys() <= {"min", "max"})
 def mask(
     records: SeriesBatch,
     min: Annotated[float | None, Option("Lower values become gaps.")] = None,

@@ -2,7 +2,7 @@ from entcli import SymbolBatch, mapping
 from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 
-@mapping()
+@mapping(pointwise=True)
 def purine(records: SymbolBatch) -> SymbolBatch:
     """Purines (A, G) become 0 and pyrimidines (C, T) 1.
 

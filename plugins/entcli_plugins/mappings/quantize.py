@@ -11,7 +11,7 @@ from entcli_plugins.numerics.symbols.ties import find_starved_rows, move_cuts
 MAX_LEVELS = 1 << 16
 
 
-@mapping()
+@mapping(pointwise=lambda options: bool(options.get("thresholds")))
 def quantize(
     records: SeriesBatch,
     levels: Annotated[int, Option("The number of symbols.", min=2, max=MAX_LEVELS)] = 2,

@@ -1,11 +1,16 @@
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
 from entcli import Option, SymbolBatch, dictionary_order, mapping
 from entcli_plugins.numerics.symbols.recoding import replace_symbols
 from entcli_plugins.readers.definitions.rules import parse_rule
 
 
-@mapping()
+def _drops_none(options: dict[str, Any]) -> bool:
+    return not re.search(r"=\s*(,|$)", options["rule"])
+
+
+@mapping(pointwise=_drops_none)
 def recode(
     records: SymbolBatch,
     rule: Annotated[str, Option("Old symbols and their new one, as AG=0,CT=1.", positional=True)],

@@ -75,17 +75,19 @@ def fasta(
     Example: entcli fasta examples/lambda_phage.fa then block
     """
     # Every source is imported to recognise a file, and only one of them reads it.
-    from entcli_plugins.readers.sequences.fastx import read_bare_lines, read_fasta, read_fastq
+    from entcli_plugins.readers.sequences.bare import read_bare_lines
+    from entcli_plugins.readers.sequences.fastx import read_fasta, read_fastq
     from entcli_plugins.readers.sequences.regions import select_regions
     from entcli_plugins.readers.sequences.residues import code_residues
 
+    in_parts = file.wants_parts and not (region or bed)
     if is_stream(file):
-        return select_regions(read_stream(file), region, bed)
+        return select_regions(read_stream(file, in_parts), region, bed)
     is_gff = require_format(file, ("", "GFF"), "FASTA") == "GFF"
     layout = "fasta" if is_gff else _detect_layout(file)
     if layout == "bare" or (layout is None and alphabet):
-        entries = iter([read_bare_lines(file)])
+        entries = read_bare_lines(file, in_parts)
     else:
-        entries = read_fastq(file) if layout == "fastq" else read_fasta(file, is_gff)
+        entries = read_fastq(file) if layout == "fastq" else read_fasta(file, is_gff, in_parts)
     records = code_residues(entries, alphabet, soft_mask, list_suffixes(file), file.keeps_originals)
     return select_regions(records, region, bed)

@@ -109,4 +109,10 @@ def numbers(
     from entcli_plugins.readers.tables.text.layout import Hints
 
     hints = Hints(None, decimal, marks, empty_rows, skip or 0, ragged=rows or flatten)
+    if file.wants_parts:
+        from entcli_plugins.readers.tables.live import follow_table
+
+        if parts := follow_table(file, choice, hints, encoding):
+            yield from parts
+            return
     yield from read_tables(file, choice, hints, encoding, sheet or variable)

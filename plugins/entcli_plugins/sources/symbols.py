@@ -1,8 +1,8 @@
 import re
-import unicodedata
+from collections.abc import Iterator
 from typing import Annotated
 
-from entcli import DataError, Guess, Input, Option, Symbols, source
+from entcli import DataError, Guess, Input, Option, SymbolBatch, Symbols, source
 from entcli_plugins.readers.containers import refuse_container
 from entcli_plugins.readers.tables.cells import is_table
 
@@ -34,22 +34,22 @@ def symbols(
         bool, Option("Count line ends too, and the blanks in a file of digits.")
     ] = False,
     encoding: Annotated[str | None, Option("Such as cp1251; by default detected.")] = None,
-) -> Symbols:
+) -> Symbols | Iterator[SymbolBatch]:
     """Each character, or each token, as it stands.
 
     Line ends are layout and not symbols, and so are the blanks in a file of nothing but digits.
 
     Example: echo 0110100110010110 | entcli symbols then block --max-length 3
     """
+    # Every source is imported to recognise a file, and only one of them reads it.
+    from entcli_plugins.readers.symbols import code_symbols, find_layout, follow_symbols
+
     refuse_container(file)
-    content = unicodedata.normalize("NFC", file.text(encoding))
-    if tokens:
-        record = Symbols.from_tokens(content.split())
-    elif whitespace or (file.literal and "\n" not in content):
-        record = Symbols.from_tokens(content)
-    else:
-        digits = "".join(content.split())
-        record = Symbols.from_tokens(digits if digits.isdigit() else re.sub("[\r\n]", "", content))
+    if not whitespace and (parts := follow_symbols(file, tokens, encoding)):
+        return parts
+    content = file.text(encoding)
+    is_whole = whitespace or (file.literal and "\n" not in content)
+    record = code_symbols(content, tokens, "" if is_whole else find_layout(content))
     if not len(record):
         raise DataError("it holds nothing but white space; check the file")
     return record

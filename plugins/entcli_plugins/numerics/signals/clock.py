@@ -16,10 +16,14 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class Clock:
-    """The time of the first value, and the time since then of each. None of them is missing."""
+    """The time of the first value, and the time since then of each. None of them is missing.
+
+    So many of the earliest values may have been `dropped`.
+    """
 
     first: float
     elapsed: Array
+    dropped: int = 0
 
     @classmethod
     def from_times(cls, times: Array) -> Self:
@@ -30,11 +34,23 @@ class Clock:
 
     @property
     def spacing(self) -> float:
-        return self.elapsed[-1] / max(len(self.elapsed) - 1, 1)
+        return self.elapsed[-1] / max(self.dropped + len(self.elapsed) - 1, 1)
+
+    @property
+    def tolerance(self) -> float:
+        return _ROUNDING * self.spacing
+
+    def extend(self, times: Array) -> Self:
+        """The clock with further values."""
+        later = self.from_times(np.r_[0, self.elapsed[-1], times - self.first]).elapsed[2:]
+        return replace(self, elapsed=np.r_[self.elapsed, later])
+
+    def drop(self, count: int) -> Self:
+        return replace(self, elapsed=self.elapsed[count:], dropped=self.dropped + count)
 
     def locate(self, elapsed: Array) -> Array:
         """The first place at or after each of these times since the first value."""
-        return self.elapsed.searchsorted(elapsed - _ROUNDING * self.spacing)
+        return self.elapsed.searchsorted(elapsed - self.tolerance)
 
 
 def require_times(records: Batch | Series) -> Array:

@@ -4,10 +4,10 @@ The libraries that are fast enough read no pipes, wrapped FASTQ or comment lines
 are met in practice.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import starmap
 from string import whitespace
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ import numpy as np
 
 from entcli import Array, DataError, Input, Texts
 
-_USUAL_WIDTHS = (50, 60, 70, 72, 80)
 _COMMENT_MARKS = (b";", b"#", b"!")
 _COMMENT = re.compile(rb"(?m)^[;#!].*")
 _RESIDUES = re.compile(rb"(?m)^[ACGTUNacgtun]{8,}$")
@@ -25,13 +24,14 @@ class Entries(NamedTuple):
     """The header lines of some records, and their residues as they stand, line ends and all.
 
     `declared` is the molecule, if the file says what it is. `originals` are the whole records,
-    less the last line end.
+    less the last line end. If they are a part of a record, that `continues` in the next entries.
     """
 
     headers: Texts
     bodies: Texts
     declared: str | None = None
     originals: Texts | None = None
+    continues: bool = False
 
     @classmethod
     def of(
@@ -48,18 +48,21 @@ class Entries(NamedTuple):
         return names
 
 
-def read_fasta(file: Input, is_gff: bool = False) -> Iterator[Entries]:
+def read_fasta(file: Input, is_gff: bool = False, in_parts: bool = False) -> Iterator[Entries]:
     """Text above the first header is a title, or the features of GFF, and is left out."""
     started = False
 
-    def split(block: bytes) -> Entries | None:
+    def split(block: bytes, continues: bool = False) -> Entries | None:
         nonlocal started
         entries = _split_fasta(block)
         started |= entries is not None
-        return entries
+        return entries and entries._replace(continues=continues)
 
     # No name is kept for a block, so that its text is freed before its records are measured.
-    yield from filter(None, map(split, file.blocks(b"\n>")))
+    if in_parts:
+        yield from filter(None, starmap(split, file.blocks_in_parts(cuts_lines=True)))
+    else:
+        yield from filter(None, map(split, file.blocks(b"\n>")))
     if started:
         return
     if is_gff:
@@ -69,18 +72,6 @@ def read_fasta(file: Input, is_gff: bool = False) -> Iterator[Entries]:
         f"it starts with {opening!r} and has no `>name` line, so it is not FASTA; check where it "
         "came from, or use `text`, `numbers`, or for bare residues `fasta --alphabet protein`"
     )
-
-
-def read_bare_lines(file: Input) -> Entries:
-    """Lines of one width, and a shorter last one, are a wrapped sequence. Others are one a line."""
-    lines = [line for block in file.blocks() for line in block.split(b"\n") if line.strip()]
-    widths = [len(line.strip()) for line in lines] or [0]
-    is_wrapped = len(set(widths[:-1])) <= 1 and (
-        widths[-1] < widths[0] or len(lines) == 1 or widths[-1] == widths[0] in _USUAL_WIDTHS
-    )
-    if is_wrapped:
-        return Entries.of([b"_".join(os.fsencode(file.name).split())], [b"".join(lines)])
-    return Entries.of([b"%d" % number for number in range(1, len(lines) + 1)], lines)
 
 
 def _split_fasta(block: bytes) -> Entries | None:

@@ -47,7 +47,7 @@ class Residues:
         codes, lengths = entries.bodies.translate(self._table, self._ignored)
         labels = {"record": np.array(entries.names(), object)}
         batch = SymbolBatch.from_lengths(
-            codes, lengths, alphabet=tuple(self.letters), labels=labels
+            codes, lengths, alphabet=tuple(self.letters), labels=labels, continues=entries.continues
         )
         if codes.min(initial=0) == _INVALID:
             place = int(codes.argmin())

@@ -38,6 +38,11 @@ class Choice(NamedTuple):
     def makes_time(self) -> bool:
         return bool(self.rate or self.rr)
 
+    @property
+    def rr_units(self) -> int:
+        """How many of the unit of --rr make a second."""
+        return 1000 if self.rr == "ms" else 1
+
     def add_time_axis(self, series: Series) -> Series:
         """The one that --rate or --rr asks for."""
         if self.rate:
@@ -51,7 +56,5 @@ class Choice(NamedTuple):
                     "an interval is missing, so the times after it are unknown; "
                     "read them all and then `mask`, or use windows of a number of beats"
                 )
-            return replace(
-                series, time=np.nancumsum(series.values) / (1000 if self.rr == "ms" else 1)
-            )
+            return replace(series, time=np.nancumsum(series.values) / self.rr_units)
         return series

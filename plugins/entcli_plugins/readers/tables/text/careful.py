@@ -50,10 +50,10 @@ def _find_rows(text: str, layout: Layout) -> tuple[Sequence[int], list[str]]:
     body = text.split("\n", first)[-1]
     may_have_comments = "#" in body or "%" in body or "//" in body
     if not (pattern or may_have_comments) and all(map(str.strip, lines, repeat(padding))):
-        return range(first + 1, first + 1 + len(lines)), lines
+        return range(layout.first_line, layout.first_line + len(lines)), lines
     rows = {
         number: line
-        for number, line in enumerate(lines, first + 1)
+        for number, line in enumerate(lines, layout.first_line)
         if not is_comment(line) and (not pattern or re.match(pattern, line))
     }
     empty = [number for number, line in rows.items() if not line.strip(padding)]

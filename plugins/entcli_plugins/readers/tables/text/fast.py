@@ -50,7 +50,7 @@ def read_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list
         table = _read_csv(source, layout, [], [column]) if column in numeric else frame
         return table[str(column)].fill_null("").to_list()
 
-    lines = range(layout.first_row + 1, layout.first_row + 1 + frame.height)
+    lines = range(layout.first_line, layout.first_line + frame.height)
     return lines, [
         Cells(partial(read_cells, column), cells.to_numpy if column in numeric else None)
         for column, cells in enumerate(frame)

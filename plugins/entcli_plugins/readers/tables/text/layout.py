@@ -43,7 +43,10 @@ class Hints(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """`first_row` is the index of the first line of values. `sample` has each column's first."""
+    """`first_row` is the index of the first line of values. `sample` has each column's first.
+
+    So many rows at the top have been `omitted` from the text, and still count in line numbers.
+    """
 
     separator: str
     is_quoted: bool
@@ -52,6 +55,12 @@ class Layout(NamedTuple):
     first_row: int
     sample: list[tuple[str, ...]]
     hints: Hints
+    omitted: int = 0
+
+    @property
+    def first_line(self) -> int:
+        """The number of the first line of values, as the user would count."""
+        return self.first_row + self.omitted + 1
 
     @property
     def width(self) -> int:

@@ -16,6 +16,8 @@ from entcli_plugins.readers.tables.text.layout import Hints, Layout, decide_layo
 
 # Below this many bytes, importing polars takes longer than reading without it.
 _LARGE = 1 << 22
+# The same for a later part of a table, where the import pays off over the parts to come.
+_LARGE_PART = 1 << 18
 _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
 _FEWEST_LINES = 5
@@ -40,13 +42,23 @@ def read_text(name: str, text: str, hints: Hints) -> Frame:
         from entcli_plugins.readers.tables.text.brackets import remove_brackets
 
         text = remove_brackets(text) or text
-    layout, facts = _study(_take_first_lines(text, hints.skip), hints)
+    layout, facts = study_text(text, hints)
     if _is_one_row(text, layout):
         cells = [cell for (cell,) in filter(None, layout.sample)]
         row = cells if cells[-1].strip() else cells[:-1]
         lines = [layout.first_row + 1] * len(row)
         return _build_frame(name, layout._replace(sample=[()]), facts, lines, [Cells(lambda: row)])
-    found = _try_fast(text.encode(), layout) if len(text) > _LARGE else None
+    return read_rows(name, text, layout, facts)
+
+
+def study_text(text: str, hints: Hints) -> tuple[Layout, Facts]:
+    return _study(_take_first_lines(text, hints.skip), hints)
+
+
+def read_rows(name: str, text: str, layout: Layout, facts: Facts) -> Frame:
+    """The table in a text whose layout is known."""
+    is_large = len(text) > (_LARGE_PART if layout.omitted else _LARGE)
+    found = _try_fast(text.encode(), layout) if is_large else None
     return _build_frame(name, layout, facts, *(found or read_carefully(text, layout)))
 
 

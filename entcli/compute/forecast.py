@@ -1,0 +1,60 @@
+"""Telling early that a run will be long, from the pace of the tasks under way."""
+
+import time
+from collections.abc import Sequence
+
+from entcli.compute.progress import COMPILING, Task, note, under_way
+
+_LONG = 600
+# Seconds for which a task is watched before its pace is believed.
+_WATCHED = 2
+# A process that uses less than this share of a core is waiting, as for its reader or its input.
+_BUSY = 0.05
+
+
+class Forecast:
+    """Call `update` several times a second. The work may be `elsewhere`, as on a cluster."""
+
+    def __init__(self, elsewhere: bool = False) -> None:
+        self._elsewhere = elsewhere
+        self._last = time.monotonic(), time.process_time()
+        self._worked = 0.0
+        # For each task, the seconds worked and the amount done when it was first seen.
+        self._starts: dict[Task, tuple[float, float]] = {}
+        self._has_told = False
+
+    def update(self) -> None:
+        (wall, cpu), self._last = self._last, (time.monotonic(), time.process_time())
+        seconds, tasks = self._last[0] - wall, list(under_way)
+        is_busy = self._elsewhere or self._last[1] - cpu > _BUSY * seconds
+        if is_busy and not any(task.description == COMPILING for task in tasks):
+            self.observe(tasks, seconds)
+
+    def observe(self, tasks: Sequence[Task], seconds: float) -> None:
+        """Take account of so many more seconds of work, which have left the tasks as they are."""
+        self._worked += seconds
+        self._starts = {x: self._starts.get(x, (self._worked, x.done)) for x in tasks}
+        remaining = 0.0
+        for task in reversed(tasks):
+            remaining = self._project(task, remaining)
+        if remaining > _LONG and not self._has_told:
+            self._has_told = True
+            note(f"at this pace the work will take about {_format_duration(remaining)}")
+
+    def _project(self, task: Task, inner: float) -> float:
+        """The seconds that a task still needs, given those of the work within it."""
+        if task.total is None:
+            return inner
+        start, done_before = self._starts[task]
+        seconds, done, left = self._worked - start, task.done - done_before, task.total - task.done
+        if done <= 0:
+            return inner * left if task.in_steps else inner
+        return max(inner, left * seconds / done if seconds >= _WATCHED else 0)
+
+
+def _format_duration(seconds: float) -> str:
+    if seconds < 2 * 3600:
+        return f"{5 * round(seconds / 300)} minutes"
+    if seconds < 3 * 86400:
+        return f"{seconds / 3600:.0f} hours"
+    return f"{seconds / 86400:,.0f} days"

@@ -1,0 +1,78 @@
+"""Whether a run can give results while its input is still arriving, and if not, why."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from entcli.formats.pipes import Demand
+from entcli.formats.streams import opens_stream
+from entcli.running.measurement import Measurement, Span
+from entcli.running.settings import Settings
+from entcli.running.steps import Step
+
+# So many lines show how a table is written.
+_ENOUGH_LINES = 30
+# A longer word than this is a row of symbols, and no heading.
+_LONGEST_WORD = 15
+_COMMENT_MARKS = (b"#", b"%", b"//")
+
+
+class Liveness(NamedTuple):
+    """The first `steps` mappings take records in parts, and `need` so many values for a result.
+
+    Otherwise the `obstacle` says why not, if the run `cuts` records at all.
+    """
+
+    cuts: bool
+    obstacle: str | None
+    steps: int = 0
+    need: int = 0
+
+    def make_demand(self) -> Demand:
+        return Demand(self._is_enough, self.steps > 0, self._find_obstacle)
+
+    def _is_enough(self, head: bytes) -> bool:
+        """Whether to choose a source now, since to wait might delay the first result."""
+        *lines, unfinished = head.split(b"\n")
+        if lines and opens_stream(_take_first_line(head)):
+            return len(lines) > 1
+        rows = [x for x in lines if x.strip() and not x.startswith(_COMMENT_MARKS)]
+        last = (unfinished or b"".join(rows[-1:])).strip()
+        has_symbols = last.isalnum() and len(last) > _LONGEST_WORD and len(head) >= self.need
+        return self.steps > 0 and (has_symbols or len(rows) >= min(self.need, _ENOUGH_LINES))
+
+    def _find_obstacle(self, head: bytes) -> str | None:
+        line = _take_first_line(head)
+        has_windows = opens_stream(line) and re.search(r"\sstart[=\t]", line)
+        return self.obstacle if self.cuts or has_windows else None
+
+
+def find_obstacle(settings: Settings, measurement: Measurement | None) -> str | None:
+    """The option or the estimator that needs all the records, if there is one."""
+    if given := [name for name in ("mean", "fdr", "pool", "wide") if getattr(settings, name)]:
+        return f"--{given[0]}"
+    if measurement and measurement.span is not Span.RECORD:
+        return measurement.estimators[0].name
+    return None
+
+
+def judge_liveness(mappings: Sequence[Step], obstacle: str | None) -> Liveness:
+    """`obstacle` is what comes after the mappings and needs all their results, if anything does."""
+    obstacles = [obstacle] if obstacle else []
+    for count, step in enumerate(mappings, 1):
+        options = step.variants[0].options
+        if len(step.variants) > 1:
+            obstacles.append(f"a sweep of {step.name}")
+        if step.mapping.follow:
+            if isinstance(follower := step.mapping.follow(**options), str):
+                return Liveness(True, follower)
+            if obstacles:
+                return Liveness(True, obstacles[0])
+            return Liveness(True, None, count, max(follower.needs, 2))
+        if not step.mapping.is_pointwise(options):
+            obstacles.append(step.name)
+    return Liveness(False, obstacle)
+
+
+def _take_first_line(head: bytes) -> str:
+    return head.partition(b"\n")[0].decode(errors="replace")

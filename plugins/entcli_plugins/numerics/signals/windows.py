@@ -1,0 +1,53 @@
+"""Where the windows of a record lie, by count or by time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from entcli import Array, Batch, require_memory, spans, tracked
+from entcli_plugins.numerics.signals.clock import Clock, cut_keeping_times
+
+# Windows are views, but the next command may copy them.
+_VALUES_A_BATCH = 1 << 24
+_WINDOWS_A_BATCH = 1 << 16
+
+
+def count_windows(lengths: Array | float, size: float, step: float, partial: bool) -> Array:
+    spare = np.maximum(lengths - size, 0)
+    counts = spare // step + 1
+    return counts + (partial & ((counts - 1) * step + size < lengths) & (counts * step < lengths))
+
+
+def cut_by_count(records: Batch, size: int, step: int, partial: bool) -> Iterator[Batch]:
+    lengths = records.lengths
+    counts = count_windows(lengths, size, step, partial)
+    firsts = counts.cumsum() - counts
+    batches = spans(int(counts.sum()), min(_VALUES_A_BATCH // size, _WINDOWS_A_BATCH))
+    for span in tracked(batches, "windows"):
+        numbers = np.arange(span.start, span.stop)
+        owners = firsts.searchsorted(numbers, "right") - 1
+        start = (numbers - firsts[owners]) * step
+        end = start + np.minimum(size, lengths[owners] - start)
+        yield cut_keeping_times(records.select(owners), start, end)
+
+
+def count_timed_windows(clock: Clock, size: float, step: float, partial: bool) -> float:
+    # The last value lasts a step too, and times are often written with few digits.
+    last, spacing = clock.elapsed[-1], clock.spacing
+    whole = count_windows(last + 1.01 * spacing, size, step, False)
+    return float(max(whole, count_windows(last + 0.99 * spacing, size, step, partial)))
+
+
+def cut_by_time(
+    record: Batch, clock: Clock, size: float, step: float, count: float, skipped: int = 0
+) -> Iterator[Batch]:
+    """The first `count` windows of one record, but for the first `skipped`."""
+    require_memory(100 * (count - skipped), count, "windows", "lengthen --step")
+    opening = step * np.arange(skipped, int(count))
+    start, end = clock.locate(opening), clock.locate(opening + size)
+    closing = clock.first + np.minimum(opening + size, clock.elapsed[-1] + 1.01 * clock.spacing)
+    limit = np.maximum(record.labels.get("end_time", np.inf), clock.first + opening)
+    edges = {"start_time": clock.first + opening, "end_time": np.minimum(closing, limit)}
+    windows = record.select(np.zeros(len(start), np.intp)).cut(start, end).with_labels(**edges)
+    for span in tracked(windows.cut_by_cost(end - start + 256, _VALUES_A_BATCH), "windows"):
+        yield windows.select(span).trim()

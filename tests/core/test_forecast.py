@@ -1,0 +1,37 @@
+import pytest
+
+from entcli import Task
+from entcli.compute.forecast import Forecast
+
+
+def watch(tasks, pace, seconds):
+    """Let the last task go at this pace, a tenth of a second at a time."""
+    forecast = Forecast()
+    for _ in range(10 * seconds):
+        forecast.observe(tasks, 0.1)
+        tasks[-1].done += pace / 10
+
+
+@pytest.mark.parametrize(
+    ("total", "told"),
+    [(590, []), (1800, ["30 minutes"]), (5 * 3600, ["5 hours"]), (1e6, ["12 days"])],
+)
+def test_long_work_is_announced_once(caplog, total, told):
+    watch([Task("pairs", total)], pace=1, seconds=5)
+    assert caplog.messages == [f"at this pace the work will take about {each}" for each in told]
+
+
+def test_the_first_of_many_steps_tells_of_them_all(caplog):
+    watch([Task("files", 60, in_steps=True), Task("pairs", 60)], pace=1, seconds=3)
+    assert caplog.messages == ["at this pace the work will take about 60 minutes"]
+
+
+def test_bytes_are_no_steps(caplog):
+    watch([Task("genome.fa", 1e9), Task("compiling", None), Task("pairs", 60)], pace=1, seconds=3)
+    assert not caplog.messages
+
+
+def test_a_long_run_says_so_in_a_pipe(shell):
+    run = "entcli fibm --alpha 0.1 -n 1e4 --seed 1 --replicates 1e7 then sampen --mean"
+    done = shell(f"exec 3< <(exec timeout 100 {run} 2>&1); head -1 <&3; kill $!")
+    assert done.out.startswith("entcli: at this pace the work will take about")

@@ -1,0 +1,283 @@
+"""Windows of a pipe that is still open, against those of the same bytes in a file."""
+
+import io
+import itertools
+import os
+import select
+import shlex
+import subprocess
+import sys
+import time
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import entcli.formats.input
+from entcli.formats.pipes import Pipe
+
+RANDOM = np.random.default_rng(3)
+NOISE = RANDOM.normal(size=5000).round(4)
+BASES = "".join(RANDOM.choice(list("ACGTN"), 6000, p=[0.25, 0.25, 0.25, 0.24, 0.01]))
+BITS = "".join(RANDOM.choice(list("01"), 3000))
+
+
+def write_rows(*columns, heading=""):
+    rows = (",".join(map(str, row)).replace("nan", "NA") for row in zip(*columns, strict=True))
+    return heading + "\n".join(rows) + "\n"
+
+
+def wrap(text, width):
+    return "".join(text[start : start + width] + "\n" for start in range(0, len(text), width))
+
+
+TIMES = np.arange(5000) / 100
+KEPT = np.r_[0:1500, 1507:3300, 3700:5000]
+GAPPY = np.where((RANDOM.random(5000) < 0.03) | (abs(np.arange(5000) - 2500) < 1200), np.nan, NOISE)
+LEVELS = np.r_[0:4, RANDOM.integers(0, 4, 200), RANDOM.integers(0, 2, 3000)]
+CLOCKS = [f"{x // 3600 % 24:02}:{x // 60 % 60:02}:{x % 60:02}" for x in range(85000, 90000)]
+INPUTS = {
+    "noise": write_rows(NOISE),
+    "gaps": write_rows(GAPPY, heading="# made up\r\nx\r\n").replace("NA\n", "NA\r\n"),
+    "timed": write_rows(TIMES, NOISE, heading="time,x\n"),
+    "dropouts": write_rows(TIMES[KEPT] + 1.7e9, NOISE[KEPT], heading="timestamp,x\n"),
+    "midnight": write_rows(CLOCKS, NOISE, heading="time,x\n"),
+    "beats": write_rows((800 + 40 * NOISE).astype(int)).rstrip(),
+    "levels": write_rows(LEVELS),
+    "channels": write_rows(TIMES, NOISE, GAPPY, heading="time,Fz,Cz\n"),
+    "subjects": write_rows(["a", "b"] * 2500, NOISE, heading="subject,x\n"),
+    "fasta": f">a x\n{wrap(BASES, 60)}>b\nACGT\n>c\n>d\n{BASES[:2222]}\n",
+    "wrapped": wrap(BASES + "ACG", 60),
+    "unbroken": BASES + "\n",
+    "reads": wrap(BASES, 150),
+    "bits": wrap(BITS, 64),
+    "tokens": " ".join(RANDOM.choice(["wake", "rem", "n2", "légère"], 2000)),
+}
+
+
+class ScriptedPipe(Pipe):
+    """A slow pipe that gives its bytes in blocks of the sizes in `sizes`, and counts them."""
+
+    sizes = iter(())
+    given = 0
+
+    def gather(self, size):
+        block = self._stream.read(min(size, next(self.sizes)))
+        ScriptedPipe.given += len(block)
+        self.is_slow, self.has_ended = True, not block
+        return block
+
+
+@pytest.fixture
+def run_on(cli, monkeypatch, tmp_path):
+    """Run a line on a text in a file named `stdin`, or in a pipe that gives it in small blocks."""
+
+    def run(line, text, sizes=None):
+        (path := tmp_path / "stdin").write_text(text, newline="")
+        if sizes is None:
+            return cli(line, path)
+        with monkeypatch.context() as patch:
+            patch.setattr(entcli.formats.input, "Pipe", ScriptedPipe)
+            patch.setattr(entcli.formats.input.stat, "S_ISREG", lambda _: False)
+            patch.setattr(ScriptedPipe, "sizes", iter(sizes))
+            return cli(line, path)
+
+    return run
+
+
+def draw_sizes(seed):
+    rng = np.random.default_rng(seed)
+    return (int(2 ** rng.uniform(0, 13)) for _ in itertools.count())
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("noise", "window --size 500 --step 100 then sampen"),
+        ("noise", "window --size 3 --step 700 --partial then mean"),
+        ("noise", "window --size 700 --step 600 --partial"),
+        ("noise", "window --size 6000 then mean"),
+        ("noise", "window --size 900 then permutation --null 'shuffle --seed 1' --null-count 5"),
+        ("noise", "mask --min -1 then quantize --thresholds 0 then window --size 999 then block"),
+        ("noise", "numbers --rate 128 then window --size 3s --step 700ms --partial then mean"),
+        ("noise", "diff then window --size 900 then mean"),
+        ("gaps", "window --size 400 --step 150 then sampen"),
+        ("timed", "window --size 2s --step 3s then mean"),
+        ("timed", "window --size 333 --partial"),
+        ("dropouts", "window --size 3s --step 1s --partial then mean"),
+        ("dropouts", "window --size 300 then mean"),
+        ("midnight", "window --size 5min then mean"),
+        ("beats", "numbers --rr ms then window --size 300s --step 60s --partial then sampen"),
+        ("levels", "window --size 100 then mean then lempel-ziv"),
+        ("channels", "window --size 900 then mean --null 'shuffle --seed 1' --null-count 3"),
+        ("subjects", "window --size 500 then mean"),
+        ("fasta", "purine then window --size 500 --step 200 --partial then block --lengths 2"),
+        ("fasta", "fasta --region a:100-3000 then window --size 500"),
+        ("wrapped", "window --size 500 --partial then lempel-ziv"),
+        ("unbroken", "window --size 500 then lempel-ziv"),
+        ("bits", "window --size 200 --step 30 then lempel-ziv"),
+        ("tokens", "symbols --tokens then window --size 300 --partial then lempel-ziv"),
+    ],
+)
+def test_a_pipe_gives_the_bytes_of_a_file(run_on, name, line):
+    expected = run_on(line, INPUTS[name])
+    assert expected.status == 0
+    assert expected.out.count("\n") > 1
+    for seed in range(3):
+        got = run_on(line, INPUTS[name], draw_sizes(seed))
+        assert (got.status, got.out) == (0, expected.out), got.err
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("timed", "numbers", "window --size 3s --partial then mean"),
+        ("channels", "mask --min -1", "window --size 700 then mean"),
+        ("noise", "window --size 300 --step 200 --partial", "sampen"),
+        ("noise", "window --size 300 then diff", "window --size 100 then mean"),
+        ("noise", "decimate 3", "window --size 100 then mean"),
+        ("fasta", "fasta", "window --size 500 then lempel-ziv"),
+        ("fasta", "window --size 500 --partial", "lempel-ziv"),
+        ("fasta", "decimate 3", "window --size 500 then lempel-ziv"),
+        ("tokens", "symbols --tokens", "window --size 300 then lempel-ziv"),
+    ],
+)
+def test_a_stream_of_records_may_trickle_too(run_on, name, first, second):
+    stream = run_on(first, INPUTS[name]).out
+    # A row that a filter has removed comes back as a gap, also between two blocks.
+    lines = stream.splitlines(keepends=True)
+    is_series = first == "numbers"
+    stream = "".join(x for number, x in enumerate(lines) if number % 7 != 5 or not is_series)
+    expected = run_on(second, stream)
+    assert expected.status == 0
+    for seed in range(3):
+        got = run_on(second, stream, draw_sizes(seed))
+        assert (got.status, got.out) == (0, expected.out), got.err
+
+
+def test_the_columns_of_a_live_table_take_turns(run_on):
+    line = "window --size 10s then mean"
+    heading, *rows = run_on(line, INPUTS["channels"]).out.splitlines()
+    in_turns = [row for pair in zip(rows[:5], rows[5:], strict=True) for row in pair]
+    for seed in range(3):
+        got = run_on(line, INPUTS["channels"], draw_sizes(seed))
+        assert got.out.splitlines() == [heading, *in_turns]
+        assert "take turns" in got.err
+
+
+def test_a_bad_cell_is_found_at_its_line_after_the_rows_before_it(run_on):
+    lines = INPUTS["timed"].splitlines(keepends=True)
+    lines[4500] = "44.99,oops\n"
+    got = run_on("window --size 1000 then mean", "".join(lines), itertools.repeat(2000))
+    assert got.status == 1
+    assert "line 4501: 'oops'" in got.err
+    assert got.out.count("\n") == 5
+
+
+def test_a_sequence_on_each_line_is_never_taken_for_one(run_on):
+    line = "window --size 100 then lempel-ziv"
+    assert run_on(line, INPUTS["reads"], itertools.repeat(151)) == run_on(line, INPUTS["reads"])
+    assert run_on(line, INPUTS["reads"], itertools.repeat(120)).fails(1, "one on each line")
+
+
+def test_a_note_on_live_data_is_given_once(run_on):
+    got = run_on("window --size 300 then mean", INPUTS["dropouts"], itertools.repeat(3000))
+    assert got.err.count("dropouts in time") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("noise", "mean"), ("bits", "lempel-ziv"), ("unbroken", "lempel-ziv")]
+)
+def test_memory_does_not_grow_with_the_input(run_on, name, line):
+    def find_peak(repeats):
+        text = INPUTS[name].rstrip("\n" * (name == "unbroken")) * repeats
+        run_on("mean --help", text)
+        tracemalloc.start()
+        assert run_on(f"window --size 500 --step 50k then {line}", text, sizes).status == 0
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    sizes = itertools.repeat(1 << 14)
+    find_peak(1)
+    assert find_peak(40) < 1.3 * find_peak(10)
+
+
+class Sensor:
+    """A line of bash whose standard input is written by the test, and stays open."""
+
+    def __init__(self, line, stdout=subprocess.PIPE):
+        line = line.replace("entcli", shlex.join([sys.executable, "-m", "entcli"]))
+        self.process = subprocess.Popen(
+            ["bash", "-c", line], stdin=subprocess.PIPE, stdout=stdout, stderr=subprocess.PIPE,
+            bufsize=0,
+        )  # fmt: skip
+
+    def write(self, text):
+        self.process.stdin.write(text.encode())
+
+    def read_until(self, stream, wanted):
+        """Fails if the text does not come while the input is open."""
+        text, due = "", time.monotonic() + 120
+        while wanted not in text:
+            assert select.select([stream], [], [], max(due - time.monotonic(), 0))[0], text
+            text += (new := os.read(stream.fileno(), 1 << 16).decode())
+            assert new, text
+        return text
+
+
+@pytest.fixture
+def sensor():
+    started = []
+    yield lambda *arguments: started.append(Sensor(*arguments)) or started[-1]
+    for each in started:
+        each.process.communicate()
+
+
+@pytest.mark.parametrize(
+    ("line", "values"),
+    [
+        ("entcli window --size 100 --step 50 then sampen", [f"{x}\n" for x in NOISE]),
+        ("entcli window --size 100 --step 50 | entcli mean", [f"{x}\n" for x in NOISE]),
+        ("entcli window --size 100 --step 50 | entcli lempel-ziv", BITS),
+        ("entcli window --size 100 --step 50 then lempel-ziv", BASES),
+        (
+            "entcli numbers --rate 50 then window --size 2s --step 1s then mean",
+            [f"{x}\n" for x in NOISE],
+        ),
+    ],
+)
+def test_a_row_needs_no_value_beyond_its_window(sensor, line, values):
+    run = sensor(line)
+    for start, end in (0, 100), (100, 150), (150, 200):
+        run.write("".join(values[start:end]))
+        run.read_until(run.process.stdout, f"\t{end - 100}\t{end}\t")
+
+
+def test_rows_reach_a_terminal_while_the_input_is_silent(sensor):
+    screen, terminal = os.openpty()
+    run = sensor("entcli window --size 100 then mean", terminal)
+    os.close(terminal)
+    with io.FileIO(screen) as stream:
+        for end in 100, 200:
+            run.write(write_rows(NOISE[end - 100 : end]))
+            run.read_until(stream, f" {end} ")
+        run.process.stdin.close()
+        run.process.stdin = None
+        assert run.process.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "obstacle"),
+    [
+        ("entcli window --size 100 --record-sd then sampen", "--record-sd"),
+        ("entcli window --size 100 | entcli sampen --mean", "--mean"),
+        ("entcli window --size 100 then mean --null shuffle --fdr", "--fdr"),
+        ("entcli diff then window --size 100 then mean", "diff"),
+        ("entcli numbers --flatten then window --size 100", "reading data in this form"),
+    ],
+)
+def test_what_must_wait_says_so(sensor, line, obstacle):
+    run = sensor(line)
+    run.write(write_rows(NOISE[:300]))
+    run.read_until(run.process.stderr, f"{obstacle} needs the whole input")
