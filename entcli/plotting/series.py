@@ -10,10 +10,12 @@ from entcli.records.batch import Batch, SeriesBatch
 from entcli.records.conversion import convert_batch
 from entcli.records.schema import LABELS, Column, Role
 from entcli.records.table import Table, concatenate
+from entcli.running.thinned import forget_places
 
 
 def tabulate_series(batches: Iterable[Batch]) -> Table:
     """A row a value, or those of a long series that give its outline; along the time, if any."""
+    batches = map(forget_places, batches)
     return concatenate(
         [_tabulate(convert_batch(batch, (SeriesBatch,), "a plot").separate()) for batch in batches]
     )

@@ -100,3 +100,8 @@ def test_edited_streams(cli, saved, files):
     symbols = cli("decimate", files["dna"]).out
     for edited in symbols + "ACGT\n", symbols.replace("=600:", "=600:x"):
         assert cli("window --size 10", saved(edited)).fails(1, "kept-places", "undo the edit")
+
+
+def test_a_thinned_series_is_drawn_without_its_places(cli, files):
+    outcome = cli("decimate --fraction 0.5,0.25 --plot", files["numbers"])
+    assert (outcome.status, "places" in outcome.err.lower()) == (0, False)
