@@ -121,15 +121,18 @@ def test_a_summary_keeps_its_choice_at_the_limit_of_its_record():
     assert (table["h_se"] > 0).all()
 
 
-@pytest.mark.parametrize("options", [{}, {"mean": True}])
-def test_a_column_of_the_estimator_keeps_its_name(options):
+def test_an_estimator_with_a_standard_error_of_its_own():
     @entcli.estimator()
     def fitted(series: Series):
         return {"slope": np.nanstd(series.values), "slope_se": 7.0}
 
-    table = fitted(make_records("white", 0, 3, 500, 1), ci=0.95, **options)
+    table = fitted(records := make_records("white", 0, 3, 500, 1), ci=0.95)
     assert set(table["slope_se"]) == {7}
     assert (table["slope_jackknife_se"] < 1).all()
+    for options in {}, {"ci": 0.95}:
+        mean = fitted(records, mean=True, **options)
+        assert mean["slope_se"] == pytest.approx(table["slope"].std(ddof=1) / np.sqrt(3))
+        assert mean["own_slope_se"] == 7
 
 
 def test_the_statistics_of_namesakes_follow_them(cli):

@@ -21,6 +21,7 @@ def average_rows(
     if (table := collect(tables)) is None:
         return
     grouping.check(table.scopes)
+    table = _rename_own_statistics(table)
     dropped = table.scopes.keys() - grouping.keep(table.scopes)
     over = Scope.WINDOW if "start" in dropped else None
     # Values that were measured at different choices are never averaged.
@@ -49,6 +50,17 @@ def average_rows(
             if errors:
                 errors.add_interval(means, name)
     yield means
+
+
+def _rename_own_statistics(table: Table) -> Table:
+    """The `_se` of a mean is always its standard error, so an estimator's own gives way."""
+    measured = [*table.list_columns(Role.VALUE), *table.list_columns(Role.STATISTIC)]
+    wanted = {f"{name}_{kind}" for name in measured for kind in ("sd", "se", "low", "high")}
+    names = {x: f"own_{x}" if x in wanted and x in measured else x for x in table}
+    return Table(
+        {names[name]: values for name, values in table.items()},
+        {names[name]: table.describe(name) for name in table},
+    )
 
 
 def group_rows(

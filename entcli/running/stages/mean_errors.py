@@ -11,7 +11,7 @@ from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.schema import Statistic
 from entcli.records.table import Table, row_groups, split_groups
-from entcli.running.resampling.intervals import compute_interval, name_statistic
+from entcli.running.resampling.intervals import compute_interval
 
 # Where windows overlap, a stretch is at least so many of them long.
 _WINDOWS_A_STRETCH = 2
@@ -31,8 +31,7 @@ class MeanErrors:
         column = means.describe(name)
         for kind, found in self._compute(self._table[name], means[name]).items():
             if kind == "se" or column.is_main:
-                title = name_statistic(name, kind, self._table)
-                means.add_column(title, found, column.derive(name, kind))
+                means.add_column(f"{name}_{kind}", found, column.derive(name, kind))
 
     def _compute(self, values: Array, means: Array) -> dict[Statistic, Array]:
         """The jackknife over the units. If they are rows, that is the deviation over √n."""
