@@ -26,6 +26,11 @@ def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
         )
 
 
+def require_room_for_rows(size: float, rows: float) -> None:
+    """Refuse to hold a table of this size in bytes. Joining and using its parts takes room too."""
+    require_memory(4 * size, rows, "rows", "ask for fewer, or let them stream to a file")
+
+
 def can_use_polars() -> bool:
     """False under a small memory cap, and in a fork of a process that had loaded polars.
 

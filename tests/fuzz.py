@@ -74,7 +74,7 @@ def options(data):
     if data[0] % 8 == 7:
         parse_regions(text.split(","))
     elif data[0] % 8 == 6:
-        NullModel(f"shuffle {text}", 9)
+        NullModel(f"shuffle {text}", 9, [])
     else:
         PARAMETERS[data[0] % len(PARAMETERS)].convert(text, sweeps=True)
 

@@ -25,7 +25,7 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
     if settings.null:
         from entcli.running.resampling.null import NullModel
 
-        resampling = NullModel(settings.null, settings.null_count)
+        resampling = NullModel(settings.null, settings.null_count, estimators)
     jackknife = None
     if settings.ci and not settings.mean:
         from entcli.running.resampling.jackknife import Jackknife
@@ -35,7 +35,10 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
     # The rows of curves are averaged at equal places on their axis, whatever was chosen.
     chooses = any(step.estimator.chooses and not step.axis for step in estimators)
     shares_choices = group_for_mean(tuple(settings.by or ())) if settings.mean and chooses else None
-    return Measurement(estimators, sampling, span, resampling, shares_choices, jackknife)
+    is_collected = settings.mean or settings.fdr or (settings.wide and not settings.where)
+    return Measurement(
+        estimators, sampling, span, resampling, shares_choices, jackknife, is_collected
+    )
 
 
 def build_stages(

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from entcli.limits import require_room_for_rows
 from entcli.plugin.stretches import STRETCHES
 from entcli.records.batch import Batch
 from entcli.records.table import Table
@@ -50,6 +53,8 @@ class Measurement:
     resampling: Resampling | None
     shares_choices: Grouping | None
     jackknife: "Jackknife | None" = None
+    # Whether a later stage needs all the rows at once.
+    is_collected: bool = False
     _samples_a_run: int = 1
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Table]:
@@ -75,6 +80,8 @@ class Measurement:
         while first < len(part.samples):
             run = part.samples.select(slice(first, first + self._samples_a_run))
             rows = self._measure(Part(run, part.choices), estimators, draws)
+            if self.is_collected and self.span is Span.RECORD and not first:
+                _foresee_table(rows, part.samples)
             height = rows.table.height * (STRETCHES if self.jackknife else 1)
             fitting = len(run) * _ROWS_A_RUN // max(height, 1)
             self._samples_a_run = max(min(fitting, _GROWTH_OF_RUNS * self._samples_a_run), 1)
@@ -116,3 +123,17 @@ class Measurement:
         agreed = agree_on_choices(free, estimators, grouping) if free else []
         for samples, choices, own in zip(self.sampling(kept), agreed, free, strict=True):
             yield Part(samples, choices, own * are_kept(choices, read_choices(own, estimators)))
+
+
+def _foresee_table(rows: Rows, samples: Samples) -> None:
+    """Refuse at once a table that will not fit, to judge by the rows of its first records.
+
+    A longer record gives at least as many rows, and a shorter one at least its share of them.
+    """
+    (records,) = samples.members
+    is_own, lengths = rows.draws == 0, records.batch.lengths
+    if not (measured := len(np.unique(rows.samples))):
+        return
+    shares = np.minimum(lengths / max(lengths[:measured].max(), 1), 1)
+    height = np.count_nonzero(is_own) * shares.sum() / measured
+    require_room_for_rows(height * sum(x.itemsize for x in rows.table.values()), height)

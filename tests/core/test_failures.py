@@ -26,6 +26,11 @@ def test_too_much_is_refused_with_what_would_fit(shell, line):
     assert shell(f"ulimit -v 3000000; entcli {line}").fails(2, "GB of memory", "would fit")
 
 
+def test_a_mean_too_large_is_refused_after_its_first_record(cli):
+    outcome = cli("window --size 100 --step 1 then block --max-length 1e6 --mean", LAMBDA)
+    assert outcome.fails(2, "48,403,000,000 rows")
+
+
 @pytest.mark.parametrize(
     "line",
     ["correlator --max-lag 1e8", "memory --order 1e8", "block --max-length 1e7", "apen -m 1e4"],

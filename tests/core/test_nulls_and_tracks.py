@@ -37,8 +37,20 @@ def test_a_false_null_is_rejected():
 
 
 def test_ties_count_against_rejection():
-    table = entcli.run("spectral", np.random.default_rng(0).random(100), null="phase --seed 1")
-    assert (table["spectral_p"][0], np.isnan(table["spectral_z"][0])) == (1, True)
+    table = entcli.run("mean", np.random.default_rng(0).random(100), null="shuffle --seed 1")
+    assert (table["mean_p"][0], np.isnan(table["mean_z"][0])) == (1, True)
+
+
+@pytest.mark.parametrize("null", ["phase", "iaaft"])
+def test_a_null_cannot_test_what_it_keeps(cli, saved, null):
+    tone = np.sin(0.7 * np.arange(600)) + np.random.default_rng(0).normal(size=600)
+    path, option = saved("\n".join(map(str, tone))), f"--null '{null} --seed 1' --null-count 9"
+    (row,) = cli(f"permutation then spectral {option}", path).rows
+    assert (row["spectral_p"], row["spectral_status"]) == ("NA", "kept by the null")
+    assert (float(row["permutation_p"]) > 0, row["status"]) == (True, "ok")
+    for curve in "correlation --max-lag 3", "spectrum --segment 16":
+        assert set(cli(f"{curve} {option}", path).column("status")) == {"kept by the null"}
+    assert cli("spectral --null 'shuffle --seed 1'", path).column("spectral_p") == ["0.02"]
 
 
 def test_curves_pools_and_twins(cli, saved):

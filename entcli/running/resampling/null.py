@@ -21,7 +21,7 @@ from entcli.running.tabulating import Rows
 class NullModel:
     """The `Resampling` of a surrogate test."""
 
-    def __init__(self, line: str, count: int) -> None:
+    def __init__(self, line: str, count: int, estimators: list[Step]) -> None:
         plugin, words = parse_command(line)
         if not isinstance(plugin.command, MappingCommand):
             raise UsageError(f"--null takes a mapping, such as shuffle, and {plugin.name} is none")
@@ -35,6 +35,9 @@ class NullModel:
         if step.variants[1:]:
             raise UsageError("--null takes one value for each option; run the others apart")
         self.steps, self._step, self._judge = [step], step, plugin.command.null_status
+        # Surrogates differ from the record in what they keep only by the flaws of their making.
+        kept = plugin.command.keeps
+        self._are_blind = [bool(kept) and x.estimator.sees_only == kept for x in estimators]
         shows_seed = is_random and "seed" not in words.options
         self._labels = {"null_seed": step.drawn_seed} if shows_seed else {}
 
@@ -67,13 +70,19 @@ class NullModel:
         keys = [rows.samples, *(table[name] for name in (*swept, *table.axis))]
         groups, firsts = row_groups(keys, table.height)
         own, samples, *_ = rows.take(np.flatnonzero(is_own))
-        objections = np.array([rows.objections.get(x, "ok") for x in samples.tolist()], object)
+        of_samples = np.array([rows.objections.get(x, "ok") for x in samples.tolist()], object)
+        objections = {
+            status: np.full(own.height, "kept by the null", object) if is_blind else of_samples
+            for status, is_blind in zip(own.list_columns(Role.STATUS), self._are_blind, strict=True)
+        }
         statistics = {}
         for name in table.main:
             values = np.full((len(firsts), self.count + 1), np.nan)
             values[groups, rows.draws] = table[name]
-            tested = np.where(objections == "ok", own[name], np.nan)
+            tested = np.where(
+                objections[str(table.describe(name).status)] == "ok", own[name], np.nan
+            )
             statistics[name] = run_rank_test(tested, values[groups[is_own], 1:])
-        for name in own.list_columns(Role.STATUS):
-            own[name] = np.where(own[name] == "ok", objections, own[name])
+        for name, objection in objections.items():
+            own[name] = np.where(own[name] == "ok", objection, own[name])
         return own.with_statistics(statistics)
