@@ -88,7 +88,7 @@ def test_windows_of_a_count_have_their_own_times(saved):
 
 def test_a_hypnogram():
     night = entcli.Series(np.zeros(25_620 * 2), np.arange(25_620 * 2) / 2)
-    parts = entcli.run("regions", night, events=real("hypnogram_only"), rest=True)
+    parts = entcli.run("regions", night, events=real("hypnogram_only"), delay=0, rest=True)
     stages = [part.labels["feature"].removeprefix("Sleep stage ") for part in parts]
     counts = {stage: stages.count(stage) for stage in set(stages)}
     assert counts == {"N2": 430, "W": 151, "R": 141, "N1": 109, "N3": 23}
@@ -104,7 +104,7 @@ def test_the_own_annotations_of_edf(tmp_path):
     assert describe(entcli.run("regions", tmp_path / "x.edf")) == [("N2", 10, 30, 1, 3)]
 
 
-def test_a_hypnogram_that_starts_later_than_its_recording(tmp_path):
+def test_a_hypnogram_that_starts_later_than_its_recording(cli, saved, tmp_path):
     import edfio
 
     signal, marks = edfio.EdfSignal(SERIES.values, 10), [edfio.EdfAnnotation(1, 2, "N2")]
@@ -112,6 +112,12 @@ def test_a_hypnogram_that_starts_later_than_its_recording(tmp_path):
     edfio.Edf([], starttime=datetime.time(22, 0, 4), annotations=marks).write(tmp_path / "y.edf")
     parts = entcli.run("regions", tmp_path / "x.edf", events=tmp_path / "y.edf")
     assert describe(parts) == [("N2", 50, 70, 5, 7)]
+    stream = saved(cli("edf", tmp_path / "x.edf").out)
+    assert cli(f"regions --events {tmp_path}/y.edf", stream).fails(1, "name the recording")
+    with pytest.raises(entcli.DataError, match="name the recording"):
+        entcli.run("regions", SERIES, events=tmp_path / "y.edf")
+    line = f"regions --events {tmp_path}/y.edf"
+    assert cli(f"{line} --delay 4", stream).out == cli(line, tmp_path / "x.edf").out
 
 
 def test_the_own_annotations_of_fif(tmp_path):

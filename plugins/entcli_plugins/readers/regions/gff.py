@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from entcli import DataError, Input, parse_count
-from entcli_plugins.readers.regions.features import Feature, find_first
+from entcli_plugins.readers.regions.features import Feature, find_first, match_kinds
 from entcli_plugins.readers.regions.intervals import LAST_POSITION, NOT_GIVEN, Interval
 
 _NAMES = ("Name", "locus_tag", "ID", "Parent", "transcript_id", "gene_name", "gene_id")
@@ -25,9 +25,12 @@ class _Line(NamedTuple):
     is_circular: bool
 
 
-def read_gff(file: Input) -> list[Feature]:
-    """Lines with one ID are the parts of one feature, and a transcript's parts are its exons."""
-    lines = list(_parse_lines(file))
+def read_gff(file: Input, wanted: Sequence[str] = ()) -> list[Feature]:
+    """Lines with one ID are the parts of one feature, and a transcript's parts are its exons.
+
+    If some kinds are `wanted`, features of the others may be left out.
+    """
+    lines = list(_parse_lines(file, wanted))
     groups: dict[object, list[_Line]] = defaultdict(list)
     exons: dict[tuple[str, str], list[Interval]] = defaultdict(list)
     for number, line in enumerate(lines):
@@ -53,13 +56,25 @@ def read_gff(file: Input) -> list[Feature]:
     return features
 
 
-def _parse_lines(file: Input) -> Iterator[_Line]:
+def _parse_lines(file: Input, wanted: Sequence[str]) -> Iterator[_Line]:
+    needed = {kind.casefold() for kind in wanted}
+    needed |= {"exon"} if any(x != "cds" and not x.endswith("gene") for x in needed) else set()
+    kinds = []
+    for number, cells in _split_lines(file):
+        kinds.append(kind := cells[2].strip() if len(cells) >= 7 else "")
+        # Most of the time goes into the attributes. Any line may say that its sequence is a circle.
+        if not needed or not kind or kind.casefold() in needed or "Is_circular" in cells[-1]:
+            yield _parse_line(number, cells)
+    match_kinds(wanted, kinds)
+
+
+def _split_lines(file: Input) -> Iterator[tuple[int, list[str]]]:
     blocks = (block.decode(errors="replace").removesuffix("\n") for block in file.blocks())
     for number, line in enumerate((x for block in blocks for x in block.split("\n")), 1):
         if line.startswith(("##FASTA", ">")):
             return
         if line.strip() and not line.startswith(("#", "track ", "browser ")):
-            yield _parse_line(number, line.split("\t") if "\t" in line else line.split(None, 8))
+            yield number, line.split("\t") if "\t" in line else line.split(None, 8)
 
 
 def _parse_line(number: int, cells: list[str]) -> _Line:

@@ -1,13 +1,15 @@
 """The regions that `regions` was asked for, read once however many batches and files it cuts."""
 
+import gc
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from entcli import Batch, DataError, Input, note, open_input
+from entcli import Batch, DataError, Input, is_stream, note, open_input
 from entcli_plugins.readers.recordings.edf_header import read_start
 from entcli_plugins.readers.recordings.signatures import is_edf
 from entcli_plugins.readers.regions.bed import read_bed
@@ -19,7 +21,15 @@ from entcli_plugins.readers.regions.gff import read_gff
 from entcli_plugins.readers.regions.intervals import Event, Interval, list_given_labels
 from entcli_plugins.readers.sequences.signatures import FLAT_FILES, detect_format
 
-Regions = Cutter | list[Event]
+
+class Schedule(NamedTuple):
+    """Events, and the date that they count from if their file is EDF+."""
+
+    events: list[Event]
+    start: datetime | None = None
+
+
+Regions = Cutter | Schedule
 Content = TypeVar("Content")
 _VERSION = rb"\nVERSION +(\w\S*)"
 NAME_THE_FILE = "name the file that has them with --gff, --bed or --events"
@@ -35,18 +45,29 @@ def load_regions(option: str | None, path: str, wanted: tuple[str, ...]) -> Regi
         raise DataError(f"--{option} {path}: {error}") from error
 
 
-def align_events(events: list[Event], path: str, recording: Path | None) -> list[Event]:
-    """EDF+ counts from the start of its own file, which may not be that of the recording.
+def align_events(
+    schedule: Schedule, path: str, recording: Path | None, delay: float | None
+) -> list[Event]:
+    """EDF+ counts from the start of its own file, which may not be that of the recording."""
+    if delay is None:
+        delay = _find_delay(schedule.start, path, recording) if schedule.start else 0
+    if not delay:
+        return schedule.events
+    return [x._replace(start=x.start + delay, end=x.end + delay) for x in schedule.events]
 
-    Starts that lie a day or more apart have been made anonymous, and tell nothing.
-    """
-    if recording is None or not Path(path).is_file():
-        return events
-    own, other = (_read_once(_read_start, str(each)) for each in (path, recording))
-    if own is None or other is None or not 0 < abs(delay := (own - other).total_seconds()) < 86400:
-        return events
+
+def _find_delay(start: datetime, path: str, recording: Path | None) -> float:
+    """Starts that lie a day or more apart have been made anonymous, and tell nothing."""
+    if recording is None or _read_once(is_stream, str(recording)):
+        raise DataError(
+            f"{path} counts from {start:%X}, and these records have lost their own start; name "
+            "the recording and join the commands with `then`, or type --delay 0 if it is the same"
+        )
+    other = _read_once(_read_start, str(recording))
+    if other is None or not 0 < abs(delay := (start - other).total_seconds()) < 86400:
+        return 0
     note(f"{path} starts {delay:g} s after {recording}, so its onsets are moved by as much")
-    return [x._replace(start=x.start + delay, end=x.end + delay) for x in events]
+    return delay
 
 
 def check_names(cutter: Cutter, batch: Batch, path: Path | None) -> None:
@@ -75,8 +96,20 @@ def _read_once(read: Callable[..., Content], path: str, *arguments: Any) -> Cont
 
 @lru_cache(maxsize=8)
 def _read_version(read: Callable[..., Any], path: str, _version: object, *arguments: Any) -> Any:
-    with open_input(path) as file:
+    with open_input(path) as file, _pause_collection():
         return read(file, *arguments)
+
+
+@contextmanager
+def _pause_collection() -> Iterator[None]:
+    """Python would search a million small tuples for cycles, over and over, and find none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read_start(file: Input) -> datetime | None:
@@ -108,12 +141,13 @@ def _read_bed(file: Input, _wanted: tuple[str, ...]) -> Regions:
 
 def _read_features(file: Input, wanted: tuple[str, ...]) -> Regions:
     found = detect_format(file)
-    features = read_feature_tables(file, found) if found in FLAT_FILES else read_gff(file)
+    features = read_feature_tables(file, found) if found in FLAT_FILES else read_gff(file, wanted)
     return _make_cutter(choose_features(features, wanted), has_strands=True)
 
 
 def _read_events(file: Input, wanted: tuple[str, ...]) -> Regions:
-    return choose_events(read_events(file), wanted)
+    start = _read_start(file)
+    return Schedule(choose_events(read_events(file), wanted), start)
 
 
 def _read_own(file: Input, wanted: tuple[str, ...]) -> Regions:
@@ -121,7 +155,7 @@ def _read_own(file: Input, wanted: tuple[str, ...]) -> Regions:
         return _read_features(file, wanted)
     if (events := read_annotations(file)) is None:
         raise DataError(f"it has no regions of its own; {NAME_THE_FILE}")
-    return choose_events(events, wanted)
+    return Schedule(choose_events(events, wanted))
 
 
 _READERS = {"bed": _read_bed, "gff": _read_features, "events": _read_events}
