@@ -10,6 +10,7 @@ import numpy as np
 from entcli import Array, DataError, note
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Column, Frame, Selection
+from entcli_plugins.readers.tables.timing.summer_time import undo_summer_time
 from entcli_plugins.readers.tables.timing.timeline import (
     AS_THEY_STAND,
     count_gaps,
@@ -44,8 +45,11 @@ class Axis:
         if is_steady(self._time[rows]):
             return Selection(rows, self._time[rows])
         indices = np.arange(len(self._time)) if isinstance(rows, slice) else rows
-        if (order := order_rows(self._time[rows])) is not None:
+        # The rows keep the times that the file gives them, since events refer to those.
+        elapsed = undo_summer_time(self._time[rows])
+        if (order := order_rows(elapsed)) is not None:
             rows = indices = indices[order]
+            elapsed = elapsed[order]
             self._done["ordered"] += 1
         time = self._time[rows]
         if len(restarts := find_restarts(time)):
@@ -55,7 +59,7 @@ class Axis:
         if 3 * len(repeats) > len(time):
             self._check_parting(indices[repeats], indices[repeats + 1], _REPEATS)
         series = {name: column[rows] for name, column in values.items()}
-        gaps, are_breaks = count_gaps(time, series, bool(choice.rr))
+        gaps, are_breaks = count_gaps(elapsed, series, bool(choice.rr))
         if not gaps.any():
             return Selection(rows, time)
         time, places = make_room(

@@ -22,6 +22,10 @@ _TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1 / 64, 0.1, 1, 60)
 _RANDOM_WAITS = (0.29, 0.69, 1.39)
 # So many long steps in a row, all alike, show another rate.
 _STRETCH = 5
+# Steps to a row, on average. Rows that are sparser than this are events, and no lossy signal.
+_SPARSEST = 5
+# Where chance would give so many steps of some length, their absence tells.
+_TELLING = 8
 _SAMPLE = 10_000
 _BLOCKS = 16
 _LARGEST_PACKET = 512
@@ -38,7 +42,8 @@ def count_lost_samples(time: Array) -> Array:
     usual = float(np.median(steps))
     if abs(usual - DAY) < 3600 and (lost := count_working_days(steps)) is not None:
         return lost
-    clock = _fit_grid(steps, usual) or _fit_unsteady_clock(steps)
+    lossy = _fit_lossy_grid(steps[:: len(steps) // (10 * _SAMPLE) + 1])
+    clock = lossy or _fit_grid(steps, usual) or _fit_unsteady_clock(steps)
     if clock is None:
         return np.zeros(len(steps))
     step, tolerance = clock
@@ -53,7 +58,7 @@ def count_lost_samples(time: Array) -> Array:
     lost[find_carries(time, lost > 0, step) | _find_slower_stretches(lost)] = 0
     # Events in bursts have a usual step too, but would be mostly gaps.
     are_bursts = np.count_nonzero(lost) > max(10, len(lost) / 20) and lost.sum() > len(lost)
-    return np.zeros(len(steps)) if are_bursts else lost
+    return np.zeros(len(steps)) if are_bursts and not lossy else lost
 
 
 def find_breaks(steps: Array, values: Array, name: str, are_intervals: bool) -> Array | None:
@@ -120,6 +125,27 @@ def _fit_grid(steps: Array, usual: float) -> tuple[float, float] | None:
     return step, max(0.51 * step, min(4 * float(singles.std()), 0.9 * step))
 
 
+def _fit_lossy_grid(steps: Array) -> tuple[float, float] | None:
+    """The same where losses are common. The steps must then lie close to whole multiples."""
+    shortest = np.quantile(steps, 0.05)
+    if shortest <= 0 or np.mean(steps < shortest / 2) > 0.01:
+        return None
+    step = float(steps[np.abs(steps - shortest) < shortest / 2].mean())
+    multiples = np.minimum(steps / step, np.rint(np.quantile(steps, 0.99) / step))
+    nearest = np.rint(multiples)
+    share = np.mean(nearest > 1)
+    if len(steps) * share**2 < _TELLING or nearest.mean() > _SPARSEST:
+        return None
+    if np.mean(np.abs(multiples - nearest)[nearest > 1] < 0.25) < 0.9:
+        return None
+    # Samples that are lost by chance are also lost several in a row. A rounded clock, or a device
+    # that saves power, has a longest wait instead.
+    for length in range(2, int(np.log(_TELLING / len(steps)) / np.log(share)) + 1):
+        if 4 * np.mean(steps > (length + 0.5) * step) < share**length:
+            return None
+    return step, 0.51 * step
+
+
 def _fit_unsteady_clock(steps: Array) -> tuple[float, float] | None:
     """The same for strong jitter and packets, if the rate holds from one stretch to the next."""
     size = len(steps) // _BLOCKS
@@ -158,4 +184,7 @@ def _find_slower_stretches(lost: Array) -> Array:
     """Where a logger or a solver has changed its step."""
     starts = np.flatnonzero(np.diff(lost, prepend=-1))
     lengths = np.diff(starts, append=len(lost))
-    return np.repeat(lengths >= _STRETCH, lengths)
+    # Where a loss is common, several in a row come about by chance.
+    _, kinds, counts = np.unique(lost[starts], return_inverse=True, return_counts=True)
+    is_unlikely = len(lost) * (counts[kinds] / len(lost)) ** lengths < 0.001
+    return np.repeat((lengths >= _STRETCH) & is_unlikely, lengths)

@@ -50,6 +50,13 @@ def read_times(frame: Frame, column: Column, choice: Choice) -> Array:
     unit = find_unit(column)
     if not unit and (decoded := _decode(column)) is not None:
         return decoded
+    if unit in (None, _UNITS["min"], _UNITS["h"]):
+        # 1.30 may be a minute and a half, or under a heading in hours, an hour and a half.
+        decoded = _decode_clock(column.numbers, 100)
+        if decoded is not None and unit:
+            return decoded * (unit[0] // 60)
+        if decoded is not None:
+            return dates.unwrap_clock(decoded, True)
     numerator, denominator = unit or (1, find_unix_unit(column.numbers))
     if numerator == denominator:
         return column.numbers
@@ -83,14 +90,32 @@ def _decode(column: Column) -> Array | None:
                 return ((column.numbers - epoch) * dates.DAY).round(3)
         if len(known) > 12 and all(re.fullmatch(_YEAR_DOT_MONTH, x) for x in column.examples):
             return dates.compose_dates(column.numbers // 1, (column.numbers % 1 * 100).round())
-    # The digits of a clock skip from 59 to 00, again and again.
-    first = known[:1000]
-    if np.ptp(first // 100) > 1 and known.max() < 240000 and (first % 100 < 60).all():
-        hundreds = column.numbers // 100
-        seconds = column.numbers - 40 * hundreds - 2400 * (hundreds // 100)
-        if len(set(np.diff(seconds[:1000]).round(6))) < len(set(np.diff(first).round(6))):
-            return dates.unwrap_clock(seconds, False)
+    if known.max() < 240000 and (seconds := _decode_clock(column.numbers, 1)) is not None:
+        return dates.unwrap_clock(seconds, False)
     return None
+
+
+@np.errstate(all="ignore")
+def _decode_clock(numbers: Array, scale: int) -> Array | None:
+    """Seconds, if the numbers times `scale` are the digits of a clock, which go from 59 to 00."""
+    # Samples spare the usual columns of times a look at all their rows.
+    if not (numbers[:1000] * scale % 100).any():
+        return None
+    for sample in (numbers[:1000], numbers[:: len(numbers) // 1009 + 1], numbers):
+        digits = (sample * scale).round(6)
+        if (digits % 100 >= 60).any() or (digits < 0).any():
+            return None
+    hundreds = digits // 100
+    has_hours = scale == 1 and not (hundreds % 100 >= 60).any()
+    seconds = digits - 40 * hundreds - 2400 * (hundreds // 100) * has_hours
+    steps, turns = np.diff(seconds), np.diff(hundreds)
+    moves, across = abs(steps[(turns == 0) & (steps != 0)]), abs(steps[abs(turns) == 1])
+    if len(moves) <= len(across) or not len(across):
+        return None
+    # Read as a clock, the step from 59 to 00 is like any other. As a number it is 40 longer.
+    turn = np.median(across)
+    is_clock = turn < 2 * np.quantile(moves, 0.9) and abs(turn - np.median(moves)) < 10
+    return seconds if is_clock else None
 
 
 def match_time_name(column: Column) -> re.Match[str] | None:

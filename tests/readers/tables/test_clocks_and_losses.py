@@ -1,0 +1,67 @@
+"""Clocks that leap though nothing is lost, and signals of which much is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.readers.tables.helpers import count_gaps, read_at
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "count", "unit"),
+    [
+        ("time", 1, 100, 1),
+        ("time", 5, 1500, 1),
+        ("time", 0.02, 7000, 1),
+        ("Time (min)", 10, 300, 1),
+        ("time_h", 15, 200, 60),
+    ],
+)
+def test_minutes_and_seconds_with_a_point_between(saved, name, step, count, unit):
+    seconds = (np.arange(count) * step).round(2)
+    cells = np.array([f"{x // 60:.0f}.{round(x % 60 * 100):04d}" for x in seconds])
+    series = read_at(saved, cells, name)
+    assert series.time == pytest.approx(seconds * unit)
+    assert count_gaps(read_at(saved, np.delete(cells, [20, 21]), name)) == 2
+
+
+@pytest.mark.parametrize(
+    "times",
+    [np.r_[0:55, 100:155] / 100, np.r_[0:40, 42:90] / 2, np.r_[0:5, 10:15, 20:25] / 10],
+)
+def test_decimal_times_stay_decimal(saved, times):
+    assert read_at(saved, times).time[-1] == times[-1]
+
+
+@pytest.mark.parametrize("zone", ["Europe/Paris", "America/Denver", "Australia/Melbourne"])
+@pytest.mark.parametrize(
+    ("first", "last", "step"),
+    [("03-01", "04-20", "h"), ("09-25", "11-10", "35min"), ("01-01", "12-31", "h")],
+)
+def test_summer_time(saved, zone, first, last, step):
+    local = pd.date_range(f"2021-{first}", f"2021-{last}", freq=step, tz=zone).tz_localize(None)
+    series = read_at(saved, local)
+    assert series.time.tolist() == local.to_numpy("M8[s]").astype(float).tolist()
+    assert count_gaps(read_at(saved, local[::-1])) == 0
+    assert count_gaps(read_at(saved, local.delete([30, 31]))) == 2
+
+
+def test_an_hour_that_is_lost_is_no_summer_time(saved):
+    year = pd.date_range("2021-01-01", "2021-12-31", freq="h")
+    spring = year[year.month == 3]
+    for times, lost in [(year, "2021-03-28 02:00"), (spring, "2021-03-21 02:00")]:
+        assert count_gaps(read_at(saved, times.drop(pd.Timestamp(lost)))) == 1
+
+
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.7])
+@pytest.mark.parametrize(("packet", "jitter"), [(1, 0), (1, 0.05), (8, 0)])
+def test_heavy_losses(saved, share, packet, jitter):
+    rng = np.random.default_rng(1)
+    kept = np.flatnonzero((rng.random(4000 // packet) > share).repeat(packet))
+    series = read_at(saved, ((kept + rng.normal(0, jitter, len(kept))) / 250 + 1).round(6))
+    assert np.flatnonzero(~np.isnan(series.values)).tolist() == (kept - kept[0]).tolist()
+
+
+def test_sparse_events_on_a_grid_are_no_signal(saved, rng):
+    assert count_gaps(read_at(saved, rng.geometric(0.05, 2000).cumsum())) == 0
+    assert count_gaps(read_at(saved, np.floor(rng.exponential(2, 2000).cumsum()))) == 0
