@@ -41,6 +41,17 @@ def make_raw():
     return mne.io.RawArray([*MICROVOLTS / 1e6, np.zeros(200)], info, 50, verbose="error")
 
 
+@pytest.mark.parametrize("name", ["damaged.set", "damaged.mat"])
+def test_a_file_that_crashes_scipy(cli, tmp_path, name):
+    path = save_eeglab(tmp_path / name, MICROVOLTS)
+    assert "not sound" not in cli("mean", path).err
+    doubles = np.array([9, MICROVOLTS.nbytes], "=i4").tobytes()
+    for kind in 0, 14, 236:
+        tag = np.array([kind, MICROVOLTS.nbytes], "=i4").tobytes()
+        path.write_bytes(save_eeglab(path, MICROVOLTS).read_bytes().replace(doubles, tag))
+        assert cli("mean", path).fails(1, "it is not sound")
+
+
 def test_brainvision(cli, saved):
     header = saved(HEADER, "made_up.vhdr")
     assert cli("sampen", header).fails(1, "made_up.eeg is missing")

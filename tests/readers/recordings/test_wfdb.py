@@ -88,3 +88,13 @@ def test_compressed_segments(cli, saved, has_layout):
         saved(gzip.compress(np.array(values, "<i2").tobytes()), f"{name}.sig.gz")
     np.testing.assert_allclose(read_series("wfdb", path)["II"].values, [1, 2, 3, NAN, NAN, 4, 5, 6])
     assert recognise(cli, path.with_name("x_1.sig.gz")) == [("II", 3)]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["r 100000000 360 10\ns.dat 16\n", "r 100000000 360 10\n", "r/1 100000000 360 10\ns 10\n"],
+)
+def test_a_header_that_claims_more_signals_than_it_has(cli, saved, header):
+    saved(bytes(20), "s.dat")
+    saved("s 1 360 10\ns.dat 16\n", "s.hea")
+    assert cli("wfdb", saved(header, "r.hea")).fails(1, "claims 100,000,000 signals")

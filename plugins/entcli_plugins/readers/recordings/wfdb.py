@@ -90,7 +90,11 @@ def _unpack_record(wfdb: Any, path: Path, folder: Path) -> Any:
         for name in segments
         if name != _NULL
     ]
+    if segments and header.n_sig > max((each.n_sig for each in headers), default=0):
+        raise _report_unlisted(path, header.n_sig)
     for each in headers or [header]:
+        if each.n_sig > len(getattr(each, "file_name", None) or []):
+            raise _report_unlisted(path, each.n_sig)
         for name in getattr(each, "file_name", None) or []:
             if name != _NULL:
                 unpack_file(path.with_name(name), folder)
@@ -106,6 +110,10 @@ def _join_segments(record: Any) -> Any:
                 record.segments[index] = null = copy(model)
                 null.e_p_signal = [np.full(length * each, np.nan) for each in model.samps_per_frame]
     return record.multi_to_single(physical=True, expanded=True)
+
+
+def _report_unlisted(path: Path, count: int) -> DataError:
+    return DataError(f"{path.name} claims {count:,} signals, and describes fewer; get a whole copy")
 
 
 def _report_no_signals(header_path: Path) -> DataError:

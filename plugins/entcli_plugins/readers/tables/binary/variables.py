@@ -4,6 +4,8 @@ import io
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 
 from entcli import Array, DataError, Input, note
 from entcli_plugins.readers.extras import explain_library_errors, import_extra
+from entcli_plugins.readers.isolation import call_in_child
 from entcli_plugins.readers.tables.binary.arrays import holds_columns, make_frame, read_matrix
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.frame import Facts, Frame
@@ -43,9 +46,20 @@ def load_matlab(file: Input) -> dict[str, Any]:
         else:
             from scipy.io import loadmat
 
-            content = loadmat(io.BytesIO(file.read()), simplify_cells=True)
+            content = call_in_child(partial(loadmat, io.BytesIO(file.read()), simplify_cells=True))
     public = {name: value for name, value in content.items() if not name.startswith("__")}
     return dict(_unpack("", public))
+
+
+def check_matlab(path: Path) -> None:
+    """Raise a `ValueError` if the file would crash scipy, before another library hands it there."""
+    from scipy.io import loadmat
+
+    def parse() -> None:
+        with suppress(Exception):
+            loadmat(path)
+
+    call_in_child(parse)
 
 
 def read_variables(
