@@ -78,13 +78,14 @@ def source(
 
 
 def mapping(
-    *, null_status: Callable[[Any], str] | None = None
+    *, null_status: Callable[[Any], str] | None = None, keeps: str | None = None
 ) -> Callable[[Callable[Concatenate[Any, Params], Any]], MappingFunction[Concatenate[Any, Params]]]:
     """Declare a mapping: a function that returns or yields records made from those it takes.
 
     `null_status(record)` is `ok`, or else says why its surrogates would not make a valid test.
+    `keeps` names what they have in common with the record, as `"spectrum"`.
     """
-    return lambda function: MappingFunction(function, null_status)
+    return lambda function: MappingFunction(function, null_status, keeps)
 
 
 def estimator(
@@ -99,6 +100,7 @@ def estimator(
     chooses: Chooses | None = None,
     leaves_out: bool | type[Batch] = False,
     ci_holds: IntervalRule | None = None,
+    sees_only: str | None = None,
     symmetric: Symmetric = False,
     aligned: bool = False,
     distance: bool = False,
@@ -127,6 +129,7 @@ def estimator(
       of True, says that it can for that kind only
     - `ci_holds`: a function of the rows, their `Stretches` and a dict of the options. It gives, by
       main column, the rows whose interval can be trusted; the others get none
+    - `sees_only`: all that its values depend on, as `"spectrum"`. A null that `keeps` it gives no p
 
     A function of two records, or of many `Pairs`, may also declare:
 
@@ -152,6 +155,7 @@ def estimator(
         "chooses": chooses or {},
         "leaves_out": leaves_out,
         "ci_holds": ci_holds,
+        "sees_only": sees_only,
     }
     return lambda function: (
         PairFunction(function, pairing, **declared)

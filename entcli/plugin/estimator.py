@@ -41,6 +41,7 @@ class Estimator(Command):
         chooses: Chooses,
         leaves_out: bool | type[Batch],
         ci_holds: IntervalRule | None,
+        sees_only: str | None,
     ) -> None:
         super().__init__(function)
         if self.chance:
@@ -49,7 +50,7 @@ class Estimator(Command):
             raise TypeError("an estimator that chooses needs a parameter of the type Inherited")
         if leaves_out and not self.takes_batches:
             raise TypeError("an estimator that leaves out stretches takes a batch, for its borders")
-        self.leaves_out, self.ci_holds = leaves_out, ci_holds
+        self.leaves_out, self.ci_holds, self.sees_only = leaves_out, ci_holds, sees_only
         self._units, self.chooses, self.text = units, chooses, frozenset(text)
         self.axis, self.units, self.whole = axis, self.get_units({}), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)

@@ -15,10 +15,13 @@ class Mapping(Command):
     kind = "mapping"
 
     def __init__(
-        self, function: Callable[..., Any], null_status: Callable[[Any], str] | None
+        self,
+        function: Callable[..., Any],
+        null_status: Callable[[Any], str] | None,
+        keeps: str | None,
     ) -> None:
         super().__init__(function)
-        self.null_status = null_status
+        self.null_status, self.keeps = null_status, keeps
         if self.chance and self.takes_batches:
             raise TypeError("a mapping that takes Chance must take one record at a time")
 

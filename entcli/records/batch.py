@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from entcli.records.labels import Label, Scope, Scopes, complete_scopes
+from entcli.records.places import find_places
 from entcli.records.record import GAP, Array, Record, Series, Symbols, get_aligned_arrays
 from entcli.records.texts import Texts
 
@@ -99,8 +100,7 @@ class Batch(ABC):
         if "strand" in self.labels:
             turned = [self.lengths - end, self.lengths - start]
             start, end = np.where(self.labels["strand"] == "-", turned, [start, end])
-        origin = self.labels.get("start", 0)
-        return parts.with_labels(start=origin + start, end=origin + end).trim()
+        return parts.with_labels(start=find_places(self, start), end=find_places(self, end)).trim()
 
     def trim(self) -> Self:
         """The batch without the values before its first record and after its last."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from entcli.errors import UsageError
-from entcli.limits import require_memory
+from entcli.limits import require_room_for_rows
 from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.records.schema import Column, Role, Schema, Statistic
@@ -138,8 +138,7 @@ def collect(tables: Iterable[Table]) -> Table | None:
     for table in tables:
         parts.append(table)
         rows, size = rows + table.height, size + sum(values.nbytes for values in table.values())
-        # Joining them, and working on the whole, takes room too.
-        require_memory(4 * size, rows, "rows", "ask for fewer, or let them stream to a file")
+        require_room_for_rows(size, rows)
     return concatenate(parts) if parts else None
 
 

@@ -33,7 +33,13 @@ def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any])
     return {"C": fits_in_stretch(rows["lag"], stretches)}
 
 
-@estimator(main=["C"], axis=("lag", "a", "b"), text=["a", "b", "alphabet"], ci_holds=_find_trusted)
+@estimator(
+    main=["C"],
+    axis=("lag", "a", "b"),
+    text=["a", "b", "alphabet"],
+    ci_holds=_find_trusted,
+    sees_only="spectrum",
+)
 def correlation(
     records: SymbolBatch | SeriesBatch,
     max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,

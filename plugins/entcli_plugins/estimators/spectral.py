@@ -21,7 +21,7 @@ def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) 
     return {"spectral": is_coloured & (stays_level(stretches) | bool(options["segment"]))}
 
 
-@estimator(units={"spectral": "bits"}, ci_holds=_find_trusted)
+@estimator(units={"spectral": "bits"}, ci_holds=_find_trusted, sees_only="spectrum")
 def spectral(
     records: SeriesBatch,
     segment: Annotated[

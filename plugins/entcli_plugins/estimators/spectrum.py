@@ -37,7 +37,13 @@ def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) 
     return dict.fromkeys(["ratio", "power"], holds)
 
 
-@estimator(axis="frequency", main=["ratio", "power"], log=["power"], ci_holds=_find_trusted)
+@estimator(
+    axis="frequency",
+    main=["ratio", "power"],
+    log=["power"],
+    ci_holds=_find_trusted,
+    sees_only="spectrum",
+)
 def spectrum(
     record: Symbols | Series,
     segment: Annotated[

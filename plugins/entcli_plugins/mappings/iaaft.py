@@ -8,7 +8,7 @@ from entcli_plugins.numerics.surrogates.fourier import make_surrogates
 from entcli_plugins.numerics.surrogates.validity import check_rearrangements
 
 
-@mapping(null_status=check_rearrangements)
+@mapping(null_status=check_rearrangements, keeps="spectrum")
 def iaaft(
     series: Series,
     chance: Chance,

@@ -6,7 +6,7 @@ from entcli_plugins.numerics.surrogates.random_phases import prepare_random_phas
 from entcli_plugins.numerics.surrogates.validity import check_random_phases
 
 
-@mapping(null_status=check_random_phases)
+@mapping(null_status=check_random_phases, keeps="spectrum")
 def phase(series: Series, chance: Chance) -> Iterator[Series]:
     """A surrogate with the same spectrum and random phases.
 

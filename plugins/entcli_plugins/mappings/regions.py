@@ -5,6 +5,7 @@ from typing import Annotated
 from entcli import NO_ORIGIN, Batch, DataError, Option, Origin, mapping
 from entcli_plugins.readers.regions.loading import (
     NAME_THE_FILE,
+    Schedule,
     align_events,
     check_names,
     load_regions,
@@ -26,6 +27,13 @@ def regions(
             "The types or labels to cut, as CDS,tRNA; by default all that are part of no other."
         ),
     ] = None,
+    delay: Annotated[
+        float | None,
+        Option(
+            "Seconds to add to each onset; by default what the starts of two EDF files differ by.",
+            excludes=("bed", "gff"),
+        ),
+    ] = None,
     rest: Annotated[bool, Option("Also what lies between, as the feature `rest`.")] = False,
     origin: Origin = NO_ORIGIN,
 ) -> Iterator[Batch]:
@@ -42,8 +50,8 @@ def regions(
         raise DataError(f"records from a pipe have no regions of their own; {NAME_THE_FILE}")
     found = load_regions(option, str(path), tuple(feature or ()))
     records = _keep_outer_label(_keep_outer_label(records, "feature"), "name")
-    if isinstance(found, list):
-        return cut_by_events(records, align_events(found, str(path), origin.path), rest)
+    if isinstance(found, Schedule):
+        return cut_by_events(records, align_events(found, str(path), origin.path, delay), rest)
     check_names(found, records, origin.path)
     return found.cut(records, rest)
 

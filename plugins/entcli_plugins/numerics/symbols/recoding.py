@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from entcli import GAP, Array, DataError, SymbolBatch, code_type, kernel
+from entcli import GAP, Array, DataError, SymbolBatch, code_type, kernel, label_kept_each
 
 NUCLEOTIDES = "ACGTU"
 AMBIGUOUS_NUCLEOTIDES = "NRYSWKMBDHVX"
@@ -31,8 +31,12 @@ def replace_symbols(
     lengths = records.lengths
     values = np.empty(lengths.sum() + 1, table.dtype)
     _recode(records.values, records.starts, lengths, table, values)
+    labels = records.labels
+    if _DROPPED in table:
+        is_kept = (table != _DROPPED)[records.concatenate_values(records.values)]
+        labels = label_kept_each(records, is_kept)
     return SymbolBatch.from_lengths(
-        values[: lengths.sum()], lengths, alphabet=alphabet, labels=records.labels
+        values[: lengths.sum()], lengths, alphabet=alphabet, labels=labels
     )
 
 

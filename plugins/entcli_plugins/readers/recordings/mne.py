@@ -18,6 +18,7 @@ from entcli_plugins.readers.recordings.companions import (
     unpack_file,
 )
 from entcli_plugins.readers.regions.intervals import Event
+from entcli_plugins.readers.tables.binary.variables import check_matlab
 
 # The suffix of each format's main file, and those of the files that go with it.
 _SUFFIXES = {
@@ -110,6 +111,7 @@ def _load(mne: Any, path: Path, format_name: str) -> Any:
         if format_name == "BrainVision":
             return _load_brainvision(mne, path)
         if format_name == "EEGLAB":
+            check_matlab(path)
             try:
                 return mne.io.read_raw_eeglab(path, preload=True)
             except TypeError:
