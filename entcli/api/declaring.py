@@ -80,18 +80,20 @@ def source(
 def mapping(
     *,
     null_status: Callable[[Any], str] | None = None,
+    keeps: str | None = None,
     pointwise: Pointwise = False,
     follow: Follow | None = None,
 ) -> Callable[[Callable[Concatenate[Any, Params], Any]], MappingFunction[Concatenate[Any, Params]]]:
     """Declare a mapping: a function that returns or yields records made from those it takes.
 
     `null_status(record)` is `ok`, or else says why its surrogates would not make a valid test.
+    `keeps` names what they have in common with the record, as `"spectrum"`.
 
     The other two are for live data. A mapping is `pointwise` if it turns each value into one value
     without regard to the others; that may be a function of the options. `follow(**options)` gives a
     `Follower` for one record, or else the option that needs the whole record.
     """
-    return lambda function: MappingFunction(function, null_status, pointwise, follow)
+    return lambda function: MappingFunction(function, null_status, keeps, pointwise, follow)
 
 
 def estimator(
@@ -106,6 +108,7 @@ def estimator(
     chooses: Chooses | None = None,
     leaves_out: bool | type[Batch] = False,
     ci_holds: IntervalRule | None = None,
+    sees_only: str | None = None,
     symmetric: Symmetric = False,
     aligned: bool = False,
     distance: bool = False,
@@ -134,6 +137,7 @@ def estimator(
       of True, says that it can for that kind only
     - `ci_holds`: a function of the rows, their `Stretches` and a dict of the options. It gives, by
       main column, the rows whose interval can be trusted; the others get none
+    - `sees_only`: all that its values depend on, as `"spectrum"`. A null that `keeps` it gives no p
 
     A function of two records, or of many `Pairs`, may also declare:
 
@@ -159,6 +163,7 @@ def estimator(
         "chooses": chooses or {},
         "leaves_out": leaves_out,
         "ci_holds": ci_holds,
+        "sees_only": sees_only,
     }
     return lambda function: (
         PairFunction(function, pairing, **declared)

@@ -22,11 +22,13 @@ class Mapping(Command):
         self,
         function: Callable[..., Any],
         null_status: Callable[[Any], str] | None,
+        keeps: str | None,
         pointwise: Pointwise,
         follow: Follow | None,
     ) -> None:
         super().__init__(function)
-        self.null_status, self._pointwise, self.follow = null_status, pointwise, follow
+        self.null_status, self.keeps = null_status, keeps
+        self._pointwise, self.follow = pointwise, follow
         if self.chance and self.takes_batches:
             raise TypeError("a mapping that takes Chance must take one record at a time")
 
