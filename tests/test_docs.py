@@ -4,11 +4,13 @@ import re
 
 import pytest
 
-from tests.data import ROOT, real
+from tests.data import FOLDER, ROOT, real
 from tests.reference import reference
+from tests.transcripts import lines_agree, parse_transcript, run_on_terminal
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RECIPE_FILES = {
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# The names that the manual gives to real data, and how the names of those files start.
+REAL_FILES = {
     "ecoli.fa.gz": "ecoli",
     "bsubtilis.fa.gz": "bsubtilis",
     "yeast.fa.gz": "yeast",
@@ -22,7 +24,6 @@ RECIPE_FILES = {
     "war.txt.gz": "war_and_peace_en",
     "oliver.txt.gz": "oliver",
 }
-DECIMAL = re.compile(r"(?<!\S)-?\d+\.\d+(?:e-\d+)?(?!\S)")
 
 
 def blocks(language, pages=PAGES):
@@ -30,19 +31,56 @@ def blocks(language, pages=PAGES):
     return [block for page in found for block in page]
 
 
-@pytest.mark.parametrize("page", [x for x in PAGES if blocks("console", [x])], ids=lambda x: x.name)
-def test_commands(shell, tmp_path, page):
+def name_page(page):
+    return str(page.relative_to(ROOT))
+
+
+def check_command(command, shown, folder):
+    status, printed, messages = run_on_terminal(command, folder)
+    shown_messages = [line for line in shown if line.startswith("entcli:")]
+    shown_output = [line for line in shown if line not in shown_messages]
+    report = "\n".join([f"$ {command}", *messages, *printed[:30]])
+    if shown_messages:
+        assert lines_agree(shown_messages, messages), report
+    if shown_output:
+        assert lines_agree(shown_output, printed), report
+    # A block may show how an input is refused.
+    if printed or not shown_messages:
+        assert status == 0, report
+        assert printed or re.search(r" (-o|>|--plot-file|new) ", command), report
+
+
+@pytest.mark.parametrize("page", [x for x in PAGES if blocks("console", [x])], ids=name_page)
+def test_commands(tmp_path, page):
+    """Where the real data is absent, the blocks that read it are left out."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    for name, start in RECIPE_FILES.items() if page.name == "recipes.md" else ():
+    for name, start in REAL_FILES.items() if FOLDER.is_dir() else ():
         (tmp_path / name).symlink_to(real(start))
-    transcript = "".join(blocks("console", [page])).replace("\\\n", "")
-    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", transcript):
-        outcome = shell(f"cd {tmp_path} && {command}")
-        assert outcome.status == 0, (command, outcome.err)
-        assert outcome.out or re.search(r" (-o|--plot-file|new) ", command), command
-        if shown:
-            printed, expected = (list(map(float, DECIMAL.findall(x))) for x in (outcome.out, shown))
-            assert printed == pytest.approx(expected, abs=1e-6), command
+    for block in blocks("console", [page]):
+        if FOLDER.is_dir() or REAL_FILES.keys().isdisjoint(block.split()):
+            for command, shown in parse_transcript(block):
+                check_command(command, shown, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("shown", "agrees"),
+    [
+        ("L  h  status|1  1.984503  ok|2  1.3e-04  ok", True),
+        ("L h status|1 1.984504 ok|2 0.00013 ok", True),
+        ("L h status|...", True),
+        ("...|2 ... ok", True),
+        ("L h status|1 1.984505 ok|...", False),
+        ("L h status|1 1.984503 ok", False),
+        ("L H status|...", False),
+        ("...|3 1.3e-04 ok", False),
+        ("...|2 1.3e-04 undersampled", False),
+        ("...|2 1.3e-04", False),
+        ("...|2 1.3e-04 ok|...", False),
+    ],
+)
+def test_only_last_digits_and_an_ellipsis_may_differ(shown, agrees):
+    printed = ["L\th\tstatus", "1\t1.984503\tok", "2\t0.000134\tok"]
+    assert lines_agree(shown.split("|"), printed) == agrees
 
 
 @pytest.mark.parametrize("program", blocks("python"), ids=len)
@@ -56,7 +94,7 @@ def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text() == reference()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_page)
 def test_links(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
         path = page.parent / target if target else page
