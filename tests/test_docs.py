@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import entcli
 from tests.data import FOLDER, ROOT, real
 from tests.reference import reference
 from tests.transcripts import lines_agree, parse_transcript, run_on_terminal
@@ -15,6 +16,7 @@ REAL_FILES = {
     "bsubtilis.fa.gz": "bsubtilis",
     "yeast.fa.gz": "yeast",
     "chr3.fa.gz": "human_chr3",
+    "chr16.fa.gz": "human_chr16",
     "contigs.gff.gz": "prokka",
     "reads.fq.gz": "reads_ERR",
     "Pkinase.sto": "Pkinase",
@@ -92,6 +94,11 @@ def test_programs(program, tmp_path, monkeypatch):
 
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text() == reference()
+
+
+def test_the_api_reference_has_every_public_name():
+    listed = re.findall(r"(?m)^::: entcli\.(\w+)", (ROOT / "docs/api.md").read_text())
+    assert sorted(listed) == entcli.__all__
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_page)

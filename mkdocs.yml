@@ -1,0 +1,91 @@
+site_name: entcli
+site_description: Entropy and long-range correlations of DNA, text and time series
+# Plain file names, so that the site also opens from a folder.
+use_directory_urls: false
+
+theme:
+  name: material
+  # The theme would otherwise load its fonts from Google.
+  font: false
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+
+hooks: [docs/outside_links.py]
+exclude_docs: "*.py*"
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - toc: { permalink: true, toc_depth: 3 }
+  - pymdownx.highlight
+  - pymdownx.superfences
+  # As on GitHub, a backslash escapes any punctuation.
+  - pymdownx.escapeall
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            filters: ["!^_"]
+            heading_level: 3
+            members_order: source
+            separate_signature: true
+            show_if_no_docstring: true
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+
+nav:
+  - Start here:
+      - Home: index.md
+      - Overview: repository/README.md
+      - installing.md
+      - tutorial.md
+      - recipes.md
+      - glossary.md
+  - Measures:
+      - measures.md
+      - regularity.md
+      - scaling.md
+      - spectra.md
+      - entropy-rate.md
+      - correlator.md
+      - memory.md
+      - statistics.md
+      - pairs.md
+      - coupling.md
+      - distances.md
+      - processes.md
+  - Preparing data:
+      - formats.md
+      - numbers.md
+      - signals.md
+      - windows.md
+      - regions.md
+  - Statistics and figures:
+      - groups.md
+      - surrogates.md
+      - error-bars.md
+      - plots.md
+      - peers.md
+      - papers.md
+  - Running entcli:
+      - usage.md
+      - python.md
+      - notebooks.md
+      - cluster.md
+  - Reference:
+      - commands.md
+      - api.md
+      - streams.md
+      - performance.md
+      - changelog.md
+  - Extending entcli:
+      - plugins.md
+      - kernels.md
+      - architecture.md
