@@ -33,5 +33,15 @@ def test_each_row(cli, tmp_path, call, peer, command, result):
     assert found == pytest.approx(np.ravel(expected), abs=1e-8)
 
 
+def test_the_multiscale_index_of_neurokit_follows_from_the_curve():
+    pink = np.loadtxt(ROOT / "examples/signals.csv", delimiter=",", skiprows=1)[:, 1]
+    with warnings.catch_warnings(action="ignore"):
+        neurokit2 = pytest.importorskip("neurokit2")
+        index, _ = neurokit2.entropy_multiscale(pink, scale=10, dimension=2)
+    curve = entcli.run("multiscale", pink, max_scale=10, ddof=1)["sampen"]
+    assert np.trapezoid(curve) / len(curve) == pytest.approx(index, abs=1e-8)
+    assert (curve.sum(), index) == pytest.approx((16.246, 1.461), abs=1e-3)
+
+
 def test_the_page_has_rows():
     assert {peer for _, peer, _, _ in ROWS} == {"antropy", "neurokit2", "EntropyHub"}

@@ -2,7 +2,7 @@
 
 The theory is that of "Entropy and long-range correlations in random symbolic sequences". `h_weak`
 is its formula, which takes the memory function to be the correlation function; `h` solves the
-memory equation instead. docs/measures.md has both in full.
+memory equation instead. docs/correlator.md has both in full.
 """
 
 from dataclasses import dataclass, replace
