@@ -7,9 +7,10 @@ theme:
   name: material
   # The theme would otherwise load its fonts from Google.
   font: false
-  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+  features: [navigation.footer, navigation.sections, search.highlight]
 
-hooks: [docs/outside_links.py]
+hooks: [docs/site-setup/hooks.py]
+extra_css: [site-setup/style.css]
 exclude_docs: "*.py*"
 
 validation:

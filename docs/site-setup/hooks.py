@@ -1,6 +1,7 @@
-"""A MkDocs hook that makes links to files outside docs/ work on the site, as they do on a forge.
+"""MkDocs hooks that make pages written for a forge, such as GitHub, work on the site too.
 
-Each such file or folder becomes a page under repository/, so the site needs no other server.
+A file or folder outside docs/ that a page links to becomes a page under repository/, so that the
+site needs no other server.
 """
 
 import os
@@ -11,7 +12,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-DOCS = Path(__file__).resolve().parent
+DOCS = Path(__file__).resolve().parents[1]
 ROOT = DOCS.parent
 # The path in a relative link, without its anchor.
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:)[^)#\s]+")
@@ -32,9 +33,18 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 
 def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
-    return (
-        markdown if page.file.generated_by else redirect_links(markdown, DOCS / page.file.src_uri)
-    )
+    if page.file.generated_by:
+        return markdown
+    return unescape_bars(redirect_links(markdown, DOCS / page.file.src_uri))
+
+
+def unescape_bars(markdown: str) -> str:
+    """A forge needs a backslash before a bar in a table's code, and MkDocs would show it."""
+
+    def unescape(row: re.Match[str]) -> str:
+        return re.sub(r"`[^`]+`", lambda code: code[0].replace(r"\|", "|"), row[0])
+
+    return re.sub(r"(?m)^\|.*", unescape, markdown)
 
 
 def locate_on_site(path: Path) -> Path:
