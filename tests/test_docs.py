@@ -81,7 +81,7 @@ def test_commands(tmp_path, page):
     ],
 )
 def test_only_last_digits_and_an_ellipsis_may_differ(shown, agrees):
-    printed = ["L\th\tstatus", "1\t1.984503\tok", "2\t0.000134\tok"]
+    printed = ["L h status", "───", "1 1.984503 ok", "L  h  status", "────", "2  0.000134  ok"]
     assert lines_agree(shown.split("|"), printed) == agrees
 
 

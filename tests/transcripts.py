@@ -53,10 +53,18 @@ def run_on_terminal(command, folder):
 
 
 def lines_agree(shown, printed):
-    shown, printed = (
-        [line.split() for line in lines if line.strip("─ ")] for lines in (shown, printed)
-    )
-    return _match(shown, printed, [ELLIPSIS], lambda *line: _match(*line, ELLIPSIS, _words_agree))
+    def agree(*line):
+        return _match(*line, ELLIPSIS, _words_agree)
+
+    return _match(_split_lines(shown), _split_lines(printed), [ELLIPSIS], agree)
+
+
+def _split_lines(lines):
+    """A table repeats its header if a late row widens a column, which depends on the timing."""
+    rows = [line.split() for line in lines if line.strip()]
+    rules = [index for index, row in enumerate(rows) if not row[0].strip("─")]
+    header = rows[: rules[0]] if rules else []
+    return header + [row for row in rows if row not in header and row[0].strip("─")]
 
 
 def _match(shown, printed, wildcard, agree):
