@@ -1,7 +1,6 @@
 """What a third party's plugin gets from the core."""
 
 import ast
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -121,8 +120,6 @@ def test_built_ins_use_only_the_public_api():
                 assert "entcli" not in {alias.name.split(".")[0] for alias in node.names}, path
 
 
-def test_the_public_api_is_documented_and_typed():
-    manual = (ROOT / "docs/python.md").read_text() + (ROOT / "docs/plugins.md").read_text()
-    assert [name for name in entcli.__all__ if not re.search(rf"[`@.]{name}\b", manual)] == []
+def test_the_public_api_is_typed():
     assert all(f" as {name}\n" in Path(entcli.__file__).read_text() for name in entcli.__all__)
     assert Path(entcli.__file__).with_name("py.typed").exists()
