@@ -1,5 +1,6 @@
 """Windows of a pipe that is still open, against those of the same bytes in a file."""
 
+import gc
 import io
 import itertools
 import os
@@ -186,16 +187,19 @@ def test_a_note_on_live_data_is_given_once(run_on):
 
 
 @pytest.mark.parametrize(
-    ("name", "line"), [("noise", "mean"), ("bits", "lempel-ziv"), ("unbroken", "lempel-ziv")]
+    ("name", "line"), [("noise", "mean"), ("channels", "mean"), ("bits", "lempel-ziv"), ("unbroken", "lempel-ziv")]
 )
 def test_memory_does_not_grow_with_the_input(run_on, name, line):
     def find_peak(repeats):
-        text = INPUTS[name].rstrip("\n" * (name == "unbroken")) * repeats
+        text = INPUTS[name].rstrip("\n" * (name == "unbroken")).removeprefix("time,Fz,Cz\n") * repeats
         run_on("mean --help", text)
+        # The command line seldom collects garbage, so a cycle would be a leak.
+        gc.disable()
         tracemalloc.start()
         assert run_on(f"window --size 500 --step 50k then {line}", text, sizes).status == 0
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
+        gc.enable()
         return peak
 
     sizes = itertools.repeat(1 << 14)

@@ -81,15 +81,15 @@ def _try_fast(source: Path | bytes, layout: Layout) -> tuple[Sequence[int], list
 def _build_frame(
     name: str, layout: Layout, facts: Facts, lines: Sequence[int], cells: list[Cells]
 ) -> Frame:
-    columns: list[Column] = []
-    frame = Frame(name, columns, lines, "line", facts)
+    # A column that knew its own frame would make a cycle, and outlive its use.
+    frame = Frame(name, [], lines, "line", facts)
     described = zip_longest(cells, layout.sample, *layout.heading)
-    columns += (
+    columns: list[Column] = [
         WrittenColumn(title or "", unit or "", sample or (), own, layout.notation, frame.locate)
         for own, sample, title, unit in described
         if own
-    )
-    return frame
+    ]
+    return frame._replace(columns=columns)
 
 
 def _is_plain(file: Input, skip: int) -> bool:
