@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from entcli.plugin.chance import Chance as Chance
     from entcli.plugin.chance import Generators as Generators
     from entcli.plugin.hooks import Guess as Guess
+    from entcli.plugin.in_memory import InMemory as InMemory
     from entcli.plugin.inherited import NOTHING_INHERITED as NOTHING_INHERITED
     from entcli.plugin.inherited import Inherited as Inherited
     from entcli.plugin.options import Duration as Duration
@@ -68,6 +69,8 @@ if TYPE_CHECKING:
     from entcli.records.table import Table as Table
     from entcli.records.table import row_groups as row_groups
     from entcli.records.texts import Texts as Texts
+    from entcli.records.words import code_words as code_words
+    from entcli.running.features import FeatureTable as FeatureTable
     from entcli.running.saved_tables import read_table as read_table
 
 _PUBLIC = {
@@ -89,6 +92,7 @@ _PUBLIC = {
     "plotting.api": ("plot",),
     "plugin.chance": ("Chance", "Generators"),
     "plugin.hooks": ("Guess",),
+    "plugin.in_memory": ("InMemory",),
     "plugin.inherited": ("Inherited", "NOTHING_INHERITED"),
     "plugin.options": ("Duration", "Option"),
     "plugin.origin": ("NO_ORIGIN", "Origin"),
@@ -100,6 +104,8 @@ _PUBLIC = {
     "records.results": ("Columns", "Tally", "statuses"),
     "records.sequence": ("Records",),
     "records.table": ("Table", "row_groups"),
+    "records.words": ("code_words",),
+    "running.features": ("FeatureTable",),
     "running.saved_tables": ("read_table",),
 }
 _HOMES = {name: module for module, names in _PUBLIC.items() for name in names}

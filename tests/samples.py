@@ -39,3 +39,14 @@ def random_series(rng, length, ties=False, gaps=0.0):
 
 def spelled(record):
     return "".join("-" if code == GAP else record.alphabet[code] for code in record.values)
+
+
+def assert_as_in_shell(table, outcome):
+    """A table from Python has the cells that a command line printed."""
+    assert list(table) == list(outcome.rows[0])
+    for name, values in table.items():
+        cells = outcome.column(name)
+        if values.dtype == object:
+            assert values.tolist() == cells
+        else:
+            np.testing.assert_equal(values, [float(x.replace("NA", "nan")) for x in cells])

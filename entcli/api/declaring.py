@@ -11,7 +11,7 @@ from entcli.plugin.estimator import Chooses, Estimator, Units
 from entcli.plugin.mapping import Mapping
 from entcli.plugin.pair_estimator import PairEstimator, Pairing, Prepare, Symmetric, takes_pairs
 from entcli.plugin.registry import Plugin
-from entcli.plugin.source import Recogniser, Source
+from entcli.plugin.source import Acceptor, Recogniser, Source
 from entcli.plugin.stretches import IntervalRule
 from entcli.records.batch import Batch
 from entcli.records.schema import Comparison
@@ -67,14 +67,14 @@ class PairFunction(PairEstimator, EstimatorFunction[Params]):
 
 
 def source(
-    *, recognise: Recogniser | None = None
+    *, recognise: Recogniser | None = None, accepts: Acceptor | None = None
 ) -> Callable[[Callable[..., Any]], SourceFunction]:
     """Declare a source: a function that returns or yields records, or batches of them.
 
     `recognise(file, wants_symbols)` lets it be chosen when the user names no source. It may
     raise `DataError` for a file that it knows cannot be read.
     """
-    return lambda function: SourceFunction(function, recognise)
+    return lambda function: SourceFunction(function, recognise, accepts)
 
 
 def mapping(

@@ -1,116 +1,144 @@
-"""Running a plugin from Python."""
+"""Running commands from Python."""
 
-import os
-import re
+import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
-from entcli.api.arrays import code_bits, convert_to_batches
+from entcli.api.arrays import code_bits, is_plain_series, wrap_series
+from entcli.api.calls import Call
+from entcli.api.inputs import read_objects, run_on_data
+from entcli.api.lines import expand_paths, parse_line
+from entcli.api.strings import is_path
 from entcli.cluster.runner import open_runner
 from entcli.compute.threads import use_threads
 from entcli.errors import UsageError
-from entcli.formats.input import open_literal
-from entcli.plugin.pair_estimator import PairEstimator
-from entcli.plugin.registry import Plugin, load
-from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
+from entcli.plugin.registry import Plugin
+from entcli.records.batch import SeriesBatch, SymbolBatch
 from entcli.records.sequence import Records
 from entcli.records.table import Table, collect
+from entcli.running.lines import Line
 from entcli.running.pipeline import Pipeline
-from entcli.running.reading import errors_naming_file, read_records
-from entcli.running.settings import RUN_OPTIONS, Settings
-from entcli.running.steps import Step
 
-_FILE_NAME = re.compile(r"[^\s]{0,250}(/[^\s/]+|\w\.[A-Za-z]\w{0,5})")
+_SCALARS = frozenset([bool, int, float, str, type(None)])
 
 
-def run(command: str, data: Any = None, /, **options: Any) -> Any:
-    """Run an installed command, with the options it has in the shell (`max_lag` for `--max-lag`).
+def run(line: str, data: Any = None, /, **options: Any) -> Any:
+    """Run a command, or a whole line of them as it is typed in the shell.
 
-    `data` is an array, a string of symbols, a path or several, or records. An estimator returns a
-    `Table`; a source or a mapping returns its `Records`.
+    Args:
+        line: Such as `"sampen"` or `"window --size 10s then sampen -m 3"`.
+        data: An array, a data frame, MNE's `Raw` or `Epochs`, a string of symbols, a path, or
+            records; or a list of one kind of these. Leave it out if the line names files, or
+            starts with a source that simulates.
+        **options: Those of the shell, with underscores: `max_lag=100` for `--max-lag 100`. They
+            may belong to a command, to the run (`mean=True`) or to reading the data (`rate=160`).
+            A list in place of a number is a sweep. For an array, `axis` says along which axis
+            time runs, and `dims` names the other axes.
 
-    >>> run("block", "ABABABAB", lengths=[1])["block_entropy"]
-    array([1.])
+    Returns:
+        A `Table` if the line ends in an estimator, and otherwise `Records`.
+
+    Raises:
+        DataError: The data are malformed, or leave it open how they are meant.
+        UsageError: The line or an option is wrong.
+
+    Examples:
+        >>> run("block", "ABABABAB", lengths=[1])["block_entropy"]
+        array([1.])
     """
-    return run_plugin(load(command), data, options)
+    if not isinstance(line, str):
+        raise UsageError("the command comes first, as in entcli.run('sampen', data)")
+    return _run(line, data, options)
 
 
 def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
-    shared = (options.keys() & RUN_OPTIONS.keys()) - plugin.command.parameters.keys()
-    own = {name: value for name, value in options.items() if name not in shared}
-    settings = Settings.from_options({name: options[name] for name in shared})
-    pipeline = Pipeline.from_steps([Step.from_options(plugin, own)], settings)
-    if (data is None) == plugin.command.takes_data:
-        raise UsageError(f"{plugin.name} {'needs' if data is None else 'takes no'} data")
-    with use_threads(settings.threads):
-        if (paths := _find_paths(data)) or data is None:
-            with open_runner(pipeline, settings, paths) as where:
-                return _collect(pipeline, where.run_on_files(paths) if paths else where.simulate())
-        if settings.scheduler:
-            raise UsageError(
-                "with a scheduler the workers read the data; save it and give the path"
-            )
-        return _collect(pipeline, _run_on_objects(pipeline, data))
+    return _run(plugin, data, options)
 
 
 def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
     """An estimator of two records, from the first of these to the second."""
-    if all(map(_is_path, two)):
-        return run_plugin(plugin, two[0], options | {"against": two[1:]})
-    if all(isinstance(each, str) for each in two) and not any(map(_is_path, two)):
-        return run_plugin(plugin, two, options | {"pairs": "1:2"})
+    if all(map(is_path, two)):
+        return _run(plugin, two[0], options | {"against": two[1:]})
+    if all(isinstance(each, str) for each in two) and not any(map(is_path, two)):
+        return _run(plugin, dict(enumerate(two, 1)), options | {"pairs": "1:2"})
     takes_symbols = SeriesBatch not in plugin.command.takes
     if SymbolBatch in plugin.command.takes and (bits := code_bits(two)):
         two = bits
-    records = [
-        x for each in two for batch in convert_to_batches(each, takes_symbols) for x in batch
-    ]
+    records = [x for each in two for batch in read_objects(each, takes_symbols) for x in batch]
     if len(records) != 2:
         raise UsageError(f"{plugin.name} takes two records, or else all the records as one list")
     named = [replace(x, labels={"record": name}) for x, name in zip(records, "xy", strict=True)]
-    return run_plugin(plugin, named, options | {"pairs": "x:y"})
+    return _run(plugin, named, options | {"pairs": "x:y"})
+
+
+def _run(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
+    # A call on one series is often made in a loop, and is over in a fraction of a millisecond.
+    is_simple = is_plain_series(data) and _SCALARS.issuperset(map(type, options.values()))
+    pipeline = _find_reusable_pipeline(command, **options) if is_simple else None
+    if pipeline and "ipykernel" not in sys.modules:
+        return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
+    with ExitStack() as stack:
+        if _is_in_notebook():
+            from entcli.running.display import Notebook, draw_progress
+
+            stack.enter_context(draw_progress(Notebook))
+        if pipeline:
+            return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
+        line = _read_command(command)
+        call = Call.from_line(line, options)
+        stack.enter_context(use_threads(call.settings.threads))
+        data = _choose_data(call, line.files, data)
+        if data is not None:
+            return _collect(call.pipeline, run_on_data(call, data))
+        with open_runner(call.pipeline, call.settings, []) as runner:
+            return _collect(call.pipeline, runner.simulate())
+
+
+@lru_cache(maxsize=64, typed=True)
+def _find_reusable_pipeline(command: str | Plugin, /, **options: Any) -> Pipeline | None:
+    """That of a call which draws no seed, and has no options but those of its commands."""
+    line = _read_command(command)
+    own = {name for plugin, _ in line.commands for name in plugin.command.parameters}
+    if line.files or line.run_options or not own.issuperset(options):
+        return None
+    pipeline = Call.from_line(line, options).pipeline
+    return None if pipeline.source or pipeline.random_steps else pipeline
+
+
+def _read_command(command: str | Plugin) -> Line:
+    return parse_line(command) if isinstance(command, str) else Line([(command, {})], [], {})
+
+
+def _choose_data(call: Call, files: list[str], data: Any) -> Any:
+    first = call.pipeline.first
+    if files and data is not None:
+        raise UsageError(f"the line names the file {files[0]!r}, and data are given too; keep one")
+    if files:
+        return list(map(_NamedFile, expand_paths(files)))
+    if (data is None) == first.plugin.command.takes_data:
+        raise UsageError(f"{first.name} {'needs' if data is None else 'takes no'} data")
+    if data is None and call.layout:
+        raise UsageError(f"{min(call.layout)} is for an array, and {first.name} takes none")
+    return data
+
+
+@dataclass(frozen=True)
+class _NamedFile:
+    """A word of the line, which is a path whatever it looks like, and keeps its spelling."""
+
+    path: str
+
+    def __fspath__(self) -> str:
+        return self.path
 
 
 def _collect(pipeline: Pipeline, results: Iterator[Any]) -> Table | Records:
     return Records(results) if pipeline.gives_records else collect(results) or Table({})
 
 
-def _find_paths(data: Any) -> list[str]:
-    items = data if isinstance(data, list | tuple) else [data]
-    return list(map(os.fspath, items)) if all(map(_is_path, items)) else []
-
-
-def _run_on_objects(pipeline: Pipeline, data: Any) -> Iterator[Any]:
-    command, name = pipeline.first.plugin.command, pipeline.first.name
-    if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
-        if set(map(len, data)) == {1}:
-            data = "".join(data)
-        elif len(set(data)) == len(data) or (len(data) == 2 and isinstance(command, PairEstimator)):
-            # Words would repeat, so these are sequences.
-            texts = {f"string {number}": text for number, text in enumerate(data, 1)}
-            if isinstance(command, PairEstimator):
-                return pipeline.run_on_records(_read_strings(pipeline, texts))
-            return pipeline.run_on_files(list(texts), opener=lambda name: open_literal(texts[name]))
-    if isinstance(data, str):
-        return pipeline.run_on_files(["the string"], opener=lambda _: open_literal(data))
-    if pipeline.source:
-        raise UsageError(f"{name} reads a path or a string, not {type(data).__name__}")
-    if isinstance(command, PairEstimator) and SymbolBatch in command.takes:
-        data = code_bits(data) or data
-    return pipeline.run_on_records(convert_to_batches(data, SeriesBatch not in command.takes))
-
-
-def _read_strings(pipeline: Pipeline, texts: dict[str, str]) -> Iterator[Batch]:
-    """As the records of one input, so that they can be paired."""
-    for number, (name, text) in enumerate(texts.items(), 1):
-        with errors_naming_file(name, None), open_literal(text) as file:
-            for batch in read_records(file, name, None, pipeline.first):
-                yield batch.with_labels(record=str(number))
-
-
-def _is_path(data: Any) -> bool:
-    """A string that looks like a path is one, so that a misspelt name is not measured as text."""
-    if isinstance(data, str):
-        return len(data) < 4096 and bool(os.path.isfile(data) or _FILE_NAME.fullmatch(data))  # noqa: PTH113
-    return isinstance(data, os.PathLike)
+def _is_in_notebook() -> bool:
+    # A script may well import ipykernel, or run in IPython's terminal, which has no kernel.
+    return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")

@@ -8,7 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 from entcli.cli import tools
 from entcli.plugin.discovery import KINDS
 from entcli.plugin.registry import list_installed
-from entcli.plugin.reserved import SWITCHES, THEN, VALUED
+from entcli.plugin.reserved import THEN, put_command_first
 from entcli.version import __version__
 
 _HEADINGS = {
@@ -27,10 +27,6 @@ without files it reads standard input.
   entcli apen rr.txt -m 2 -r 0.2
 """
 _LINE = "entcli.line"
-# Options of the run may stand even before the first command.
-_RUN_FLAGS = {"-o": 2, "-x": 2} | {
-    f"--{name.replace('_', '-')}": 1 if name in SWITCHES else 2 for name in SWITCHES + VALUED
-}
 
 
 class _Stub(TyperCommand):
@@ -63,11 +59,7 @@ class _Commands(TyperGroup):
         if ctx.resilient_parsing and THEN in args:
             # Completion concerns the last command only.
             args = args[len(args) - args[::-1].index(THEN) :]
-        leading = 0
-        while leading < len(args) and (width := _RUN_FLAGS.get(args[leading].partition("=")[0])):
-            leading += 1 if "=" in args[leading] else width
-        if 0 < leading < len(args):
-            args = [args[leading], *args[:leading], *args[leading + 1 :]]
+        args = put_command_first(args)
         if self._is_line(args) if args else ctx.resilient_parsing:
             # typer would import pydantic just to find that none of our own options was given.
             ctx.args = ctx.meta[_LINE] = args[args[:1] == ["--"] :]

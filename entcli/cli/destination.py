@@ -13,10 +13,10 @@ from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
-from entcli.cli.display import hide_progress
 from entcli.cli.extensions import find_compression
 from entcli.errors import EntcliError, UsageError, report_os_errors
 from entcli.formats.access import STANDARD_INPUT, opened
+from entcli.running.display import hide_progress
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
 _MOST_LINKS = 40

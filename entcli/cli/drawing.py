@@ -12,13 +12,13 @@ from typing import Any, TextIO
 from rich.console import Console
 
 from entcli.cli.destination import guard_outputs, write
-from entcli.cli.display import hide_progress
 from entcli.errors import DataError, EntcliError, UsageError
 from entcli.formats.access import STANDARD_INPUT
 from entcli.plotting.api import require_matplotlib
 from entcli.plotting.layout import View, lay_out
 from entcli.plotting.series import tabulate_series
 from entcli.records.table import Table, concatenate
+from entcli.running.display import hide_progress
 
 _KINDS = ("png", "svg", "pdf")
 

@@ -43,6 +43,10 @@ class Hooks:
         """Judge, from `file.head` alone, whether this source should read the file."""
 
     @specification(firstresult=True)
+    def entcli_accepts(self, data: Any) -> bool:
+        """Say whether this source can read an object from Python, given as `InMemory`."""
+
+    @specification(firstresult=True)
     def entcli_read(self, file: "Input | None", options: dict[str, Any]) -> "Iterator[Batch]":
         """Give a source's records."""
 

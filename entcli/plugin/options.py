@@ -35,7 +35,8 @@ class Option:
 
     A `positional` option may also be written bare, before the files. `excludes` names options
     that cannot be given together with this one. With `durations`, a time may stand for a count,
-    and with `tables`, a table from Python for a path.
+    and with `tables`, a table from Python for a path. With `objects`, anything from Python but a
+    path or a string reaches the function as it is.
     """
 
     help: str = ""
@@ -45,6 +46,7 @@ class Option:
     excludes: tuple[str, ...] = ()
     durations: bool = False
     tables: bool = False
+    objects: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,10 @@ class Parameter:
         if self.option.tables and isinstance(given, dict):
             return given
         if self.type is str:
+            if _is_sequence(given) and not isinstance(given, str):
+                if self.option.objects:
+                    return given
+                raise UsageError(f"{self.flag} takes one string, not this {type(given).__name__}")
             text = os.fspath(given) if isinstance(given, os.PathLike) else str(given)
             if self.choices and text not in self.choices:
                 raise UsageError(f"{self.flag} is one of {', '.join(self.choices)}, not {text!r}")

@@ -12,3 +12,17 @@ RESERVED = frozenset(
      "label", "threads", "scheduler", "null", "null_count", "max_gaps", "seed", "replicates",
      "help", "files"]
 )  # fmt: skip
+# The number of words that each takes up.
+_RUN_FLAGS = {"-o": 2, "-x": 2} | {
+    f"--{name.replace('_', '-')}": 1 if name in SWITCHES else 2 for name in SWITCHES + VALUED
+}
+
+
+def put_command_first(words: list[str]) -> list[str]:
+    """Options of the run may stand even before the first command."""
+    leading = 0
+    while leading < len(words) and (width := _RUN_FLAGS.get(words[leading].partition("=")[0])):
+        leading += 1 if "=" in words[leading] else width
+    if leading < len(words):
+        return [words[leading], *words[:leading], *words[leading + 1 :]]
+    return words

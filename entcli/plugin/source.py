@@ -9,18 +9,28 @@ from entcli.plugin.hooks import Guess, implementation
 from entcli.records.batch import Batch, gather_batches
 
 Recogniser = Callable[[Input, bool], Guess]
+Acceptor = Callable[[Any], bool]
 
 
 class Source(Command):
     kind = "source"
 
-    def __init__(self, function: Callable[..., Any], recognise: Recogniser | None) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        recognise: Recogniser | None,
+        accepts: Acceptor | None = None,
+    ) -> None:
         super().__init__(function)
-        self.recognise = recognise
+        self.recognise, self.accepts = recognise, accepts
 
     @implementation
     def entcli_recognise(self, file: Input, wants_symbols: bool) -> Guess:
         return self.recognise(file, wants_symbols) if self.recognise else Guess.NO
+
+    @implementation
+    def entcli_accepts(self, data: Any) -> bool:
+        return bool(self.accepts and self.accepts(data))
 
     @implementation
     def entcli_read(self, file: Input | None, options: dict[str, Any]) -> Iterator[Batch]:

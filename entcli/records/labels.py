@@ -17,6 +17,8 @@ class Scope(Enum):
 
     FILE = "file"
     RECORD = "record"
+    # One of the trials in which all the records of a file were measured together.
+    EPOCH = "epoch"
     # A part of a record: a window or a region.
     WINDOW = "window"
     REPLICATE = "replicate"

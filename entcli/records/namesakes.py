@@ -23,7 +23,7 @@ class NamesakeCounter:
         """Each part's number. `keys` are its labels, and in a table its axes too."""
         naming, placing = [], []
         for name, values in keys.items():
-            if scopes.get(name) in (Scope.FILE, Scope.RECORD):
+            if scopes.get(name) in (Scope.FILE, Scope.RECORD, Scope.EPOCH):
                 naming.append(values.tolist())
             # The times and the deviation that come with a window differ between namesakes.
             elif scopes.get(name) is not Scope.WINDOW or values.dtype.kind != "f":

@@ -81,9 +81,7 @@ class Series:
         values = np.ascontiguousarray(self.values, np.float64)
         if values.ndim != 1:
             raise DataError("the values of a series are one row of numbers")
-        if np.isinf(values).any():
-            position = int(np.isinf(values).argmax())
-            raise DataError(f"value {position + 1} is infinite; make it NaN to have a gap there")
+        refuse_infinities(values)
         object.__setattr__(self, "values", values)
         for name, kind in ALIGNED.items():
             if (array := getattr(self, name)) is not None:
@@ -101,6 +99,12 @@ class Series:
 
 
 Record = Symbols | Series
+
+
+def refuse_infinities(values: Array) -> None:
+    if np.count_nonzero(is_infinite := np.isinf(values)):
+        position = int(is_infinite.argmax())
+        raise DataError(f"value {position + 1} is infinite; make it NaN to have a gap there")
 
 
 def get_aligned_arrays(holder: object) -> dict[str, Array]:

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
+
 from entcli.records.batch import Batch
+from entcli.records.preview import CUT, Preview, choose_shown, count_things
+from entcli.records.record import GAP, Record, Symbols
+
+_MOST_SHOWN = 6
 
 
 class Records(Sequence[Any]):
@@ -29,4 +35,26 @@ class Records(Sequence[Any]):
         return self.batches[number].record(chosen - self._firsts[number])
 
     def __repr__(self) -> str:
-        return f"Records({self[:3]}{' and more' * (len(self) > 3)})"
+        return self._preview().format_text()
+
+    def _repr_html_(self) -> str:
+        return self._preview().format_html()
+
+    def _preview(self) -> Preview:
+        """A row for each of a few records, with its labels, its length and its first values."""
+        places = choose_shown(len(self), _MOST_SHOWN, _MOST_SHOWN // 2)
+        rows = [{} if place is None else _describe(self[place]) for place in places]
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = {x: np.array([row.get(x, CUT) for row in rows], object) for x in names}
+        return Preview.from_columns(columns, {}, count_things(len(self), "record"))
+
+
+def _describe(record: Record) -> dict[str, Any]:
+    if isinstance(record, Symbols):
+        words = ["?" if x == GAP else record.alphabet[x] for x in record.values[:24].tolist()]
+        joint = " " if any(len(word) > 1 for word in words) else ""
+    else:
+        words, joint = [f"{value:.4g}" for value in record.values[:4].tolist()], " "
+    values = joint.join([*words, *[CUT] * (len(record) > len(words))])
+    labels = {name: f"{x:.10g}" if isinstance(x, float) else x for name, x in record.labels.items()}
+    return labels | {"length": len(record), "values": values}

@@ -1,12 +1,15 @@
 """A table, and the grouping of its rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
 
 import numpy as np
 
 from entcli.errors import UsageError
 from entcli.limits import require_memory
 from entcli.records.labels import Scope
+from entcli.records.preview import Preview, count_things
 from entcli.records.record import Array
 from entcli.records.schema import Column, Role, Schema, Statistic
 
@@ -22,6 +25,18 @@ class Table(dict[str, Array]):
     def __init__(self, columns: Mapping[str, Array], schema: Schema | None = None) -> None:
         super().__init__(columns)
         self.schema = schema or {}
+
+    def __repr__(self) -> str:
+        return self._preview().format_text()
+
+    def _repr_html_(self) -> str:
+        return self._preview().format_html()
+
+    def _preview(self) -> Preview:
+        return Preview.from_columns(self, self.schema, self._describe_size())
+
+    def _describe_size(self) -> str:
+        return f"{count_things(self.height, 'row')}, {count_things(len(self), 'column')}"
 
     @property
     def height(self) -> int:
@@ -154,14 +169,22 @@ def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
             continue
         if column.dtype == object:
             values = column.tolist()
-            places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-            ranks = np.fromiter(map(places.__getitem__, values), np.intp, height)
+            ranks = np.fromiter(map(_number_values(values).__getitem__, values), np.intp, height)
         else:
             ranks = np.unique(column, return_inverse=True)[1]
         _, firsts, groups = np.unique(
             groups * height + ranks, return_index=True, return_inverse=True
         )
     return groups, firsts
+
+
+def _number_values(values: list[Any]) -> dict[Any, int]:
+    """A stream may give a label as text in one batch and as a number in the next: they are one."""
+    different = dict.fromkeys(values)
+    if len(set(map(type, different))) == 1 and not isinstance(values[0], float):
+        return dict(zip(different, count()))
+    numbers: dict[str, int] = {}
+    return {x: numbers.setdefault(str(x) if x == x else "NA", len(numbers)) for x in different}
 
 
 def group_in_order(columns: Sequence[Array], height: int) -> tuple[Array, Array]:

@@ -62,9 +62,10 @@ def build_stages(
 
         stages.append(partial(filter_rows, condition=settings.where))
     if settings.wide:
+        from entcli.running.stages.epochs import spread_epochs
         from entcli.running.stages.wide import spread_axis
 
-        stages.append(spread_axis)
+        stages += [spread_axis, spread_epochs]
     if wants_records:
         from entcli.running.stages.records import find_records
 

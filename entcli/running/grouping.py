@@ -5,11 +5,13 @@ from typing import NamedTuple
 from entcli.errors import UsageError
 from entcli.records.labels import Scope, Scopes
 
+_INNER = (Scope.REPLICATE, Scope.WINDOW, Scope.EPOCH)
+
 
 class Grouping(NamedTuple):
     """It merges what differs only in the `collapsed` scopes, unless it is kept apart `by` a label.
 
-    With no scopes named it collapses the innermost: replicates, else windows, else records.
+    With no scopes named it collapses the innermost: replicates, windows, epochs, or else records.
     """
 
     collapsed: tuple[Scope, ...] = ()
@@ -21,7 +23,7 @@ class Grouping(NamedTuple):
 
     def keep(self, scopes: Scopes) -> dict[str, Scope]:
         """Those of these labels that stay apart."""
-        inner = (scope for scope in (Scope.REPLICATE, Scope.WINDOW) if scope in scopes.values())
+        inner = (scope for scope in _INNER if scope in scopes.values())
         collapsed = self.collapsed or (next(inner, Scope.RECORD),)
         return {x: scope for x, scope in scopes.items() if x in self.by or scope not in collapsed}
 
@@ -32,12 +34,12 @@ class Grouping(NamedTuple):
             )
 
 
-WHOLE_FILE = Grouping((Scope.RECORD, Scope.WINDOW))
+WHOLE_FILE = Grouping((Scope.RECORD, Scope.EPOCH, Scope.WINDOW))
 
 
 def group_for_mean(by: tuple[str, ...]) -> Grouping:
     """The values of a sweep are never averaged."""
-    return Grouping((Scope.FILE, Scope.RECORD, Scope.WINDOW, Scope.REPLICATE) if by else (), by)
+    return Grouping((Scope.FILE, Scope.RECORD, *_INNER) if by else (), by)
 
 
 def group_for_pool(by: tuple[str, ...], is_averaged: bool) -> Grouping:

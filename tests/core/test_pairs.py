@@ -119,7 +119,7 @@ def test_each_record_is_prepared_once_and_pairs_come_in_bounded_parts(rng, monke
     monkeypatch.setattr(measurement, "_ROWS_A_RUN", 100)
     values = rng.normal(size=(5, 30))
     totals = 2 * values.sum(axis=0)
-    assert gap(values)["gap"] == pytest.approx(
+    assert gap(values, axis=0)["gap"] == pytest.approx(
         np.subtract.outer(totals, totals)[~np.eye(30, dtype=bool)]
     )
     assert (len(prepared), max(sizes) <= 100) == (30, True)
@@ -127,7 +127,7 @@ def test_each_record_is_prepared_once_and_pairs_come_in_bounded_parts(rng, monke
 
 def test_alphabets_are_united():
     dna, rna = Symbols([0, 3, 3], tuple("ACGT")), Symbols([0, 3, 3], tuple("ACGU"))
-    assert entcli.run("divergence", [dna, rna], length=1)["distance"].tolist() == [0]
+    assert entcli.run("divergence", {1: dna, 2: rna}, length=1)["distance"].tolist() == [0]
     words = [Symbols.from_tokens(x.split()) for x in ("to be", "be or")]
     assert entcli.run("divergence", words, length=1)["distance"] == pytest.approx(0.5**0.5)
 

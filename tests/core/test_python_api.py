@@ -34,7 +34,7 @@ def test_columns_of_a_matrix_or_frame_are_records():
         ("800\n810\n790", [3], 0),
         ("ACGTRACGT-NN", [12], 4),
         (list("ACGTNNACGT"), [10], 2),
-        (["ACGTACGT", "GGCC"], [8, 4], 0),
+        ({"a": "ACGTACGT", "b": "GGCC"}, [8, 4], 0),
         (["to", "be", "to"], [3], 0),
         ({"id": ["a", "a"], "x": [1, 2]}, [2], 0),
         (b"abc", [3], 0),

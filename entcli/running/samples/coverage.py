@@ -9,6 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from entcli.errors import DataError
+from entcli.records.labels import Scope
 from entcli.records.record import Array
 from entcli.running.samples.base import Members
 
@@ -45,7 +46,11 @@ class Coverage:
     def keep_new(self, members: Members, namesakes: Array) -> Members:
         labels, parts = members.batch.labels, []
         files = labels["file"].tolist() if "file" in labels else repeat(None)
-        records = zip(labels["record"].tolist(), namesakes.tolist(), files, strict=False)
+        scopes = members.batch.get_scopes()
+        of_epoch = [labels[x] for x, scope in scopes.items() if scope is Scope.EPOCH]
+        # Floats tell no epochs apart, and may be NaN, which differs from itself.
+        epochs = [column.tolist() for column in of_epoch if column.dtype.kind != "f"]
+        records = zip(labels["record"].tolist(), namesakes.tolist(), files, *epochs, strict=False)
         for index, record in enumerate(records):
             if record != self._record:
                 self._record, self._pools = record, defaultdict(_Covered)

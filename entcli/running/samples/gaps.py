@@ -16,7 +16,11 @@ def find_gap_limit(max_gaps: float | None, scopes: Scopes) -> float:
     """The share that may be missing from samples with these labels."""
     if max_gaps is not None:
         return max_gaps
-    return _SHARE_IN_WINDOWS if Scope.WINDOW in scopes.values() else 1
+    return (
+        _SHARE_IN_WINDOWS
+        if Scope.WINDOW in scopes.values() or Scope.EPOCH in scopes.values()
+        else 1
+    )
 
 
 def find_broken_windows(batch: Batch, limit: float) -> Array:

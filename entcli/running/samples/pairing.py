@@ -55,7 +55,7 @@ class PairSampling:
             refuse_bases_among_others(side.batch for side in sides)
 
     def _pair_within(self, side: Side) -> Samples:
-        """Records are partners if they are of the same window, replicate and sweep."""
+        """Records are partners if they are of the same epoch, window, replicate and sweep."""
         labels = dict(side.batch.labels)
         places = _list_places(side.batch)
         groups, _ = group_in_order([labels[name] for name in places], len(side.batch))
@@ -108,7 +108,8 @@ class PairSampling:
     def _others(self) -> Side:
         paths = self.settings.against or []
         pools: list[Side] = []
-        grouping = Grouping((Scope.FILE, Scope.RECORD, *[Scope.WINDOW] * (not self.is_aligned)))
+        parts = () if self.is_aligned else (Scope.EPOCH, Scope.WINDOW)
+        grouping = Grouping((Scope.FILE, Scope.RECORD, *parts))
         names = np.array(list(map(name_after_file, paths)), object)
         names = _make_unique(names, np.array(paths, object), np.zeros(len(paths), int))
         try:
@@ -130,7 +131,8 @@ def _list_places(batch: Batch) -> list[str]:
     return [
         name
         for name, scope in scopes.items()
-        if scope in (Scope.REPLICATE, Scope.SWEEP) or (scope is Scope.WINDOW and name in window)
+        if scope in (Scope.EPOCH, Scope.REPLICATE, Scope.SWEEP)
+        or (scope is Scope.WINDOW and name in window)
     ]
 
 

@@ -1,7 +1,17 @@
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
-from entcli import DataError, Guess, Input, Option, Series, source
+from entcli import (
+    DataError,
+    Guess,
+    InMemory,
+    Input,
+    Option,
+    Series,
+    SeriesBatch,
+    UsageError,
+    source,
+)
 from entcli_plugins.readers.recordings.channels import Channels
 from entcli_plugins.readers.recordings.signatures import detect_mne_format
 
@@ -10,12 +20,16 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     return Guess.CERTAIN if detect_mne_format(file) else Guess.NO
 
 
-@source(recognise=_recognise)
+def _accepts(data: Any) -> bool:
+    return all(hasattr(data, name) for name in ("get_data", "get_channel_types", "info"))
+
+
+@source(recognise=_recognise, accepts=_accepts)
 def mne(
     file: Input,
     channel: Channels = None,
     keep_bad: Annotated[bool, Option("Keep the channels and stretches marked as bad.")] = False,
-) -> Iterator[Series]:
+) -> Iterator[Series | SeriesBatch]:
     """The channels of a BrainVision, FIF or EEGLAB recording. Needs the extra [mne].
 
     Voltages are in microvolts. A break in the recording is a gap, and each epoch is a record.
@@ -23,7 +37,12 @@ def mne(
     Example: entcli mne examples/made_up.vhdr then permutation
     """
     from entcli_plugins.readers.recordings.mne import read_recording
+    from entcli_plugins.readers.recordings.mne_objects import read_channels
 
+    if isinstance(file, InMemory):
+        if file.axis not in (None, -1):
+            raise UsageError("a recording knows where its time runs; leave out axis")
+        return read_channels(file.data, file.name, channel, keep_bad)
     if (format_name := detect_mne_format(file)) is None:
         raise DataError(
             "it is not BrainVision, FIF or EEGLAB; give the path of a .vhdr, .fif or .set file"

@@ -90,7 +90,7 @@ def test_epochs_are_records(tmp_path):
     data = MICROVOLTS.reshape(2, 2, 100).transpose(0, 2, 1)
     for path in (fif, save_eeglab(tmp_path / "x.set", data, 2, events)):
         assert_values(path, MICROVOLTS.reshape(4, 100))
-        assert entcli.run("mne", path)[1].labels == {"record": "Fz", "epoch": 2}
+        assert entcli.run("mne", path)[1].labels.items() >= {("record", "Fz"), ("epoch", 2)}
 
 
 def test_fif(cli, saved, tmp_path):

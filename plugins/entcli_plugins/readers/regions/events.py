@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from entcli import Array, DataError, Guess, Input
 from entcli_plugins.readers.recordings.companions import read_file, strip_compression
 from entcli_plugins.readers.recordings.edf import read_edf_events
 from entcli_plugins.readers.recordings.mne import read_mne_events
+from entcli_plugins.readers.recordings.mne_objects import list_annotations
 from entcli_plugins.readers.recordings.signatures import (
     detect_mne_format,
     guess_wfdb,
@@ -21,6 +23,7 @@ from entcli_plugins.readers.recordings.wfdb import read_rhythms
 from entcli_plugins.readers.regions.features import match_kinds
 from entcli_plugins.readers.regions.intervals import Event
 from entcli_plugins.readers.tables.cells import is_missing
+from entcli_plugins.readers.tables.memory.kinds import identify_table
 from entcli_plugins.readers.tables.timing.dates import parse_clocks, parse_dates, unwrap_clock
 
 _HEADING = re.compile(r"(onset|start|duration|end|stop|offset)(?:[ _]?time)?((?![a-z]).*)")
@@ -29,6 +32,7 @@ _UNIT = re.compile(r"[ _.]*[(\[]?(?:(ms|min|h)|s)?(?:ec|ecs|econds|ours)?[)\]]?"
 _UNITS_A_SECOND = {"ms": 1000, "min": 1 / 60, "h": 1 / 3600}
 _LABELS = ("trial_type", "label", "stage", "description", "annotation", "event", "type", "value")
 _UNLABELLED = "event"
+_SECOND = np.timedelta64(1, "s")
 
 
 def read_annotations(file: Input) -> list[Event] | None:
@@ -47,7 +51,32 @@ def read_annotations(file: Input) -> list[Event] | None:
 
 def read_events(file: Input) -> list[Event]:
     annotations = read_annotations(file)
-    return _read_table(file) if annotations is None else annotations
+    return _read_rows(_split_rows(file)) if annotations is None else annotations
+
+
+def convert_events(given: Any, recording: Any) -> list[Event]:
+    """Those of a table or of MNE's annotations, or if none are given, the recording's own."""
+    if identify_table(given):
+        from entcli_plugins.readers.tables.columns import make_column
+        from entcli_plugins.readers.tables.memory.arrays import list_arrays
+
+        columns = [x for x in list_arrays(given) if not x.is_index or _HEADING.fullmatch(x.name)]
+        if hasattr(recording, "ch_names") and any(x.values.dtype.kind == "M" for x in columns):
+            raise DataError("the events have dates; pass the Annotations themselves, or seconds")
+        arrays = (x.values / _SECOND if x.values.dtype.kind == "m" else x.values for x in columns)
+        cells = zip(*(make_column("", array).texts for array in arrays), strict=True)
+        return _read_rows([[column.name for column in columns], *map(list, cells)])
+    if given is not None and not hasattr(given, "orig_time"):
+        raise DataError(
+            "events is a table of onset, duration and label, or MNE's Annotations; "
+            "from an array of events, which have no duration, make mne.Epochs and pass those"
+        )
+    if not hasattr(recording, "ch_names"):
+        raise DataError(
+            "only MNE's Raw has annotations; pass that, or events={'onset': ..., 'duration': ..., "
+            "'label': ...} in seconds"
+        )
+    return list_annotations(recording, given)
 
 
 def choose_events(events: list[Event], wanted: Iterable[str]) -> list[Event]:
@@ -67,8 +96,7 @@ def choose_events(events: list[Event], wanted: Iterable[str]) -> list[Event]:
     return chosen
 
 
-def _read_table(file: Input) -> list[Event]:
-    rows = _split_rows(file)
+def _read_rows(rows: list[list[str]]) -> list[Event]:
     has_header = any(map(_HEADING.fullmatch, map(str.lower, rows[0])))
     header = [x.lower() for x in rows.pop(0)] if has_header else ["onset", "duration", "label"]
     times: dict[str, tuple[str, list[str]]] = {}

@@ -86,16 +86,18 @@ class ArrayColumn(Column):
     @cached_property
     def texts(self) -> Array:
         distinct, places = np.unique(self._array, return_inverse=True)
-        return np.array(_write(distinct), object)[places]
+        return np.where(np.isnan(distinct), "", np.array(_write(distinct), object))[places]
 
 
-def make_column(name: str, array: Array, missing: Sequence[str] = ()) -> Column:
+def make_column(
+    name: str, array: Array, missing: Sequence[str] = (), decimal: str | None = None
+) -> Column:
     """A column for any array of one dimension. Text is read as it would be in a file."""
     if array.dtype.kind in "biufmM":
         return ArrayColumn(name, array)
     items = array.astype(str) if array.dtype.kind == "S" else array
     cells = ["" if item is None else str(item) for item in items.tolist()]
-    notation = Notation(None, missing=missing)
+    notation = Notation.detect(cells[:_EXAMPLES], decimal, missing)
     return WrittenColumn(name, "", (), Cells(lambda: cells), notation, lambda row: f"row {row + 1}")
 
 

@@ -21,6 +21,8 @@ class Column(ABC):
 
     # Whether `numbers` are seconds, from a format that has a type for times.
     is_time = False
+    # The index of a data frame says which row it is, and is measured only if it is chosen.
+    is_index = False
 
     def __init__(self, name: str, unit: str = "") -> None:
         self.name, self.unit = name, unit

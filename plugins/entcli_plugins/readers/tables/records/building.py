@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from entcli import Array, DataError, Scope, Series, SeriesBatch
-from entcli_plugins.readers.tables.choice import Choice
+from entcli import Array, DataError, Scope, Series, SeriesBatch, row_groups
+from entcli_plugins.readers.tables.choice import NONE, Choice
 from entcli_plugins.readers.tables.frame import Column, Frame, Selection
 from entcli_plugins.readers.tables.marks import read_values
 from entcli_plugins.readers.tables.records.leading_rows import (
@@ -60,6 +60,8 @@ def _take_columns(frame: Frame, choice: Choice) -> Iterator[Series]:
     if roles.groups:
         parts, labelling = _part_rows(frame, roles, {} if choice.columns else values)
         values = {column: array for column, array in values.items() if column not in labelling}
+    if choice.group is None:
+        _check_index(frame, roles, labelling)
     if (is_event := find_events(roles, list(values.values()))) is not None:
         indices = np.arange(len(is_event))
         parts = [part._replace(rows=indices[part.rows][~is_event[part.rows]]) for part in parts]
@@ -79,6 +81,19 @@ def _take_columns(frame: Frame, choice: Choice) -> Iterator[Series]:
             own = selection.take(array)
             series = Series(own, selection.time, {"record": name} | labels, beats, scopes)
             yield choice.add_time_axis(series)
+
+
+def _check_index(frame: Frame, roles: Roles, labelling: set[Column]) -> None:
+    """A data frame's index that repeats within a record shows that it is several records."""
+    for column in roles.others:
+        if column.is_index and column not in labelling:
+            keys = [*roles.groups, column]
+            height = len(frame.places)
+            if 2 * len(row_groups([key.texts for key in keys], height)[1]) <= height:
+                raise DataError(
+                    f"its index {column.name} repeats; pass group={[key.name for key in keys]} "
+                    f"for a record of each, or group={[x.name for x in roles.groups] or NONE!r}"
+                )
 
 
 def _part_rows(

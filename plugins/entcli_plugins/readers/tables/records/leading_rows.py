@@ -26,13 +26,15 @@ def take_empatica_heading(frame: Frame) -> Frame:
     columns = [column for column in frame.columns if column.name or column.examples]
     if len(columns) not in (1, 3) or not all(column.is_numeric for column in columns):
         return frame
-    # A start that is written as a date has been taken for the header.
-    count = 1 if all(re.match(r"\d{4}-\d\d-\d\d", column.name) for column in columns) else 2
+    # A start that is written as a date has been taken for the header, as pandas takes any start.
+    titles = [re.match(r"\d{4}-\d\d-\d\d|([12]\d{9})\b", column.name) for column in columns]
+    count = 1 if all(titles) else 2
     if len(frame.places) <= count or len({tuple(x.examples[:count]) for x in columns}) > 1:
         return frame
     *start, rate, first = columns[0].numbers[: count + 1].tolist()
     if rate not in _EMPATICA_RATES or first > 1e8 or not all(1e9 < each < 3e9 for each in start):
         return frame
+    start += [float(titles[0][1])] if titles[0] and titles[0][1] else []
     names = "xyz" if len(columns) == 3 else [""]
     return frame._replace(
         columns=[ArrayColumn(n, x.numbers[count:]) for n, x in zip(names, columns, strict=True)],

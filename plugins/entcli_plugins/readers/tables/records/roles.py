@@ -31,14 +31,14 @@ class Roles(NamedTuple):
 
 def assign_roles(frame: Frame, choice: Choice) -> Roles:
     chosen = [frame.find(name) for name in choice.columns or ()]
-    groups = _find_groups(frame, choice, chosen)
+    groups = find_groups(frame, choice, chosen)
     beats = _find_beats(frame, choice, groups)
     # A separator at the end of each line makes a column with no name and no values.
     free = [x for x in frame.columns if x not in (*groups, beats) and (x.name or x.examples)]
     signals = [column for column in free if not _is_bookkeeping(frame, column)]
     with np.errstate(all="ignore"):
         clock, timers = _find_clock(frame, choice, signals, chosen)
-    numeric = [column for column in signals if column.is_numeric and column not in timers]
+    numeric = [x for x in signals if x.is_numeric and x not in timers and not x.is_index]
     filled = [column for column in numeric if column.examples] or numeric
     values = chosen or [column for column in filled if not _counts_rows(frame, column)] or filled
     if not values:
@@ -78,7 +78,7 @@ def is_group_name(name: str) -> bool:
     return bool(name and re.fullmatch(_GROUP_NAME, name))
 
 
-def _find_groups(frame: Frame, choice: Choice, chosen: list[Column]) -> list[Column]:
+def find_groups(frame: Frame, choice: Choice, chosen: list[Column]) -> list[Column]:
     """The columns that say whose each row is, in a table of several subjects."""
     if choice.group:
         return [] if choice.group == [NONE] else list(map(frame.find, dict.fromkeys(choice.group)))

@@ -94,7 +94,10 @@ def _find_identifiers(frame: Frame, choice: Choice) -> list[Column]:
     found = (
         column
         for column in frame.columns
-        if not column.is_numeric or is_group_name(column.name) or column is unnamed_first
+        if not column.is_numeric
+        or column.is_index
+        or is_group_name(column.name)
+        or column is unnamed_first
     )
     return list(dict.fromkeys([*given, *found]))
 

@@ -1,0 +1,57 @@
+"""The words of a whole line, sorted into commands, files and the options of the run."""
+
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from entcli.errors import UsageError
+from entcli.plugin.registry import Plugin, load
+from entcli.plugin.reserved import THEN
+from entcli.plugin.words import UnknownOption, Words, parse_words
+from entcli.running.recognition import list_file_sources
+
+
+class Line(NamedTuple):
+    """The values of options are still text. Nothing is read after a command that `wants_help`."""
+
+    commands: list[tuple[Plugin, dict[str, Any]]]
+    files: list[str]
+    run_options: dict[str, Any]
+    wants_help: Plugin | None = None
+
+
+def split_line(words: list[str]) -> Line:
+    parts = [list(group) for is_then, group in groupby(words, THEN.__eq__) if not is_then]
+    if len(parts) != words.count(THEN) + 1:
+        raise UsageError(
+            f"`{THEN}` needs a command on each side; write a file so named as ./{THEN}"
+        )
+    commands: list[tuple[Plugin, dict[str, Any]]] = []
+    files: list[str] = []
+    shared: dict[str, Any] = {}
+    for name, *arguments in parts:
+        plugin = load(name)
+        parsed = _parse_words(plugin, arguments)
+        if parsed.wants_help:
+            return Line(commands, files, shared, plugin)
+        if parsed.files and (commands or not plugin.command.takes_data):
+            advice = "files go to the first command" if commands else "it reads no files"
+            raise UsageError(f"{name} was given {parsed.files[0]!r}, but {advice}")
+        files += parsed.files
+        labels = [*shared.get("label", ()), *parsed.run_options.get("label", ())]
+        shared |= parsed.run_options | ({"label": labels} if labels else {})
+        commands.append((plugin, parsed.options))
+    return Line(commands, files, shared)
+
+
+def _parse_words(plugin: Plugin, arguments: list[str]) -> Words:
+    """People often give a source's option to the command that reads the file for them."""
+    try:
+        return parse_words(plugin, arguments)
+    except UnknownOption as error:
+        for source in list_file_sources():
+            if any(each.flag == error.flag for each in source.command.parameters.values()):
+                raise UsageError(
+                    f"{error.flag} is an option of {source.name}, not of {plugin.name}; "
+                    f"type `entcli {source.name} FILE {error.flag} ... then {plugin.name}`"
+                ) from error
+        raise

@@ -1,0 +1,30 @@
+"""Telling the kinds of table apart by what they can do, so that no library of them is imported."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+Kind = Literal["pandas", "polars", "arrow", "fields", "dict"]
+
+
+def identify_table(data: Any) -> Kind | None:
+    """A lone column of pandas or polars counts too."""
+    kind = type(data)
+    if hasattr(kind, "iloc") and hasattr(kind, "reset_index"):
+        return "pandas"
+    if hasattr(kind, "null_count") and hasattr(kind, "to_numpy"):
+        return "polars" if hasattr(kind, "to_frame") or hasattr(kind, "get_columns") else None
+    if hasattr(kind, "column_names") and hasattr(kind, "num_rows"):
+        return "arrow"
+    if isinstance(data, np.ndarray):
+        return "fields" if data.dtype.names and data.ndim == 1 else None
+    if isinstance(data, Mapping) and all(map(_is_column, data.values())):
+        return "dict" if len(set(map(len, data.values()))) == 1 else None
+    return None
+
+
+def _is_column(values: Any) -> bool:
+    if isinstance(values, list | tuple | range):
+        return not any(hasattr(x, "__len__") and not isinstance(x, str) for x in values[:1])
+    return len(getattr(values, "shape", ())) == 1

@@ -1,0 +1,84 @@
+"""From a table in memory to its records, by the rules of a file and with no text between."""
+
+from collections.abc import Iterator
+
+from entcli import Batch, DataError, InMemory, Records, Series, SeriesBatch, Symbols, UsageError
+from entcli_plugins.readers.tables.choice import Choice
+from entcli_plugins.readers.tables.columns import ArrayColumn, make_column
+from entcli_plugins.readers.tables.frame import Column, Facts, Frame
+from entcli_plugins.readers.tables.memory.arrays import NamedArray, list_arrays
+from entcli_plugins.readers.tables.memory.words import find_word_columns, read_words
+from entcli_plugins.readers.tables.records.building import make_records
+from entcli_plugins.readers.tables.text.devices import read_preamble
+from entcli_plugins.readers.tables.text.layout import Hints
+
+
+def read_object(
+    file: InMemory, choice: Choice, decimal: str | None
+) -> Iterator[Series | Symbols | Batch]:
+    if isinstance(file.data, Records):
+        return _read_records(file.name, file.data, choice)
+    arrays = list_arrays(file.data)
+    choice = _settle_shape(arrays, choice, file.axis)
+    arrays, facts = _recognise_device(arrays)
+    # A file has True and False as words, which are measured only if there is nothing else.
+    are_all_flags = all(x.values.dtype == bool for x in arrays if not x.is_index)
+    columns = []
+    for name, values, _, is_index in arrays:
+        if values.dtype.kind in "cV" or values.ndim > 1:
+            raise DataError(f"column {name} holds {values.dtype}; pass real numbers, or drop it")
+        cells = values.astype(object) if values.dtype == bool and not are_all_flags else values
+        columns.append(make_column(name, cells[choice.skip :], choice.missing, decimal))
+        columns[-1].is_index = is_index
+    frame = _make_frame(file.name, columns, len(arrays[0].values), choice)._replace(facts=facts)
+    if words := find_word_columns(frame, choice):
+        return read_words(frame, words, choice)
+    return make_records(frame, choice)
+
+
+def _recognise_device(arrays: list[NamedArray]) -> tuple[list[NamedArray], Facts]:
+    """The export of some devices is known by its header alone, which a data frame still has."""
+    if len(arrays) == 1:
+        return arrays, Facts()
+    hints, facts = read_preamble([",".join(array.name for array in arrays)], Hints())
+    if hints.heading and len(names := hints.heading.names) == len(arrays):
+        arrays = [x._replace(name=name) for x, name in zip(arrays, names, strict=True)]
+    return arrays, facts
+
+
+def _make_frame(name: str, columns: list[Column], height: int, choice: Choice) -> Frame:
+    return Frame(name, columns, range((choice.skip or 0) + 1, height + 1))
+
+
+def _settle_shape(arrays: list[NamedArray], choice: Choice, axis: int | None) -> Choice:
+    """Columns that are only numbered are a matrix, in which time may run either way."""
+    columns = [array for array in arrays if not array.is_index]
+    if not columns or not len(columns[0].values):
+        raise DataError("it has no values; check the table")
+    if axis not in (None, 0, 1, -1, -2):
+        raise UsageError(f"axis is 0 if time runs down the columns of a table or 1, not {axis!r}")
+    if axis is not None:
+        along_rows = axis in (1, -1) and len(columns) > 1
+        return choice._replace(rows=along_rows, by_column=not along_rows)
+    height, is_matrix = len(columns[0].values), not any(array.has_title for array in columns)
+    if is_matrix and height < len(columns) and not choice.settles_shape:
+        raise DataError(
+            f"it has {height:,} rows of {len(columns):,} values; pass axis=1 for a record from "
+            "each row, or axis=0 for one from each column"
+        )
+    return choice
+
+
+def _read_records(name: str, records: Records, choice: Choice) -> Iterator[Series | Batch]:
+    """Records, such as those of an array, stand as they are: only what is asked for is done."""
+    if not all(isinstance(batch, SeriesBatch) for batch in records.batches):
+        raise DataError("it holds symbols, and the options of a table are for numbers")
+    if choice._replace(rate=None, rr=None) == Choice():
+        return (choice.add_time_axis(series) for series in records)
+    if len(set(map(len, records))) > 1 or any(x.labels.keys() - {"record"} for x in records):
+        raise UsageError("these data take only rate or rr; for more, pass a matrix or a data frame")
+    columns: list[Column] = [
+        ArrayColumn(str(series.labels.get("record", "")), series.values[choice.skip :])
+        for series in records
+    ]
+    return make_records(_make_frame(name, columns, len(records[0]), choice), choice)
