@@ -28,7 +28,7 @@ def split_array(
         place = np.argwhere(np.isinf(array))[0].tolist()
         raise DataError(f"the value at {place} is infinite; make it NaN to have a gap there")
     if not isinstance(dims, Mapping) and dims is not None:
-        dims = dict.fromkeys([dims] if isinstance(dims, str) else dims)
+        dims = dict.fromkeys(dims if np.ndim(dims) else [dims])
     if axis is None and len(dims) == array.ndim and "time" in dims:
         axis = list(dims).index("time")
     time = _check_axis(axis, array.shape)

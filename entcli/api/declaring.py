@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from entcli.api.running import run_on_pair, run_plugin
 from entcli.plugin.command import Command
 from entcli.plugin.estimator import Chooses, Estimator, Units
 from entcli.plugin.mapping import Mapping
@@ -28,6 +27,9 @@ class CommandFunction(Command, Generic[Params, Result]):
         super().__init__(function)
 
     def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
+        # Every plugin imports this module, and the shell never comes here.
+        from entcli.api.running import run_on_pair, run_plugin
+
         values = dict(zip(self._positional, arguments, strict=False)) | options
         data = [values.pop(name) for name in self._data_names if name in values]
         if len(data) > 1:
@@ -71,8 +73,15 @@ def source(
 ) -> Callable[[Callable[..., Any]], SourceFunction]:
     """Declare a source: a function that returns or yields records, or batches of them.
 
-    `recognise(file, wants_symbols)` lets it be chosen when the user names no source. It may
-    raise `DataError` for a file that it knows cannot be read.
+    Args:
+        recognise: Lets it be chosen for a file when the user names no source. It is called as
+            `recognise(file, wants_symbols)` and returns a `Guess`. It may raise `DataError` for a
+            file that it knows cannot be read.
+        accepts: Lets it be chosen for an object from Python. It is called with the object, and
+            says whether the source can read it. The function then gets an `InMemory` as its file.
+
+    Returns:
+        A decorator. The function that it makes is called like `entcli.run`, without the line.
     """
     return lambda function: SourceFunction(function, recognise, accepts)
 
@@ -113,31 +122,36 @@ def estimator(
     A function of a batch gives one row a record, or else a `record` column with each row's index
     in the batch. A curve has a summary if the function takes `summary: bool`.
 
-    - `axis`: the columns that tell the rows of a curve apart
-    - `units`: by column, or a function from a dict of the options to that
-    - `whole`: columns of whole numbers, held as floats so that they can be NaN
-    - `text`: columns of text that may look like numbers in a saved table
-    - `ensemble`: it always pools, over what `--mean` would average
-    - `main`: the columns that are drawn, and get `--ci` and `--null`, if not the first of floats
-    - `log`: the columns that suit a log scale
-    - `chooses`: the columns that hold a parameter taken from the data, each with a function such
-      as `min` that settles on one value for the rows of a mean; see `Inherited`
-    - `leaves_out`: given a batch with `borders`, it measures each sample without each of its 20
-      stretches, as 20 samples in a row. That spares `--ci` as many runs. A kind of batch, in place
-      of True, says that it can for that kind only
-    - `ci_holds`: a function of the rows, their `Stretches` and a dict of the options. It gives, by
-      main column, the rows whose interval can be trusted; the others get none
+    The arguments from `symmetric` on are for a function of two records, or of many `Pairs`.
 
-    A function of two records, or of many `Pairs`, may also declare:
+    Args:
+        axis: The columns that tell the rows of a curve apart.
+        units: The unit of each column, or a function from a dict of the options to those.
+        whole: Columns of whole numbers, held as floats so that they can be NaN.
+        text: Columns of text that may look like numbers in a saved table.
+        ensemble: It always pools, over what `--mean` would average.
+        main: The columns that are drawn, get `--ci` and `--null`, and are the features of a wide
+            table; by default the first column of floats.
+        log: The columns that suit a log scale.
+        chooses: The columns that hold a parameter taken from the data, each with a function such
+            as `min` that settles on one value for the rows of a mean; see `Inherited`.
+        leaves_out: Given a batch with `borders`, it measures each sample without each of its 20
+            stretches, as 20 samples in a row. That spares `--ci` as many runs. A kind of batch,
+            in place of True, says that it can for that kind only.
+        ci_holds: A function of the rows, their `Stretches` and a dict of the options. It gives,
+            by main column, the rows whose interval can be trusted; the others get none.
+        symmetric: The order of the two does not matter. Or a function from the options to whether
+            one order tells all, as a curve at lags of both signs does; those are mirrored only at
+            lag 0.
+        aligned: The two must have the same length and the same times.
+        distance: A small value means that they are close.
+        to_itself: The main value of any record paired with itself, if it is known.
+        prepare: A function of a record or a batch, and of any options that it names, which is run
+            once on each record. The estimator then gets what that made of them.
+        prepare_other: The same for the second of a pair, if it is prepared in another way.
 
-    - `symmetric`: the order of the two does not matter. Or a function from the options to whether
-      one order tells all, as a curve at lags of both signs does; those are mirrored only at lag 0
-    - `aligned`: the two must have the same length and the same times
-    - `distance`: a small value means that they are close
-    - `to_itself`: the main value of any record paired with itself, if it is known
-    - `prepare`: a function of a record or a batch, and of any options that it names, which is run
-      once on each record. The estimator then gets what that made of them
-    - `prepare_other`: the same for the second of a pair, if it is to be prepared in another way
+    Returns:
+        A decorator. The function that it makes is called like `entcli.run`, without the line.
     """
     comparison = Comparison(symmetric is True, distance, to_itself, callable(symmetric))
     pairing = Pairing(comparison, symmetric, aligned, prepare, prepare_other)

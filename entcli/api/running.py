@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -75,22 +74,24 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
 
 
 def _run(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
+    # A script may well import ipykernel, or run in IPython's terminal, which has no kernel.
+    if "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
+        from entcli.running.display import Notebook, draw_progress
+
+        with draw_progress(Notebook):
+            return _compute(command, data, options)
+    return _compute(command, data, options)
+
+
+def _compute(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
     # A call on one series is often made in a loop, and is over in a fraction of a millisecond.
     is_simple = is_plain_series(data) and _SCALARS.issuperset(map(type, options.values()))
-    pipeline = _find_reusable_pipeline(command, **options) if is_simple else None
-    if pipeline and "ipykernel" not in sys.modules:
+    if is_simple and (pipeline := _find_reusable_pipeline(command, **options)):
         return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
-    with ExitStack() as stack:
-        if _is_in_notebook():
-            from entcli.running.display import Notebook, draw_progress
-
-            stack.enter_context(draw_progress(Notebook))
-        if pipeline:
-            return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
-        line = _read_command(command)
-        call = Call.from_line(line, options)
-        stack.enter_context(use_threads(call.settings.threads))
-        data = _choose_data(call, line.files, data)
+    line = _read_command(command)
+    call = Call.from_line(line, options)
+    data = _choose_data(call, line.files, data)
+    with use_threads(call.settings.threads):
         if data is not None:
             return _collect(call.pipeline, run_on_data(call, data))
         with open_runner(call.pipeline, call.settings, []) as runner:
@@ -99,13 +100,13 @@ def _run(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
 
 @lru_cache(maxsize=64, typed=True)
 def _find_reusable_pipeline(command: str | Plugin, /, **options: Any) -> Pipeline | None:
-    """That of a call which draws no seed, and has no options but those of its commands."""
+    """That of estimators alone, at their own options. Any other part of a run may keep a state."""
     line = _read_command(command)
-    own = {name for plugin, _ in line.commands for name in plugin.command.parameters}
-    if line.files or line.run_options or not own.issuperset(options):
+    commands = [plugin.command for plugin, _ in line.commands]
+    own = {name for each in commands for name in each.parameters}
+    if line.files or line.run_options or commands[0].kind != "estimator" or options.keys() - own:
         return None
-    pipeline = Call.from_line(line, options).pipeline
-    return None if pipeline.source or pipeline.random_steps else pipeline
+    return Call.from_line(line, options).pipeline
 
 
 def _read_command(command: str | Plugin) -> Line:
@@ -137,8 +138,3 @@ class _NamedFile:
 
 def _collect(pipeline: Pipeline, results: Iterator[Any]) -> Table | Records:
     return Records(results) if pipeline.gives_records else collect(results) or Table({})
-
-
-def _is_in_notebook() -> bool:
-    # A script may well import ipykernel, or run in IPython's terminal, which has no kernel.
-    return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")

@@ -9,7 +9,7 @@ from entcli.formats.input import Input
 class InMemory(Input):
     """What a source gets in place of a file, if its `accepts` has said yes to an object.
 
-    It has no bytes and no path.
+    It has no path, and no bytes worth reading.
 
     Attributes:
         data: The object. It is the caller's, and must not be changed.
@@ -17,7 +17,6 @@ class InMemory(Input):
     """
 
     def __init__(self, data: Any, axis: int | None = None) -> None:
+        # An input may not be empty.
+        super().__init__(io.BytesIO(b"\n"), "data")
         self.data, self.axis = data, axis
-        self.name, self.literal, self.path = "data", False, None
-        self.head = self._unread = self._content = b""
-        self._stream = io.BytesIO()

@@ -19,13 +19,20 @@ _SCALARS = (str, int, float, np.generic, np.ndarray)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Batch(ABC):
-    """Record i is `values[starts[i]:stops[i]]`. Records may overlap, as windows do.
+    """Many records in one array: record i is `values[starts[i]:stops[i]]`.
 
-    `labels` holds one array a label, with an entry for each record, and `scopes` those of their
-    scopes that are not the standard ones. `pooled` tells an estimator to count all the records
-    together. `originals` has each record's text as its file had it, if those are wanted.
-    `borders` is for an estimator that `leaves_out`: stretch j of record i lies between its places
-    `borders[i, j]` and `borders[i, j + 1]`.
+    Records may overlap, as windows do. Iterating over a batch gives its records.
+
+    Attributes:
+        values: The values of all the records.
+        starts: Where each record starts in `values`.
+        stops: Where each ends, with that place left out.
+        labels: One array for each label, with an entry for each record.
+        scopes: The scopes of those labels whose scope does not follow from their name.
+        pooled: Tells an estimator to count all the records together.
+        originals: Each record's text as its file had it, if the run wants those.
+        borders: For an estimator that `leaves_out`. Stretch j of record i lies between its places
+            `borders[i, j]` and `borders[i, j + 1]`.
     """
 
     values: Array
@@ -61,6 +68,7 @@ class Batch(ABC):
 
     @property
     def lengths(self) -> Array:
+        """The number of values in each record, gaps included."""
         return self.stops - self.starts
 
     def find_extent(self) -> tuple[int, int]:
@@ -154,31 +162,44 @@ class Batch(ABC):
         return list(map(slice, edges, edges[1:]))
 
     def get_labels(self, index: int) -> dict[str, Label]:
+        """The labels of one record."""
         return {name: column.item(index) for name, column in self.labels.items()}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SymbolBatch(Batch):
-    """Records over one alphabet, coded in its `code_type`."""
+    """A batch of sequences of symbols, coded in the `code_type` of their one alphabet.
+
+    Attributes:
+        alphabet: The symbol that each code stands for.
+    """
 
     alphabet: tuple[str, ...]
 
     def record(self, index: int) -> Symbols:
+        """One record, as a view."""
         values = self.values[self.starts[index] : self.stops[index]]
         return Symbols(values, self.alphabet, self.get_labels(index), self.scopes)
 
     def is_gap(self, values: Array) -> Array:
+        """Which of these codes are `GAP`."""
         return values == GAP
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SeriesBatch(Batch):
-    """Series of float64. `time` and `beats`, if there are any, are aligned with `values`."""
+    """A batch of series, whose values are float64 with NaN for a gap.
+
+    Attributes:
+        time: The time of each of `values` in seconds, or None.
+        beats: The annotation of each of `values`, or None.
+    """
 
     time: Array | None = None
     beats: Array | None = None
 
     def record(self, index: int) -> Series:
+        """One record, as a view."""
         span = slice(self.starts[index], self.stops[index])
         aligned = {name: array[span] for name, array in get_aligned_arrays(self).items()}
         return Series(
@@ -186,6 +207,7 @@ class SeriesBatch(Batch):
         )
 
     def is_gap(self, values: Array) -> Array:
+        """Which of these values are NaN."""
         return np.isnan(values)
 
 

@@ -13,18 +13,24 @@ Label = str | int | float
 
 
 class Scope(Enum):
-    """What a label tells apart. Pooling and averaging collapse scopes, and keep the others."""
+    """What a label tells apart. Pooling and averaging merge some scopes, and keep the others.
+
+    Attributes:
+        FILE: The inputs of a run.
+        RECORD: The records of one input, such as its channels.
+        EPOCH: The trials in which all the records of an input were measured together.
+        WINDOW: The parts of a record: windows or regions.
+        REPLICATE: The repeats of a random command.
+        SWEEP: The conditions of a run: values of a swept option, or labels that the user gave.
+        SEED: It says how to repeat a random result, and is nothing to read that result against.
+    """
 
     FILE = "file"
     RECORD = "record"
-    # One of the trials in which all the records of a file were measured together.
     EPOCH = "epoch"
-    # A part of a record: a window or a region.
     WINDOW = "window"
     REPLICATE = "replicate"
-    # A condition of the run: the value of a swept option, or a label that the user gave.
     SWEEP = "sweep"
-    # It says how to repeat a random result, and is nothing to read that result against.
     SEED = "seed"
 
 
@@ -54,9 +60,15 @@ def complete_scopes(names: Iterable[str], stated: Scopes) -> dict[str, Scope]:
 
 
 def parse_label(name: str, cells: Sequence[str]) -> NDArray[Any]:
-    """A label's values: numbers if all are written as entcli writes numbers, and else text.
+    """Read the values of a label, as entcli reads those in a file.
 
-    So `7` and `0.5` are numbers, and `007` is text.
+    Args:
+        name: The name of the label. `record` and `file` are always text.
+        cells: Its values as they are written.
+
+    Returns:
+        Numbers if all are written as entcli writes numbers, and else text. So `7` and `0.5` are
+            numbers, and `007` is text.
     """
     if name not in ALWAYS_TEXT:
         listed = "\n".join([*cells, ""])

@@ -12,9 +12,13 @@ Records = TypeVar("Records")
 
 @dataclass(frozen=True, eq=False)
 class Pairs(Generic[Records]):
-    """Pair i is record `first[i]` of `records`, and record `second[i]` of `others`.
+    """Many pairs of records: pair i is `records[first[i]]` and `others[second[i]]`.
 
-    Each side is a batch or, if the estimator prepares its records, what it made of them.
+    Attributes:
+        records: A batch or, if the estimator prepares its records, what it made of them.
+        others: The same for the other side.
+        first: For each pair, its index in `records`.
+        second: For each pair, its index in `others`.
     """
 
     records: Records
@@ -30,6 +34,7 @@ class Pairs(Generic[Records]):
         return zip(records, others, strict=True)
 
     def select(self, which: slice | Array) -> "Pairs[Records]":
+        """Some of the pairs, with the same two sides."""
         return Pairs(self.records, self.others, self.first[which], self.second[which])
 
 

@@ -14,8 +14,11 @@ from entcli.errors import DataError
 from entcli.records.labels import Label, Scopes
 
 Array = NDArray[Any]
+"""A numpy array of any type and shape."""
 
 GAP = -1
+"""The code of a symbol that is missing or unknown, such as N in DNA."""
+
 # What a series may have beside each value, and its type.
 ALIGNED = {"time": float, "beats": object}
 
@@ -27,7 +30,14 @@ def code_type(alphabet_size: int) -> np.dtype[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Symbols:
-    """A sequence over an alphabet. `values[i]` indexes `alphabet`, or is `GAP`."""
+    """A sequence of symbols, such as the bases of a genome or the words of a text.
+
+    Attributes:
+        values: The code of each symbol, which is its index in `alphabet`, or `GAP`.
+        alphabet: The symbol that each code stands for.
+        labels: What is known of the record, such as its name under `record`.
+        scopes: The scopes of those labels whose scope does not follow from their name.
+    """
 
     values: Array
     alphabet: tuple[str, ...]
@@ -46,7 +56,11 @@ class Symbols:
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str]) -> Self:
-        """Code the characters of a string, or a list of words, by those that occur."""
+        """Code a sequence by the symbols that occur in it.
+
+        Args:
+            tokens: A string, whose characters are the symbols, or a list of words.
+        """
         if isinstance(tokens, str):
             encoding, kind = ("ascii", "u1") if tokens.isascii() else ("utf-32-le", "<u4")
             points = np.frombuffer(tokens.encode(encoding), kind)
@@ -66,9 +80,14 @@ class Symbols:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A sequence of float64, with NaN for a gap, and perhaps the time of each value.
+    """A sequence of numbers, such as one channel of a recording.
 
-    `beats` is the annotation of each value, such as N for a normal heartbeat, where there is one.
+    Attributes:
+        values: The numbers as float64, with NaN for a gap. None of them may be infinite.
+        time: The time of each value in seconds, or None.
+        labels: What is known of the record, such as its name under `record`.
+        beats: The annotation of each value, such as N for a normal heartbeat, or None.
+        scopes: The scopes of those labels whose scope does not follow from their name.
     """
 
     values: Array

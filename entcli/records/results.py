@@ -10,14 +10,20 @@ from entcli.errors import EntcliError
 from entcli.records.batch import make_column
 from entcli.records.record import Array
 
-# For each column, one value, or one value a row.
 Columns = dict[str, Any]
+"""What an estimator returns: for each column one value, or an array with one for each row."""
+
 Counts = TypeVar("Counts")
 
 
 @dataclass(frozen=True)
 class Tally(Generic[Counts]):
-    """An estimator's result in two steps, which lets `--pool` add up counts with `+` between."""
+    """An estimator's result in two steps, so that `--pool` can add up counts between them.
+
+    Attributes:
+        counts: Anything that adds up with `+`, such as an array of one shape for all records.
+        finish: Makes the columns from the counts of one record, or from their sum.
+    """
 
     counts: Counts
     finish: Callable[[Counts], Columns]
@@ -42,7 +48,14 @@ def find_row_owners(columns: Columns, records: int) -> Array:
 
 
 def statuses(*causes: tuple[Any, str]) -> Array:
-    """A `status` column: for each row, the first of the (rows, word) that holds, or else `ok`."""
+    """Make a `status` column.
+
+    Args:
+        *causes: Pairs of a mask over the rows and a word, such as `(lengths < 3, "too short")`.
+
+    Returns:
+        For each row the word of the first cause that holds, or else `ok`.
+    """
     status = np.empty(causes[0][0].shape, object)
     status.fill("ok")
     for rows, word in reversed(causes):

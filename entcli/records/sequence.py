@@ -15,7 +15,13 @@ _MOST_SHOWN = 6
 
 
 class Records(Sequence[Any]):
-    """A sequence of `Symbols` or `Series`. They stay in batches until one is asked for."""
+    """What a source or a mapping gives: a sequence of `Symbols` or `Series`.
+
+    It can be indexed like a list, and passed on to `entcli.run` as data.
+
+    Attributes:
+        batches: The batches in which the records stay until one is asked for.
+    """
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self.batches = list(batches)

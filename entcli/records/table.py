@@ -17,9 +17,13 @@ _PLAIN = Column()
 
 
 class Table(dict[str, Array]):
-    """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
+    """What an estimator gives: a dict from the name of each column to a numpy array.
 
-    `schema` says what each column is. One that it leaves out is a plain value.
+    `pandas.DataFrame` and `polars.DataFrame` take it as it is, and a notebook shows it as a table.
+    NaN stands for a value that could not be measured, and the column `status` says why.
+
+    Attributes:
+        schema: What each column is: its role, unit and so on. One that is left out is a value.
     """
 
     def __init__(self, columns: Mapping[str, Array], schema: Schema | None = None) -> None:
@@ -50,6 +54,7 @@ class Table(dict[str, Array]):
 
     @property
     def axis(self) -> tuple[str, ...]:
+        """The columns that tell the rows of a curve apart, such as `lag` or `scale`."""
         return self.list_columns(Role.AXIS)
 
     @property
@@ -59,16 +64,20 @@ class Table(dict[str, Array]):
 
     @property
     def main(self) -> tuple[str, ...]:
+        """The columns with the main results, which are drawn and tested."""
         return tuple(name for name in self if self.describe(name).is_main)
 
     @property
     def units(self) -> dict[str, str]:
+        """The unit of each column that has one."""
         return {name: unit for name in self if (unit := self.describe(name).unit)}
 
     def describe(self, name: str) -> Column:
+        """What the schema says of a column."""
         return self.schema.get(name, _PLAIN)
 
     def list_columns(self, role: Role) -> tuple[str, ...]:
+        """The names of the columns that have this role."""
         return tuple(name for name in self if self.describe(name).role is role)
 
     def choose_value(self, asked: str | None) -> str:
@@ -81,6 +90,7 @@ class Table(dict[str, Array]):
         return name
 
     def add_column(self, name: str, values: Array, column: Column) -> None:
+        """Add a column and its description, in place."""
         self[name], self.schema = values, self.schema | {name: column}
 
     def take(self, rows: Array) -> "Table":
@@ -159,9 +169,16 @@ def collect(tables: Iterable[Table]) -> Table | None:
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
-    """Number the different rows of some columns. Gives each row's number and the first rows.
+    """Number the different rows of some columns.
 
     Numbers rise with the columns in turn; text counts in the order in which it first occurs.
+
+    Args:
+        columns: Arrays of one length. There may be none.
+        height: That length.
+
+    Returns:
+        The number of each row, and the first row that has each number.
     """
     groups, firsts = np.zeros(height, np.intp), np.zeros(min(height, 1), np.intp)
     for column in columns:

@@ -17,7 +17,13 @@ _IN_CACHE = 1 << 18
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    """Text i is the bytes `content[starts[i]:stops[i]]`."""
+    """Many short texts in one buffer: text i is the bytes `content[starts[i]:stops[i]]`.
+
+    Attributes:
+        content: The buffer, as an array of uint8.
+        starts: Where each text starts.
+        stops: Where each ends, with that place left out.
+    """
 
     content: Array
     starts: Array
@@ -25,6 +31,7 @@ class Texts:
 
     @classmethod
     def of(cls, texts: Sequence[bytes]) -> Self:
+        """Gather these texts in a new buffer."""
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         stops = lengths.cumsum()
         return cls(np.frombuffer(b"".join(texts), np.uint8), stops - lengths, stops)
@@ -50,9 +57,11 @@ class Texts:
 
     @property
     def lengths(self) -> Array:
+        """The number of bytes in each text."""
         return self.stops - self.starts
 
     def select(self, which: slice | Array) -> Self:
+        """Some of the texts, sharing this buffer."""
         starts, stops = (np.ascontiguousarray(each[which]) for each in (self.starts, self.stops))
         return replace(self, starts=starts, stops=stops)
 

@@ -76,7 +76,8 @@ class _Watcher:
 
     def begin(self, open_screen: Callable[[], Screen]) -> None:
         with self.lock:
-            self.hide()
+            if not self._runs:
+                self.hide()
             self._runs.append(open_screen)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -85,7 +86,8 @@ class _Watcher:
     def end(self) -> None:
         with self.lock:
             self._runs.pop()
-            self.hide()
+            if not self._runs:
+                self.hide()
 
     def hide(self) -> None:
         """Clear the bars for a moment. The caller holds the lock."""

@@ -57,7 +57,7 @@ class FeatureTable(Table):
         rows that are joined, and the status says how many of them were not `ok`.
 
         Args:
-            labels: The names of the labels, such as `record` or a swept option.
+            *labels: The names of the labels, such as `record` or a swept option.
 
         Returns:
             A new table, with NaN wherever a row had no partner.

@@ -1,13 +1,15 @@
 """The words of a whole line, sorted into commands, files and the options of the run."""
 
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from entcli.errors import UsageError
 from entcli.plugin.registry import Plugin, load
 from entcli.plugin.reserved import THEN
-from entcli.plugin.words import UnknownOption, Words, parse_words
 from entcli.running.recognition import list_file_sources
+
+if TYPE_CHECKING:
+    from entcli.plugin.words import Words
 
 
 class Line(NamedTuple):
@@ -43,8 +45,11 @@ def split_line(words: list[str]) -> Line:
     return Line(commands, files, shared)
 
 
-def _parse_words(plugin: Plugin, arguments: list[str]) -> Words:
+def _parse_words(plugin: Plugin, arguments: list[str]) -> "Words":
     """People often give a source's option to the command that reads the file for them."""
+    # It brings in typer, which a call from Python with a bare command does not need.
+    from entcli.plugin.words import UnknownOption, parse_words
+
     try:
         return parse_words(plugin, arguments)
     except UnknownOption as error:

@@ -1,5 +1,6 @@
 """What a notebook shows, and what scikit-learn takes."""
 
+import doctest
 import pickle
 import re
 
@@ -9,6 +10,7 @@ import polars as pl
 import pytest
 
 import entcli
+from tests.data import ROOT
 
 EPOCHS = np.random.default_rng(0).normal(size=(12, 2, 200))
 DIMS = {"epoch": None, "channel": ["Fz", "Cz"], "time": None}
@@ -130,3 +132,13 @@ def test_progress_and_notes_show_in_a_kernel(tmp_path, monkeypatch):
 def test_a_script_shows_no_progress(shell, saved):
     outcome = shell(f"python {saved(SLOW, 'slow.py')}")
     assert (outcome.status, outcome.out, outcome.err) == (0, "", "a note\n")
+
+
+@pytest.mark.parametrize("page", ["python.md", "notebooks.md"])
+def test_the_manual_shows_what_python_prints(page, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"(?s)```pycon\n(.*?)```", (ROOT / "docs" / page).read_text())
+    session = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, page, 0)
+    failed, attempted = doctest.DocTestRunner().run(session)
+    assert (failed, attempted > 20) == (0, True)

@@ -61,6 +61,7 @@ def test_a_matrix_takes_the_options_of_a_table():
         (CUBE[0], {"rate": 9}, "pass axis=1"),
         ([CUBE[0], CUBE[1]], {}, "pass axis=1"),
         (CUBE, {}, "axis=-1"),
+        (CUBE[0], {"axis": 1, "dims": 3}, "words such as"),
         (CUBE, {"axis": 3}, "cannot be 3"),
         (CUBE, {"dims": ["a", "b"]}, "cannot be None"),
         (CUBE, {"axis": 2, "dims": ["a"]}, "each of the 2 axes"),

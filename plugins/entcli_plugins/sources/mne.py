@@ -21,7 +21,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 
 
 def _accepts(data: Any) -> bool:
-    return all(hasattr(data, name) for name in ("get_data", "get_channel_types", "info"))
+    return hasattr(type(data), "get_data") and hasattr(type(data), "get_channel_types")
 
 
 @source(recognise=_recognise, accepts=_accepts)
