@@ -14,8 +14,9 @@ from rich.text import Text
 from entcli.compute.threads import spans
 from entcli.formats.cells import NO_VALUE, escape_controls
 from entcli.formats.tables import align_columns
+from entcli.records.preview import format_numbers
 from entcli.records.record import Array
-from entcli.records.schema import Column, Role
+from entcli.records.schema import Column
 from entcli.records.table import Table, concatenate
 
 _PATIENCE = 1.0
@@ -82,16 +83,4 @@ def _gather(tables: Iterable[Table], patience: float) -> Iterator[Table]:
 def _format_cells(column: Array, described: Column) -> list[str]:
     if column.dtype == object:
         return [NO_VALUE if value is None else escape_controls(str(value)) for value in column]
-    if column.dtype.kind != "f":
-        return list(map(str, column.tolist()))
-    if described.role in (Role.LABEL, Role.AXIS):
-        return [f"{value:.10g}" for value in column.tolist()]
-    return [_round(value, described.is_whole) for value in column.tolist()]
-
-
-def _round(value: float, whole: bool) -> str:
-    if math.isnan(value):
-        return NO_VALUE
-    if whole:
-        return f"{value:.0f}"
-    return f"{value:.6f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.2e}"
+    return format_numbers(column, described)

@@ -131,7 +131,7 @@ class Pipeline:
             labelled = (self.labelling.apply(x, file.name, path, among_others) for x in batches)
             # Not from a pipe, where an end in error would have to wait for more input.
             with prefetch(labelled, lambda x: bool(file.path) and _are_many_and_short(x)) as ready:
-                yield self._map(ready, Origin(file.path))
+                yield self._map(ready, Origin.from_input(file))
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
         """Apply the table stages, which see the results of all inputs."""

@@ -15,7 +15,7 @@ from entcli.running.resampling.intervals import compute_interval, name_statistic
 
 # Where windows overlap, a stretch is at least so many of them long.
 _WINDOWS_A_STRETCH = 2
-_WHOLES = (Scope.FILE, Scope.RECORD, Scope.REPLICATE)
+_WHOLES = (Scope.FILE, Scope.RECORD, Scope.EPOCH, Scope.REPLICATE)
 
 
 class MeanErrors:

@@ -3,6 +3,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from entcli import NO_ORIGIN, Batch, DataError, Option, Origin, mapping
+from entcli_plugins.readers.regions.events import choose_events, convert_events
 from entcli_plugins.readers.regions.loading import (
     NAME_THE_FILE,
     align_events,
@@ -18,7 +19,8 @@ def regions(
     bed: Annotated[str | None, Option("A BED file.", excludes=("gff", "events", "feature"))] = None,
     gff: Annotated[str | None, Option("A GFF3, GTF or GenBank file.", excludes=("events",))] = None,
     events: Annotated[
-        str | None, Option("A table of onset, duration and label, or EDF+ or WFDB annotations.")
+        str | None,
+        Option("A table of onset, duration and label, or EDF+ or WFDB annotations.", objects=True),
     ] = None,
     feature: Annotated[
         list[str] | None,
@@ -36,12 +38,16 @@ def regions(
 
     Example: entcli regions examples/made_up.edf --events examples/made_up.tsv then permutation
     """
+    records = _keep_outer_label(_keep_outer_label(records, "feature"), "name")
+    are_own = origin.data is not None and not (bed or gff) and events is None
+    if are_own or not isinstance(events, str | None):
+        chosen = choose_events(convert_events(events, origin.data), feature or ())
+        return cut_by_events(records, chosen, rest)
     named = [each for each in [("bed", bed), ("gff", gff), ("events", events)] if each[1]]
     option, path = named[0] if named else (None, origin.path)
     if path is None:
         raise DataError(f"records from a pipe have no regions of their own; {NAME_THE_FILE}")
     found = load_regions(option, str(path), tuple(feature or ()))
-    records = _keep_outer_label(_keep_outer_label(records, "feature"), "name")
     if isinstance(found, list):
         return cut_by_events(records, align_events(found, str(path), origin.path), rest)
     check_names(found, records, origin.path)

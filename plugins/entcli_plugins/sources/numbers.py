@@ -3,9 +3,23 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from entcli import Batch, Guess, Input, Option, Series, UsageError, is_stream, read_stream, source
+from entcli import (
+    Batch,
+    Guess,
+    InMemory,
+    Input,
+    Option,
+    Records,
+    Series,
+    Symbols,
+    UsageError,
+    is_stream,
+    read_stream,
+    source,
+)
 from entcli_plugins.readers.tables.cells import EmptyRows, is_table
 from entcli_plugins.readers.tables.containers import identify_container
+from entcli_plugins.readers.tables.memory.kinds import identify_table
 
 _MANY_COLUMNS = 1000
 # The samples of these may come after a long heading.
@@ -25,7 +39,11 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
     return Guess.POSSIBLE if is_wide else Guess.NO
 
 
-@source(recognise=_recognise)
+def _accepts(data: object) -> bool:
+    return isinstance(data, Records) or identify_table(data) is not None
+
+
+@source(recognise=_recognise, accepts=_accepts)
 def numbers(
     file: Input,
     column: Annotated[
@@ -83,7 +101,7 @@ def numbers(
         list[str] | None,
         Option("The variables of MATLAB or .npz to read; by default all.", excludes=("sheet",)),
     ] = None,
-) -> Iterator[Series | Batch]:
+) -> Iterator[Series | Symbols | Batch]:
     """Series from a table: text, CSV, Excel, Parquet, MATLAB, .npy or .npz.
 
     Each numeric column is a record, and a column of times or dates is their axis. An empty cell,
@@ -100,6 +118,11 @@ def numbers(
     choice = Choice(
         column, time, group, beats, rate, rr, dates, marks, skip, rows, flatten, by_column
     )
+    if isinstance(file, InMemory):
+        from entcli_plugins.readers.tables.memory.reading import read_object
+
+        yield from read_object(file, choice, decimal)
+        return
     if is_stream(file):
         for batch in read_stream(file):
             chosen = batch.select(np.isin(batch.labels["record"], column)) if column else batch

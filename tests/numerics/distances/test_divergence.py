@@ -47,6 +47,6 @@ def test_the_two_strands_are_one_unless_kept_apart():
 
 
 def test_no_common_word_and_no_word():
-    table = entcli.run("divergence", ["AAAAA", "CCCCC", "AC"])
+    table = entcli.run("divergence", {1: "AAAAA", 2: "CCCCC", 3: "AC"})
     np.testing.assert_equal(table["distance"], [1, np.nan, np.nan])
     assert table["status"].tolist() == ["ok", "too short", "too short"]
