@@ -1,12 +1,15 @@
 """A table, and the grouping of its rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
 
 import numpy as np
 
 from entcli.errors import UsageError
 from entcli.limits import require_room_for_rows
 from entcli.records.labels import Scope
+from entcli.records.preview import Preview, count_things
 from entcli.records.record import Array
 from entcli.records.schema import Column, Role, Schema, Statistic
 
@@ -14,14 +17,30 @@ _PLAIN = Column()
 
 
 class Table(dict[str, Array]):
-    """Named columns of equal length. It is a dict, so pandas and polars take it as it is.
+    """What an estimator gives: a dict from the name of each column to a numpy array.
 
-    `schema` says what each column is. One that it leaves out is a plain value.
+    `pandas.DataFrame` and `polars.DataFrame` take it as it is, and a notebook shows it as a table.
+    NaN stands for a value that could not be measured, and the column `status` says why.
+
+    Attributes:
+        schema: What each column is: its role, unit and so on. One that is left out is a value.
     """
 
     def __init__(self, columns: Mapping[str, Array], schema: Schema | None = None) -> None:
         super().__init__(columns)
         self.schema = schema or {}
+
+    def __repr__(self) -> str:
+        return self._preview().format_text()
+
+    def _repr_html_(self) -> str:
+        return self._preview().format_html()
+
+    def _preview(self) -> Preview:
+        return Preview.from_columns(self, self.schema, self._describe_size())
+
+    def _describe_size(self) -> str:
+        return f"{count_things(self.height, 'row')}, {count_things(len(self), 'column')}"
 
     @property
     def height(self) -> int:
@@ -35,6 +54,7 @@ class Table(dict[str, Array]):
 
     @property
     def axis(self) -> tuple[str, ...]:
+        """The columns that tell the rows of a curve apart, such as `lag` or `scale`."""
         return self.list_columns(Role.AXIS)
 
     @property
@@ -44,16 +64,20 @@ class Table(dict[str, Array]):
 
     @property
     def main(self) -> tuple[str, ...]:
+        """The columns with the main results, which are drawn and tested."""
         return tuple(name for name in self if self.describe(name).is_main)
 
     @property
     def units(self) -> dict[str, str]:
+        """The unit of each column that has one."""
         return {name: unit for name in self if (unit := self.describe(name).unit)}
 
     def describe(self, name: str) -> Column:
+        """What the schema says of a column."""
         return self.schema.get(name, _PLAIN)
 
     def list_columns(self, role: Role) -> tuple[str, ...]:
+        """The names of the columns that have this role."""
         return tuple(name for name in self if self.describe(name).role is role)
 
     def choose_value(self, asked: str | None) -> str:
@@ -66,6 +90,7 @@ class Table(dict[str, Array]):
         return name
 
     def add_column(self, name: str, values: Array, column: Column) -> None:
+        """Add a column and its description, in place."""
         self[name], self.schema = values, self.schema | {name: column}
 
     def take(self, rows: Array) -> "Table":
@@ -143,9 +168,16 @@ def collect(tables: Iterable[Table]) -> Table | None:
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
-    """Number the different rows of some columns. Gives each row's number and the first rows.
+    """Number the different rows of some columns.
 
     Numbers rise with the columns in turn; text counts in the order in which it first occurs.
+
+    Args:
+        columns: Arrays of one length. There may be none.
+        height: That length.
+
+    Returns:
+        The number of each row, and the first row that has each number.
     """
     groups, firsts = np.zeros(height, np.intp), np.zeros(min(height, 1), np.intp)
     for column in columns:
@@ -153,14 +185,22 @@ def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
             continue
         if column.dtype == object:
             values = column.tolist()
-            places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-            ranks = np.fromiter(map(places.__getitem__, values), np.intp, height)
+            ranks = np.fromiter(map(_number_values(values).__getitem__, values), np.intp, height)
         else:
             ranks = np.unique(column, return_inverse=True)[1]
         _, firsts, groups = np.unique(
             groups * height + ranks, return_index=True, return_inverse=True
         )
     return groups, firsts
+
+
+def _number_values(values: list[Any]) -> dict[Any, int]:
+    """A stream may give a label as text in one batch and as a number in the next: they are one."""
+    different = dict.fromkeys(values)
+    if len(set(map(type, different))) == 1 and not isinstance(values[0], float):
+        return dict(zip(different, count()))
+    numbers: dict[str, int] = {}
+    return {x: numbers.setdefault(str(x) if x == x else "NA", len(numbers)) for x in different}
 
 
 def group_in_order(columns: Sequence[Array], height: int) -> tuple[Array, Array]:

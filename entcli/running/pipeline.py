@@ -141,7 +141,7 @@ class Pipeline:
                 if file.wants_parts:
                     yield self._follow(ready, liveness.steps)
                 else:
-                    yield self._map(ready, self.mappings, Origin(file.path))
+                    yield self._map(ready, self.mappings, Origin.from_input(file))
 
     def finish(self, results: Iterator[Any]) -> Iterator[Any]:
         """Apply the table stages, which see the results of all inputs."""

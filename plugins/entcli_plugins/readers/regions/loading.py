@@ -51,9 +51,13 @@ def align_events(
     """EDF+ counts from the start of its own file, which may not be that of the recording."""
     if delay is None:
         delay = _find_delay(schedule.start, path, recording) if schedule.start else 0
+    return shift_events(schedule.events, delay)
+
+
+def shift_events(events: list[Event], delay: float) -> list[Event]:
     if not delay:
-        return schedule.events
-    return [x._replace(start=x.start + delay, end=x.end + delay) for x in schedule.events]
+        return events
+    return [x._replace(start=x.start + delay, end=x.end + delay) for x in events]
 
 
 def _find_delay(start: datetime, path: str, recording: Path | None) -> float:
