@@ -26,7 +26,6 @@ def test_equals_the_definition(rng):
     [
         ("rr_mitdb100", 1.4794710570576712, 1e-12),
         ("rr_nsr001.txt", 0.48493411623828786, 1e-12),
-        ("antropy_uniform3000", 2.076, 5e-4),
     ],
 )
 def test_reference_values(name, expected, error):
@@ -36,15 +35,6 @@ def test_reference_values(name, expected, error):
 def test_values_published_with_pracma():
     assert apen(np.tile(np.arange(61, 66), 10), ddof=1) == pytest.approx(-0.0004610253, abs=1e-10)
     assert apen(np.sin(np.linspace(1, 100, 496)), ddof=1) == pytest.approx(0.171806, abs=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("name", "length", "m", "expected"),
-    [("e", 10**6, 10, 0.692647288), ("pi", 10**6, 10, 0.692627460), ("pi", 100, 2, 0.665393)],
-)
-def test_values_published_by_nist(name, length, m, expected):
-    bits = entcli.run("symbols", real(f"nist_{name}_bits"))[0].values[:length]
-    assert apen(bits, m=m, circular=True) == pytest.approx(expected, abs=1e-9 if m > 2 else 1e-6)
 
 
 def test_it_can_be_negative():

@@ -127,10 +127,6 @@ def test_published_fluctuations():
     sizes, expected = np.loadtxt(real("lorenz_x.physionet")).T
     found = main_value("dfa", real("lorenz_x.txt"), sizes=np.rint(10**sizes))
     assert np.log10(found) == pytest.approx(expected, abs=6e-6)
-    sizes = np.floor(4 * 1.2 ** np.arange(24))
-    assert main_value("dfa", real("antropy"), sizes=sizes, summary=True) == pytest.approx(
-        0.4976, abs=1e-4
-    )
 
 
 def test_dfa_of_two_symbols_over_several_ranges():

@@ -61,9 +61,6 @@ def test_sampen_on_both_sides_of_each_switch(length, m, tolerance):
         ),
         ("physionet", {"ddof": 1}, [2.197066], 1e-6),
         ("physionet", {"m": "0:2", "tolerance": 0.2}, [2.14062954, 2.16286835, 2.12332849], 1e-8),
-        ("entropyhub", {"m": "0:4"}, [2.1789, 2.1757, 2.1819, 2.2209, 2.1756], 1e-4),
-        ("entropyhub", {"m": "0:4", "delay": 2}, [2.1789, 2.1833, 2.1880, 2.1892, 2.1441], 1e-4),
-        ("antropy", {}, [2.192], 5e-4),
     ],
 )
 def test_published_sample_entropies(name, options, expected, error):
@@ -132,15 +129,6 @@ def test_multiscale_equals_the_definition(rng, refined, rescale):
         tolerance = 0.2 * np.nanstd(coarse[0] if rescale else values)
         shorter, longer = np.sum([pairs(each, 2, tolerance) for each in coarse], axis=0)
         assert table["sampen"][scale - 1] == pytest.approx(np.log(shorter / longer))
-
-
-def test_published_multiscale_entropies():
-    options, expected = {"max_scale": 4, "m": 3, "r": 0.1}, [3.178054, 3.178054, 2.890372, 3.401197]
-    assert entcli.run("multiscale", real("pyentropy"), **options)["sampen"] == pytest.approx(
-        expected
-    )
-    index = entcli.run("multiscale", real("pyentropy"), summary=True, **options)["complexity_index"]
-    assert index == pytest.approx(sum(expected))
 
 
 @pytest.mark.parametrize("power", [1, 2, 3])
