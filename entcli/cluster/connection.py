@@ -1,4 +1,4 @@
-"""All that is particular to Dask: reaching a scheduler, sending a task and awaiting it."""
+"""Dask's client: reaching a scheduler, sending a task and awaiting it."""
 
 import logging
 import os
@@ -8,15 +8,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+from uuid import uuid4
 
-from entcli.cluster.worker import Assignment, Outcome
+from entcli.cluster.versions import OF_WORKERS, get_own_versions, require_same
+from entcli.cluster.worker import Assignment, Outcome, perform
 from entcli.compute.progress import note
 from entcli.compute.threads import count_cores
 from entcli.errors import EntcliError, UsageError
-from entcli.version import __version__
 
 LOCAL = "local"
-_PATIENCE = 10
 _GRACE = 0.5
 
 
@@ -30,33 +30,44 @@ class Cluster:
                 note("the scheduler has no workers yet; waiting for one")
                 client.wait_for_workers(1)
             self.workers = len(client.nthreads())
+        self._check_workers()
 
     def submit(self, task: Assignment) -> Any:
-        threads, version = self._threads, __version__
-
-        # A local function travels as its code, so the scheduler needs no entcli, and a worker
-        # that has none can say so.
-        def entcli(pickled: bytes) -> bytes | str:
-            from importlib import import_module, util
-
-            from distributed import get_worker
-
-            worker = get_worker()
-            if not util.find_spec("entcli") or import_module("entcli").__version__ != version:
-                return f"the worker {worker.address} lacks entcli {version}; install it for all"
-            from entcli.cluster.worker import perform
-
-            return perform(pickled, worker.address, threads or worker.state.nthreads)
-
+        call = pickle.dumps(_Call(get_own_versions(), pickle.dumps(task), self._threads))
         with _explain_dask_errors():
-            return self._client.submit(entcli, pickle.dumps(task), pure=False)
+            return self._client.submit(pickle.loads, call, key=f"entcli-{uuid4().hex}")
 
     def await_outcome(self, future: Any) -> Outcome:
         with _explain_dask_errors():
-            answer = future.result()
+            try:
+                answer = future.result()
+            except (AttributeError, ImportError, TypeError):
+                # A worker that joined late may lack the very code that would have said so.
+                self._check_workers()
+                raise
         if isinstance(answer, str):
             raise EntcliError(answer)
         return pickle.loads(answer)
+
+    def _check_workers(self) -> None:
+        with _explain_dask_errors():
+            workers = self._client.get_versions(packages=["entcli"])["workers"]
+        for address, found in sorted(workers.items()):
+            require_same(OF_WORKERS, get_own_versions(), found["packages"], f"the worker {address}")
+
+
+class _Call:
+    """To unpickle it is to call `perform`.
+
+    So the scheduler sees only bytes and needs no entcli, and no bytecode travels, which a worker
+    with another Python might crash on.
+    """
+
+    def __init__(self, *arguments: object) -> None:
+        self._arguments = arguments
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return perform, self._arguments
 
 
 @contextmanager
@@ -68,20 +79,22 @@ def connect(address: str, threads: int | None) -> Iterator[Cluster]:
         raise UsageError(
             "--scheduler needs entcli's extra [cluster]; run `pip install distributed`"
         ) from None
+    except ValueError as error:
+        # Dask reads its settings as it is imported.
+        raise EntcliError(f"mend Dask's settings: {' '.join(str(error).split())}") from None
+    from entcli.cluster.contact import PATIENCE, check_scheduler, load_security
+
     with ExitStack() as stack:
         stack.enter_context(_silence_dask())
-        try:
-            target = address
-            if address == LOCAL:
-                with _block_interrupts():
-                    target = stack.enter_context(_start_local_cluster(threads))
-                stack.callback(_stop_workers, target)
-            client = distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise EntcliError(
-                f"cannot reach a Dask scheduler at {address} ({error}); "
-                "give one such as tcp://host:8786, or `local`"
-            ) from None
+        security, target = load_security(), address
+        if address == LOCAL:
+            with _block_interrupts():
+                target = stack.enter_context(_start_local_cluster(threads))
+            stack.callback(_stop_workers, target)
+        else:
+            check_scheduler(address, security)
+        with _explain_dask_errors():
+            client = distributed.Client(target, timeout=PATIENCE, set_as_default=False)
         yield Cluster(stack.enter_context(client), None if address == LOCAL else threads)
 
 
@@ -121,17 +134,23 @@ def _block_interrupts() -> Iterator[None]:
 def _start_local_cluster(threads: int | None) -> Any:
     from distributed import LocalCluster
 
-    return LocalCluster(
-        n_workers=threads or count_cores(),
-        threads_per_worker=1,
-        host="127.0.0.1",
-        # Without a dashboard there is still a web server, which by default faces the network.
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    )
+    try:
+        return LocalCluster(
+            n_workers=threads or count_cores(),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            # Without a dashboard there is still a web server, which by default faces the network.
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        )
+    except (OSError, RuntimeError) as error:
+        raise EntcliError(
+            f"the local cluster did not start ({error}); check Dask's settings, and if they name "
+            "certificates, that the scheduler and the workers have theirs"
+        ) from None
 
 
 def _stop_workers(cluster: Any) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from entcli.cluster.plan import AllFiles, File, Simulation, Unit, cut_jobs
+from entcli.cluster.versions import OF_WORKERS, Versions, get_own_versions, require_same
 from entcli.compute.progress import log
 from entcli.compute.threads import use_threads
 from entcli.errors import DataError, EntcliError, report_os_errors
@@ -54,9 +55,21 @@ class Outcome:
     opened: list[Path] = field(default_factory=list)
 
 
-def perform(pickled: bytes, address: str, threads: int) -> bytes:
-    task: Assignment = pickle.loads(pickled)
-    _require_plugins(task.plugins, address)
+def perform(versions: Versions, pickled: bytes, threads: int | None) -> bytes | str:
+    """The pickled outcome, or else why this worker is unfit. Neither needs entcli on its way."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    try:
+        require_same(OF_WORKERS, versions, get_own_versions(), f"the worker {worker.address}")
+        task: Assignment = pickle.loads(pickled)
+        _require_plugins(task.plugins, worker.address)
+    except EntcliError as error:
+        return str(error)
+    return pickle.dumps(_run(task, threads or worker.state.nthreads))
+
+
+def _run(task: Assignment, threads: int) -> Outcome:
     _keep_freed_memory()
     pipeline: Pipeline = pickle.loads(task.pipeline)
     outcome = Outcome(counters=[step.counter for step in pipeline.random_steps])
@@ -81,7 +94,7 @@ def perform(pickled: bytes, address: str, threads: int) -> bytes:
                 _work(pipeline, batches, task, outcome)
     except EntcliError as error:
         outcome.error = error
-    return pickle.dumps(outcome)
+    return outcome
 
 
 @cache
