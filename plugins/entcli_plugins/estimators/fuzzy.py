@@ -26,7 +26,8 @@ def fuzzy(
     """Fuzzy entropy: sample entropy with a soft match.
 
     Each template is measured from its own mean, and a pair at distance d counts for
-    exp(−(d / tolerance)^power), so the units of the series play no part. The time grows as N².
+    exp(−(d / tolerance)^power), so the units of the series play no part. The time grows as
+    N log N at power 1 with m up to 2, and otherwise as N².
     From "Characterization of surface EMG signal based on fuzzy entropy".
 
     Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then fuzzy

@@ -1,4 +1,7 @@
-"""The summed similarity of all pairs of templates, for fuzzy entropy: N² time, linear memory."""
+"""The summed similarity of all pairs of templates, for fuzzy entropy.
+
+Where no sweep can find it, every pair is visited: N² time, linear memory.
+"""
 
 import math
 
@@ -6,6 +9,7 @@ import numpy as np
 
 from entcli import Array, kernel, parallel, spans
 from entcli_plugins.numerics.common.allocation import allocate_aligned
+from entcli_plugins.numerics.templates.similarity_sweeps import sweep_similarities
 from entcli_plugins.numerics.words.patterns import embed
 
 _TILE = 1024
@@ -20,6 +24,8 @@ def sum_similarities(rows: Array, tolerances: Array, m: int, delay: int, power: 
 
     Each template is measured from its own mean. Those that touch a gap are left out.
     """
+    if power == 1 and m <= 2:
+        return sweep_similarities(rows, tolerances, m, delay)
     longer = np.stack(embed(rows, m + 1, delay), axis=1)
     count = longer.shape[2]
     longer = longer - longer[:, :1]
