@@ -6,7 +6,7 @@ import numpy as np
 from entcli import Array, Columns, Option, SeriesBatch, Stretches, estimator, kernel, parallel
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.deviations import compute_deviations
-from entcli_plugins.numerics.templates.matches import MAX_M, Templates
+from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.sample_entropy import (
     compute_sample_entropies,
     count_matching_pairs,

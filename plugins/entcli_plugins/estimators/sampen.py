@@ -3,7 +3,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator
-from entcli_plugins.numerics.templates.matches import MAX_M, Templates
+from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.sample_entropy import (
     compute_sample_entropies,
     count_matching_pairs,

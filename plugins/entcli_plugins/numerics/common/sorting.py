@@ -3,6 +3,7 @@
 import numpy as np
 
 from entcli import Array, kernel, parallel, spans
+from entcli_plugins.numerics.common.row_sorting import sort_rows
 
 _BUCKET = 1 << 16
 _SAMPLES_A_BUCKET = 32
@@ -11,7 +12,10 @@ _PIECE = 1 << 18
 
 
 def sort_with_order(values: Array) -> tuple[Array, Array]:
-    """The values in rising order and their positions. Gaps come last, as +∞."""
+    """As `sort_rows`, for one series."""
+    if len(values) < 2 * _BUCKET:
+        (ordered,), (order,) = sort_rows(values[np.newaxis])
+        return ordered, order
     buckets = 1 << max(len(values) // _BUCKET, 1).bit_length()
     lowest, scale, bucket_of_cell = _choose_cells(values, buckets)
     pieces = spans(len(values), min(len(values) // 2 + 1, _PIECE))
@@ -30,8 +34,8 @@ def sort_with_order(values: Array) -> tuple[Array, Array]:
         _deal(values[span], span.start, homes[span], places[index], ordered, order)
 
     def sort(span: slice) -> None:
-        within = ordered[span].argsort()
-        ordered[span], order[span] = ordered[span][within], order[span][within]
+        (ordered[span],), (within,) = sort_rows(ordered[np.newaxis, span])
+        order[span] = order[span][within]
 
     list(parallel(deal, range(len(pieces)), "sorting"))
     list(parallel(sort, list(map(slice, edges, edges[1:])), "sorting"))
@@ -72,7 +76,6 @@ def _deal(
     values: Array, first: int, homes: Array, places: Array, dealt: Array, order: Array
 ) -> None:
     for index in range(len(values)):
-        place, value = np.uint64(places[homes[index]]), values[index]
-        # NaN would take numpy's sort off its fast path.
-        dealt[place], order[place] = value if value == value else np.inf, first + index
+        place = np.uint64(places[homes[index]])
+        dealt[place], order[place] = values[index], first + index
         places[homes[index]] += 1

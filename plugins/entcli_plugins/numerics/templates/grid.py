@@ -27,14 +27,13 @@ import numpy as np
 from entcli import Array, kernel, parallel, spans
 from entcli_plugins.numerics.templates.grid_faces import FACE_BLOCK, visit_faces
 from entcli_plugins.numerics.templates.grid_sums import (
-    ABSENT,
     LONGER,
     SHORTER,
     find_nearest_cut,
     sweep_cuts,
 )
-from entcli_plugins.numerics.templates.match_kernels import HIGH, LOW, RANK
-from entcli_plugins.numerics.templates.prefix_sets import U
+from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
+from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
 
 _PIECE = 1 << 17
 _SWEEPS = 6

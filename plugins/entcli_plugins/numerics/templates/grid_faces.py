@@ -4,9 +4,10 @@ import numpy as np
 
 from entcli import Array, kernel, popcount
 from entcli_plugins.numerics.common.allocation import allocate_aligned
-from entcli_plugins.numerics.templates.grid_sums import ABSENT, LONGER, SHORTER
-from entcli_plugins.numerics.templates.match_kernels import HIGH, LOW, RANK
+from entcli_plugins.numerics.templates.grid_sums import LONGER, SHORTER
+from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 from entcli_plugins.numerics.templates.prefix_sets import (
+    ABSENT,
     U,
     count_marked_below,
     count_marks,

@@ -3,11 +3,10 @@
 import numpy as np
 
 from entcli import Array, kernel
-from entcli_plugins.numerics.templates.match_kernels import HIGH, LOW, RANK
-from entcli_plugins.numerics.templates.prefix_sets import U
+from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
+from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
 
-# The rank of a gap, and the columns for matches at two values and at three.
-ABSENT = 2**32 - 1
+# The columns for matches at two values and at three.
 SHORTER, LONGER = range(2)
 
 

@@ -6,6 +6,8 @@ from entcli import Array, kernel, popcount
 
 # Unsigned indices spare numba its test for negative ones, which here would double the work.
 U = np.uint64
+# The rank of a gap.
+ABSENT = 2**32 - 1
 
 
 @kernel
@@ -25,6 +27,17 @@ def count_marks(marks: Array) -> int:
 
 
 @kernel
+def mark_axis(points: Array, axis: int, marks: Array) -> int:
+    """Mark the ranks that the points have on an axis, and no others. Returns their number."""
+    for word in range(len(marks)):
+        marks[word, 0] = 0
+    for index in range(len(points)):
+        if points[index, axis] != ABSENT:
+            mark(marks, points[index, axis])
+    return count_marks(marks)
+
+
+@kernel
 def count_marked_below(marks: Array, bound: int | U) -> U:
     word, bit = U(bound) >> U(6), U(bound) & U(63)
     return marks[word, 1] + U(popcount(marks[word, 0] & ((U(1) << bit) - U(1))))
@@ -39,3 +52,13 @@ def fill_prefixes(arrivals: Array, table: Array) -> None:
         own_word, bit = arrivals[row] >> U(6), U(1) << (arrivals[row] & U(63))
         for word in range(table.shape[1]):
             table[row + 1, word] = table[row, word] | (bit if U(word) == own_word else U(0))
+
+
+@kernel
+def list_arrivals(points: Array, axis: int, marks: Array, arrivals: Array) -> int:
+    """Mark an axis, and list the points in its order. Returns the number that have a rank there."""
+    marked = mark_axis(points, axis, marks)
+    for index in range(len(points)):
+        if points[index, axis] != ABSENT:
+            arrivals[count_marked_below(marks, points[index, axis])] = index
+    return marked

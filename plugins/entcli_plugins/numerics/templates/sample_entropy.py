@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from entcli import Array, statuses
-from entcli_plugins.numerics.templates.matches import Templates, count_matches
+from entcli_plugins.numerics.templates.matches import count_matches
+from entcli_plugins.numerics.templates.shape import Templates
 
 
 def count_matching_pairs(rows: Array, tolerances: Array, shape: Templates) -> tuple[Array, Array]:

@@ -1,0 +1,104 @@
+"""Templates as points and boxes in the space of ranks.
+
+Once the values are sorted, those within the tolerance of any one form a range of ranks. A
+template's matches are then the points in a box, and can be counted without comparing pairs.
+
+    ranges[position]      a value's RANK, and the LOW and HIGH ends of its range; HIGH is 0 in a gap
+    points[place, axis]   the rank of each value of a template, or ABSENT for a gap
+    boxes[place, axis]    the two ends of each of its ranges
+
+Points are in the order of their first axis, so the rank there is the place.
+"""
+
+from entcli import Array, kernel
+from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
+
+RANK, LOW, HIGH = range(3)
+
+
+@kernel
+def rank(
+    ordered: Array, order: Array, start: int, stop: int, tolerance: float, ranges: Array
+) -> None:
+    """Give the positions `order[start:stop]` their rank and the range of ranks that they match.
+
+    `ordered` holds the sorted values without the gaps. The ends of a range are found with the test
+    |x − y| ≤ r itself, since x + r would round differently.
+    """
+    low = high = _find_last_far_below(ordered, start, tolerance)
+    for place in range(start, min(stop, len(ordered))):
+        low, high = advance_range(ordered, ordered[U(place)], tolerance, low, high)
+        own = ranges[U(order[U(place)])]
+        own[RANK], own[LOW], own[HIGH] = place, low, high
+    for position in order[max(start, len(ordered)) : stop]:
+        ranges[position, LOW] = ranges[position, HIGH] = 0
+
+
+@kernel
+def advance_range(
+    ordered: Array, value: float, tolerance: float, low: int, high: int
+) -> tuple[int, int]:
+    """The range of ranks that a value matches, from that of a lower value."""
+    last = len(ordered) - 1
+    # Four tests at a time seldom need a second round, so the branch is easy to predict.
+    passed = 4
+    while passed == 4 and low <= last:
+        passed = 0
+        for ahead in range(4):
+            passed += value - ordered[U(min(low + ahead, last))] > tolerance
+        low = min(low + passed, last + 1)
+    passed = 4
+    while passed == 4 and high <= last:
+        passed = 0
+        for ahead in range(4):
+            passed += ordered[U(min(high + ahead, last))] - value <= tolerance
+        high = min(high + passed, last + 1)
+    return low, high
+
+
+@kernel
+def _find_last_far_below(ordered: Array, place: int, tolerance: float) -> int:
+    """By bisection, the last rank that lies further than the tolerance below this one, or 0."""
+    low, high = 0, place if place < len(ordered) else 0
+    while high - low > 1:
+        middle = (low + high) // 2
+        is_far = ordered[place] - ordered[middle] > tolerance
+        low, high = (middle, high) if is_far else (low, middle)
+    return low
+
+
+@kernel
+def is_too_coarse(ordered: Array, tolerance: float) -> int:
+    """Whether there are three different values or more, and none is within tolerance of another."""
+    steps = 0
+    for place in range(1, len(ordered)):
+        step = ordered[U(place)] - ordered[U(place - 1)]
+        if 0 < step <= tolerance:
+            return 0
+        steps += step > 0
+    return int(steps > 1)
+
+
+@kernel
+def extend(ranges: Array, length: int, circular: bool) -> None:
+    """Past the end of the series come its start again, or else gaps."""
+    for position in range(length, len(ranges)):
+        for field in range(3):
+            ranges[position, field] = ranges[position - length, field] if circular else 0
+
+
+@kernel
+def gather(
+    order: Array, ranges: Array, offsets: Array, whole: bool, points: Array, boxes: Array
+) -> None:
+    """The points and the boxes of the templates that start at these positions.
+
+    With `whole`, a template whose last value is a gap does not exist at the shorter length either.
+    """
+    for place in range(len(order)):
+        for axis in range(len(offsets)):
+            own = ranges[U(order[place] + offsets[axis])]
+            points[place, axis] = own[RANK] if own[HIGH] else ABSENT
+            boxes[place, axis, 0], boxes[place, axis, 1] = own[LOW], own[HIGH]
+        if whole and points[place, -1] == ABSENT:
+            points[place, 1], boxes[place, 1, 0], boxes[place, 1, 1] = ABSENT, 0, 0
