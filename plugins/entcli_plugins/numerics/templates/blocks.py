@@ -7,13 +7,12 @@ and a popcount then test a whole block in a few vector operations.
 
 import numpy as np
 
-from entcli import Array, kernel, load_vector, popcount, store_vector
+from entcli import Array, kernel, load_vector, popcount
 from entcli_plugins.numerics.common.allocation import allocate_aligned
-from entcli_plugins.numerics.templates.prefix_sets import U, count_marked_below, list_arrivals
+from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U, allocate_marks, count_marked_below, fill_prefixes, mark_axis
 
 BLOCK = 1024
 _LANES = BLOCK // 64
-_WORDS = np.arange(_LANES)
 _HEIGHT = BLOCK + 1
 # Up to this axis, a test for an early end would cost more than it saves.
 _FEW_AXES = 3
@@ -22,7 +21,7 @@ _FEW_AXES = 3
 def allocate_scratch(points: int, boxes: int, axes: int) -> tuple[Array, ...]:
     """The working arrays of `count_blocks`."""
     tables = allocate_aligned(axes * _HEIGHT, _LANES)
-    marks = np.empty((axes, points // 64 + 1, 2), U)
+    marks = allocate_marks(axes, points)
     lists = np.empty((4, max(boxes, BLOCK)), np.uint32)
     return tables, marks, lists, np.empty((axes - 1, 2), np.uint32)
 
@@ -45,12 +44,15 @@ def count_blocks(
         lows[place], highs[place] = boxes[place, 0, 0], boxes[place, 0, 1]
     for index in range(BLOCK):
         crossing[index] = index
-    _fill_sets(crossing[: min(stop - start, BLOCK)], tables)
+    fill_prefixes(crossing[: min(stop - start, BLOCK)], tables)
     for first in range(start, stop, BLOCK):
         block = points[first : min(first + BLOCK, stop)]
         for axis in range(1, len(marks)):
-            arrived = list_arrivals(block, axis, marks[axis], crossing)
-            _fill_sets(crossing[:arrived], tables[axis * _HEIGHT :])
+            arrived = mark_axis(block, axis, marks[axis])
+            for index in range(len(block)):
+                if block[index, axis] != ABSENT:
+                    crossing[count_marked_below(marks[axis], block[index, axis])] = index
+            fill_prefixes(crossing[:arrived], tables[axis * _HEIGHT :])
         crossed, covered = sift(block, boxes, lows, highs, extent, crossing, covering)
         for place in covering[:covered]:
             counts[0, place] += len(block)
@@ -100,17 +102,6 @@ def sift(
 @kernel
 def count_marked_within(marks: Array, ends: Array) -> int:
     return np.int64(count_marked_below(marks, ends[1]) - count_marked_below(marks, ends[0]))
-
-
-@kernel
-def _fill_sets(bits: Array, table: Array) -> None:
-    """Row j of the table becomes the set of the first j bits."""
-    words = load_vector(_WORDS, 0, _LANES)
-    held = words.astype(U) & 0
-    store_vector(table, 0, held)
-    for row in range(len(bits)):
-        held |= (words == bits[row] >> 6).astype(U) << (bits[row] & 63)
-        store_vector(table, (row + 1) * _LANES, held)
 
 
 @kernel

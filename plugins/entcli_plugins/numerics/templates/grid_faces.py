@@ -9,6 +9,7 @@ from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 from entcli_plugins.numerics.templates.prefix_sets import (
     ABSENT,
     U,
+    allocate_marks,
     count_marked_below,
     count_marks,
     fill_prefixes,
@@ -26,10 +27,10 @@ def visit_faces(
     half = 1 << (shift - 1)
     blocks = half // FACE_BLOCK
     tables = allocate_aligned((2 * blocks + 1) * (FACE_BLOCK + 1), _WORDS)
-    fill_prefixes(np.arange(FACE_BLOCK, dtype=U), tables)
-    tops = np.empty((2, (len(others) + half) // 4096 + 1, 2), U)
-    marks = tops, np.empty((2, half + 1, 2), U), np.empty((2, half + 1, blocks), np.uint32)
-    scratch = np.empty(half, U), np.empty(FACE_BLOCK + 1, U)
+    fill_prefixes(np.arange(FACE_BLOCK, dtype=np.uint32), tables)
+    tops = allocate_marks(2, (len(others) + half) // 64)
+    marks = tops, allocate_marks(2, 64 * half), np.empty((2, half + 1, blocks), np.uint32)
+    scratch = np.empty(half, U), np.empty(FACE_BLOCK + 1, np.uint32)
     _visit(others, bounds, firsts, span.start, span.stop, tables, *marks, *scratch, found)
 
 
@@ -124,7 +125,7 @@ def _tabulate(
 def _count_ranked_below(top: Array, words: Array, bound: int) -> U:
     """The number of candidates that rank below the bound."""
     word = U(bound) >> U(6)
-    is_held = top[word >> U(6), 0] >> (word & U(63)) & U(1)
+    is_held = top[(word >> U(6)) * U(2)] >> (word & U(63)) & U(1)
     return count_marked_below(
         words, count_marked_below(top, word) << U(6) | (U(bound) & U(63)) * is_held
     )

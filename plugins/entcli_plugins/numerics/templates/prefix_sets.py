@@ -1,36 +1,53 @@
-"""Sets of candidates as rows of bits, and ranks as marks that can be counted in constant time."""
+"""Sets of points as rows of bits, and ranks as marks that can be counted in constant time.
+
+Marks come in pairs of words: a bit for each of 64 ranks, and the number of bits up to their end.
+"""
 
 import numpy as np
 
-from entcli import Array, kernel, popcount
+from entcli import Array, kernel, load_vector, popcount, store_vector
 
 # Unsigned indices spare numba its test for negative ones, which here would double the work.
 U = np.uint64
 # The rank of a gap.
 ABSENT = 2**32 - 1
+# A row of bits is a whole number of vectors of so many words.
+LANES = 8
+MOST_WORDS = 32
+# A vector read from the right place in this has a one in any lane, or in none.
+_LONE_ONE = (np.arange(2 * MOST_WORDS) == MOST_WORDS).astype(U)
+
+
+def allocate_marks(axes: int, ranks: int) -> Array:
+    return np.empty((axes, 2 * (ranks // 64 + 1)), U)
 
 
 @kernel
 def mark(marks: Array, rank: int | U) -> None:
-    """`marks[word]` holds a bit for each of 64 ranks, and then the number of bits before them."""
-    marks[U(rank) >> U(6), 0] |= U(1) << (U(rank) & U(63))
+    marks[(U(rank) >> U(6)) * U(2)] |= U(1) << (U(rank) & U(63))
 
 
 @kernel
 def count_marks(marks: Array) -> int:
-    """Fill in the bits before each word, and return the number of all."""
+    """Fill in the running counts, and return the number of all."""
     marked = 0
-    for word in range(len(marks)):
-        marks[word, 1] = marked
-        marked += popcount(marks[word, 0])
+    for word in range(len(marks) // 2):
+        marked += popcount(marks[U(2 * word)])
+        marks[U(2 * word + 1)] = marked
     return marked
+
+
+@kernel
+def count_marked_below(marks: Array, bound: int | U) -> U:
+    pair = (U(bound) >> U(6)) * U(2)
+    return marks[pair + U(1)] - U(popcount(marks[pair] >> (U(bound) & U(63))))
 
 
 @kernel
 def mark_axis(points: Array, axis: int, marks: Array) -> int:
     """Mark the ranks that the points have on an axis, and no others. Returns their number."""
     for word in range(len(marks)):
-        marks[word, 0] = 0
+        marks[word] = 0
     for index in range(len(points)):
         if points[index, axis] != ABSENT:
             mark(marks, points[index, axis])
@@ -38,27 +55,12 @@ def mark_axis(points: Array, axis: int, marks: Array) -> int:
 
 
 @kernel
-def count_marked_below(marks: Array, bound: int | U) -> U:
-    word, bit = U(bound) >> U(6), U(bound) & U(63)
-    return marks[word, 1] + U(popcount(marks[word, 0] & ((U(1) << bit) - U(1))))
-
-
-@kernel
-def fill_prefixes(arrivals: Array, table: Array) -> None:
-    """Row j of the table becomes the set of the first j arrivals."""
-    for word in range(table.shape[1]):
-        table[0, word] = 0
-    for row in range(len(arrivals)):
-        own_word, bit = arrivals[row] >> U(6), U(1) << (arrivals[row] & U(63))
-        for word in range(table.shape[1]):
-            table[row + 1, word] = table[row, word] | (bit if U(word) == own_word else U(0))
-
-
-@kernel
-def list_arrivals(points: Array, axis: int, marks: Array, arrivals: Array) -> int:
-    """Mark an axis, and list the points in its order. Returns the number that have a rank there."""
-    marked = mark_axis(points, axis, marks)
-    for index in range(len(points)):
-        if points[index, axis] != ABSENT:
-            arrivals[count_marked_below(marks, points[index, axis])] = index
-    return marked
+def fill_prefixes(bits: Array, table: Array) -> None:
+    """Row j of the table becomes the set of the first j bits. One past the row's end adds none."""
+    for start in range(0, table.shape[1], LANES):
+        held = load_vector(_LONE_ONE, 0, LANES)
+        store_vector(table, start, held)
+        for row in range(len(bits)):
+            ones = load_vector(_LONE_ONE, MOST_WORDS + start - (bits[row] >> 6), LANES)
+            held |= ones << (bits[row] & 63)
+            store_vector(table, (row + 1) * table.shape[1] + start, held)

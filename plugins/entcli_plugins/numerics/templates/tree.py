@@ -14,7 +14,7 @@ import numpy as np
 from entcli import Array, kernel, parallel, spans
 from entcli_plugins.numerics.templates import blocks
 from entcli_plugins.numerics.templates.blocks import BLOCK, count_marked_within, sift
-from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U, count_marked_below, mark_axis
+from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U, allocate_marks, count_marked_below, mark_axis
 
 _FEWEST_SLABS, _MOST_SLABS = 4, 32
 
@@ -39,7 +39,7 @@ def _count_node(points: Array, boxes: Array, levels: int) -> Array:
     lows, highs = boxes[:, 0].T.copy()
 
     def count_slab(span: slice) -> tuple[Array, Array, Array, Array]:
-        slab, marks = points[span].copy(), np.empty((axes, len(points) // 64 + 1, 2), U)
+        slab, marks = points[span].copy(), allocate_marks(axes, len(points))
         lists, sizes = np.empty((2, len(boxes)), np.uint32), np.zeros(3, np.int64)
         _prepare_slab(slab, boxes, lows, highs, marks, np.empty_like(boxes[0, 1:]), *lists, sizes)
         slab, crossing, covering = slab[: sizes[0]], lists[0, : sizes[1]], lists[1, : sizes[2]]

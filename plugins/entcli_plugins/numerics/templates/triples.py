@@ -13,21 +13,33 @@ import numpy as np
 
 from entcli import Array, kernel, load_vector, popcount, store_vector
 from entcli_plugins.numerics.common.allocation import allocate_aligned
-from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U, count_marked_below, mark_axis
+from entcli_plugins.numerics.templates.prefix_sets import (
+    ABSENT,
+    LANES,
+    MOST_WORDS,
+    U,
+    allocate_marks,
+    count_marked_below,
+    fill_prefixes,
+    mark_axis,
+)
 
-BLOCK = 2048
-_LANES = 8
-_WORDS = np.arange(_LANES)
+BLOCK = 64 * MOST_WORDS
+_VECTOR_BITS = 64 * LANES
+# Row j has the first j bits of a vector.
+_MASKS = ~(~U(0) << (np.arange(_VECTOR_BITS + 1)[:, None] - 64 * np.arange(LANES)).clip(0).astype(U))
+# A vector read from the right place in this has ones from any lane on.
+_STEP = (np.arange(2 * MOST_WORDS) >= MOST_WORDS).astype(np.uint16)
 
 
 def allocate_scratch(points: int, _boxes: int, _axes: int) -> tuple[Array, ...]:
     """The working arrays of `count_blocks`."""
-    words = min(BLOCK // 64, -(-points // (64 * _LANES)) * _LANES)
+    words = min(MOST_WORDS, -(-points // _VECTOR_BITS) * LANES)
     height = 64 * words + 1
     # A vector may run on into the spare row at the end.
     tables = allocate_aligned(2 * height + 1, words)
-    marks = np.empty((2, points // 64 + 1, 2), U)
-    return tables, marks, np.empty((2, BLOCK), np.uint32), np.empty((height, words + 1), np.uint16)
+    sums = np.empty((height, MOST_WORDS + 1), np.uint16)
+    return tables, allocate_marks(2, points), np.empty((2, BLOCK), np.uint32), sums
 
 
 @kernel
@@ -38,39 +50,34 @@ def count_blocks(
     stop: int,
     tables: Array,
     marks: Array,
-    arrivals: Array,
+    bits: Array,
     sums: Array,
     counts: Array,
 ) -> None:
     """Add to `counts[:, box]` its points from `start` to `stop`, on two axes and on all three."""
-    by_third, by_first, seconds, thirds = tables, tables[len(sums) :], marks[0], marks[1]
-    begin = end = 0
     for first in range(start, stop, BLOCK):
         block = points[first : min(first + BLOCK, stop)]
-        while begin < len(boxes) and boxes[U(begin), 0, 1] <= first:
-            begin += 1
-        while end < len(boxes) and boxes[U(end), 0, 0] < first + len(block):
-            end += 1
-        arrived = _assign_bits(block, seconds, thirds, arrivals[0], arrivals[1])
-        _fill_sets(arrivals[0, : len(block)], by_first)
-        _fill_sets(arrivals[1, :arrived], by_third)
-        _fill_sums(arrivals[1, :arrived], sums)
-        for place in range(begin, end):
-            box = boxes[U(place)]
-            left = count_marked_below(seconds, box[1, 0])
-            right = count_marked_below(seconds, box[1, 1])
-            under = count_marked_below(thirds, box[2, 0])
-            over = count_marked_below(thirds, box[2, 1])
-            below, upto = max(box[0, 0] - first, 0), min(box[0, 1] - first, len(block))
-            if upto - below == len(block):
-                shorter = np.int64(right - left)
-                longer = _count_band(by_third, sums, under, over, right)
-                longer -= _count_band(by_third, sums, under, over, left)
-            else:
-                rows = U(below + len(sums)), U(upto + len(sums)), under, over
-                shorter, longer = _intersect(tables, rows, np.int64(left), np.int64(right))
-            counts[0, U(place)] += shorter
-            counts[1, U(place)] += longer
+        last = first + len(block) - 1
+        arrived = _assign_bits(block, marks[0], marks[1], bits[0], bits[1])
+        fill_prefixes(bits[1, :arrived], tables)
+        fill_prefixes(bits[0, : len(block)], tables[len(sums) :])
+        begin, end = find_first_past(boxes, 1, first), find_first_past(boxes, 0, last)
+        spanning = find_first_past(boxes, 1, last), find_first_past(boxes, 0, first)
+        if spanning[0] < spanning[1]:
+            _fill_sums(bits[1, :arrived], sums)
+            _add_spanning(boxes.ravel(), *spanning, block, tables, marks, sums, counts)
+        for part in (begin, spanning[0]), (max(spanning), end):
+            _add_ending(boxes.ravel(), *part, first, len(block), tables, marks, counts)
+
+
+@kernel
+def find_first_past(boxes: Array, side: int, rank: int) -> int:
+    """The first box whose lower or upper end on the first axis is above this rank."""
+    low, high = 0, len(boxes)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if boxes[middle, 0, side] > rank else (middle + 1, high)
+    return low
 
 
 @kernel
@@ -82,67 +89,109 @@ def _assign_bits(
     arrived = mark_axis(block, 2, thirds)
     for index in range(len(block)):
         second, third = block[index, 1], block[index, 2]
-        by_first[index] = count_marked_below(seconds, second) if second != ABSENT else U(ABSENT)
+        by_first[index] = count_marked_below(seconds, second) if second != ABSENT else U(BLOCK)
         if third != ABSENT:
             by_third[count_marked_below(thirds, third)] = by_first[index]
     return arrived
 
 
 @kernel
-def _fill_sets(bits: Array, table: Array) -> None:
-    """Row j of the table becomes the set of the first j bits."""
-    for start in range(0, table.shape[1], _LANES):
-        words = load_vector(_WORDS, 0, _LANES) + start
-        held = words.astype(U) & 0
-        store_vector(table, start, held)
-        for row in range(len(bits)):
-            held |= (words == bits[row] >> 6).astype(U) << (bits[row] & 63)
-            store_vector(table, (row + 1) * table.shape[1] + start, held)
-
-
-@kernel
 def _fill_sums(bits: Array, sums: Array) -> None:
     """`sums[j, word]` becomes the number of the first j bits that lie before this word."""
+    held = load_vector(_STEP, 0, MOST_WORDS)
     for row in range(len(bits) + 1):
         sums[row, 0] = 0
-    for start in range(1, sums.shape[1], _LANES):
-        words = (load_vector(_WORDS, 0, _LANES) + start).astype(np.int16)
-        held = words.astype(np.uint16) & 0
-        store_vector(sums, start, held)
-        for row in range(len(bits)):
-            held += (words > min(bits[row], BLOCK) >> 6).astype(np.uint16)
-            store_vector(sums, (row + 1) * sums.shape[1] + start, held)
+        store_vector(sums, row * (MOST_WORDS + 1) + 1, held)
+        if row < len(bits):
+            held += load_vector(_STEP, MOST_WORDS - (bits[row] >> 6), MOST_WORDS)
 
 
 @kernel
-def _count_band(table: Array, sums: Array, under: U, over: U, bit: U) -> int:
+def _add_spanning(
+    ends: Array,
+    start: int,
+    stop: int,
+    block: Array,
+    tables: Array,
+    marks: Array,
+    sums: Array,
+    counts: Array,
+) -> None:
+    """For the boxes that span the block on the first axis. `ends` has six numbers a box."""
+    least, most = ABSENT, 0
+    for index in range(len(block)):
+        least = min(least, block[index, 1], block[index, 2])
+        most = max(most, block[index, 1], block[index, 2])
+    seconds, thirds, words, running = marks[0], marks[1], tables.ravel(), sums.ravel()
+    width, shorter, longer = U(tables.shape[1]), counts[0], counts[1]
+    for place in range(U(start), U(stop)):
+        low, high, bottom, top = _read_ranges(ends, place)
+        # In a smooth series, most of them hold it whole.
+        if max(low, bottom) <= least and min(high, top) > most:
+            shorter[place] += len(block)
+            longer[place] += len(block)
+            continue
+        left, right = count_marked_below(seconds, low), count_marked_below(seconds, high)
+        under, over = count_marked_below(thirds, bottom), count_marked_below(thirds, top)
+        shorter[place] += right - left
+        longer[place] += _count_band(words, width, running, under, over, right) - _count_band(
+            words, width, running, under, over, left
+        )
+
+
+@kernel
+def _read_ranges(ends: Array, place: U) -> tuple[int, int, int, int]:
+    """A box's two ends on the second axis and on the third."""
+    at = U(6) * place
+    return ends[at + U(2)], ends[at + U(3)], ends[at + U(4)], ends[at + U(5)]
+
+
+@kernel
+def _count_band(words: Array, width: U, sums: Array, under: U, over: U, bit: U) -> U:
     """The points by which two rows differ, before a bit."""
-    word, width = bit >> U(6), U(table.shape[1])
-    band = load_vector(table, over * width + word, 1) ^ load_vector(table, under * width + word, 1)
-    within = popcount(band & ((U(1) << (bit & U(63))) - U(1))).sum()
-    return np.int64(sums[over, word]) - np.int64(sums[under, word]) + within
+    word, stride = bit >> U(6), U(MOST_WORDS + 1)
+    band = words[over * width + word] ^ words[under * width + word]
+    within = U(popcount(band & ((U(1) << (bit & U(63))) - U(1))))
+    return U(sums[over * stride + word]) - U(sums[under * stride + word]) + within
 
 
 @kernel
-def _intersect(tables: Array, rows: tuple[U, U, U, U], left: int, right: int) -> tuple[int, int]:
-    """Between two bits: the points by which the first two rows differ, and the last two as well."""
-    width, words = U(tables.shape[1]), load_vector(_WORDS, 0, _LANES)
-    both = words.astype(U) & 0
-    for word in range(left >> 6, (right + 63) >> 6, _LANES):
-        shorter = _mask_below(words + word, left) ^ _mask_below(words + word, right)
-        shorter &= load_vector(tables, rows[0] * width + U(word), _LANES) ^ load_vector(
-            tables, rows[1] * width + U(word), _LANES
-        )
-        longer = load_vector(tables, rows[2] * width + U(word), _LANES) ^ load_vector(
-            tables, rows[3] * width + U(word), _LANES
-        )
-        # Two counts in one word need only one sum across the vector.
-        both += popcount(shorter) + (popcount(shorter & longer) << 32)
-    total = both.sum()
-    return total & 0xFFFFFFFF, total >> 32
+def _add_ending(
+    ends: Array,
+    start: int,
+    stop: int,
+    first: int,
+    size: int,
+    tables: Array,
+    marks: Array,
+    counts: Array,
+) -> None:
+    """For the boxes that end within the block on the first axis."""
+    seconds, thirds, by_first = marks[0], marks[1], tables[len(tables) // 2 :]
+    for place in range(U(start), U(stop)):
+        below = U(max(ends[U(6) * place] - first, 0))
+        upto = U(min(ends[U(6) * place + U(1)] - first, size))
+        low, high, bottom, top = _read_ranges(ends, place)
+        left, right = count_marked_below(seconds, low), count_marked_below(seconds, high)
+        under, over = count_marked_below(thirds, bottom), count_marked_below(thirds, top)
+        word, both = left >> U(6), load_vector(_MASKS, 0, LANES)
+        skipped = load_vector(_MASKS, (left & U(63)) * U(LANES), LANES)
+        while word << U(6) < right:
+            within = min(right - (word << U(6)), U(_VECTOR_BITS))
+            shorter = load_vector(_MASKS, within * U(LANES), LANES) ^ skipped
+            shorter &= _subtract_rows(by_first, below, upto, word)
+            longer = shorter & _subtract_rows(tables, under, over, word)
+            # Two counts in one word need only one sum across the vector.
+            both += popcount(shorter) + (popcount(longer) << 32)
+            word, skipped = word + U(LANES), skipped & 0
+        total = both.sum()
+        counts[0, place] += total & 0xFFFFFFFF
+        counts[1, place] += total >> 32
 
 
 @kernel
-def _mask_below(words: Array, bit: int) -> Array:
-    """The bits of these words that come before this one."""
-    return ((words == bit >> 6).astype(U) << (bit & 63)) - (words <= bit >> 6).astype(U)
+def _subtract_rows(table: Array, lower: U, upper: U, word: U) -> Array:
+    width = U(table.shape[1])
+    return load_vector(table, lower * width + word, LANES) ^ load_vector(
+        table, upper * width + word, LANES
+    )
