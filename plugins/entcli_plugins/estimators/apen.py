@@ -3,8 +3,8 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator, statuses
-from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.matches import compute_phi, count_matches
+from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
     Absolute,
     Circular,

@@ -6,8 +6,8 @@ from entcli import Columns, Option, SeriesBatch, estimator
 from entcli_plugins.numerics.common.deviations import centre
 from entcli_plugins.numerics.templates.cross_matches import Ranked, count_cross_matches, rank_series
 from entcli_plugins.numerics.templates.ranks import is_too_coarse
-from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.sample_entropy import compute_sample_entropies
+from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
     Absolute,
     Ddof,

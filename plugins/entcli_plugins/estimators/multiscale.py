@@ -6,11 +6,11 @@ import numpy as np
 from entcli import Array, Columns, Option, SeriesBatch, Stretches, estimator, kernel, parallel
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.common.deviations import compute_deviations
-from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.sample_entropy import (
     compute_sample_entropies,
     count_matching_pairs,
 )
+from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
     Absolute,
     Ddof,

@@ -25,6 +25,9 @@ def permutation(
     """
     found = np.empty((2, len(records)))
     for indices, rows in records.split_by_length():
+        if m == 3 and not weighted:
+            found[:, indices] = patterns.compute_entropies_of_three(rows, delay)
+            continue
         codes = patterns.code_ordinal_patterns(rows, m, delay)
         weights = None
         if weighted:

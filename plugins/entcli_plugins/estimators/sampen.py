@@ -3,11 +3,11 @@ from typing import Annotated
 import numpy as np
 
 from entcli import Columns, Option, SeriesBatch, estimator
-from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.sample_entropy import (
     compute_sample_entropies,
     count_matching_pairs,
 )
+from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
     Absolute,
     Circular,

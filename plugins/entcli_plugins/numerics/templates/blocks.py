@@ -7,23 +7,31 @@ and a popcount then test a whole block in a few vector operations.
 
 import numpy as np
 
-from entcli import Array, kernel, load_vector, popcount
+from entcli import Array, describe_cpu, kernel, load_vector, popcount
 from entcli_plugins.numerics.common.allocation import allocate_aligned
-from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U, allocate_marks, count_marked_below, fill_prefixes, mark_axis
+from entcli_plugins.numerics.templates.prefix_sets import (
+    ABSENT,
+    U,
+    allocate_marks,
+    count_marked_below,
+    fill_prefixes,
+    mark_axis,
+)
 
-BLOCK = 1024
-_LANES = BLOCK // 64
-_HEIGHT = BLOCK + 1
+# Where a popcount takes several instructions, smaller blocks waste fewer of them.
+BLOCK = 2048 if describe_cpu().has_vector_popcount else 1024
+_CROSSES, _COVERS = 0b01, 0b11
 # Up to this axis, a test for an early end would cost more than it saves.
-_FEW_AXES = 3
+_FEW_AXES = U(3)
 
 
 def allocate_scratch(points: int, boxes: int, axes: int) -> tuple[Array, ...]:
     """The working arrays of `count_blocks`."""
-    tables = allocate_aligned(axes * _HEIGHT, _LANES)
+    words = min(BLOCK // 64, 8 if points <= 512 else 16 if points <= 1024 else 32)
+    tables = allocate_aligned(axes * (64 * words + 1), words)
     marks = allocate_marks(axes, points)
-    lists = np.empty((4, max(boxes, BLOCK)), np.uint32)
-    return tables, marks, lists, np.empty((axes - 1, 2), np.uint32)
+    lists = np.empty((3, max(boxes, BLOCK)), np.uint32)
+    return tables, marks, lists, np.empty((2 * axes - 2, boxes), np.uint32)
 
 
 @kernel
@@ -35,14 +43,13 @@ def count_blocks(
     tables: Array,
     marks: Array,
     lists: Array,
-    extent: Array,
+    ends: Array,
     counts: Array,
 ) -> None:
     """Add to `counts[:, box]` its points from `start` to `stop`, without the last axis and with."""
-    lows, highs, crossing, covering = lists[0], lists[1], lists[2], lists[3]
-    for place in range(len(boxes)):
-        lows[place], highs[place] = boxes[place, 0, 0], boxes[place, 0, 1]
-    for index in range(BLOCK):
+    crossing, covering, words = lists[0], lists[1], tables.shape[1]
+    transpose_ends(boxes, ends)
+    for index in range(64 * words):
         crossing[index] = index
     fill_prefixes(crossing[: min(stop - start, BLOCK)], tables)
     for first in range(start, stop, BLOCK):
@@ -52,50 +59,48 @@ def count_blocks(
             for index in range(len(block)):
                 if block[index, axis] != ABSENT:
                     crossing[count_marked_below(marks[axis], block[index, axis])] = index
-            fill_prefixes(crossing[:arrived], tables[axis * _HEIGHT :])
-        crossed, covered = sift(block, boxes, lows, highs, extent, crossing, covering)
+            fill_prefixes(crossing[:arrived], tables[axis * (64 * words + 1) :])
+        crossed, covered = sift(block, ends, len(boxes), lists)
         for place in covering[:covered]:
             counts[0, place] += len(block)
             counts[1, place] += count_marked_within(marks[-1], boxes[place, -1])
-        for place in crossing[:crossed]:
-            both = _count_box(boxes[place], first, len(block), tables, marks)
-            counts[0, place] += both & 0xFFFFFFFF
-            counts[1, place] += both >> 32
+        # The length of a vector must be a constant.
+        if words == 8:
+            _visit(boxes, crossing[:crossed], first, len(block), tables, marks, counts, 8)
+        elif words == 16 or BLOCK == 1024:
+            _visit(boxes, crossing[:crossed], first, len(block), tables, marks, counts, 16)
+        else:
+            _visit(boxes, crossing[:crossed], first, len(block), tables, marks, counts, 32)
 
 
 @kernel
-def sift(
-    points: Array,
-    boxes: Array,
-    lows: Array,
-    highs: Array,
-    extent: Array,
-    crossing: Array,
-    covering: Array,
-) -> tuple[int, int]:
-    """List the boxes that may hold some of the points, and those that hold all. Gives how many.
+def transpose_ends(boxes: Array, ends: Array) -> None:
+    """`ends[2 * axis + side]` becomes that end of every box, for all axes but the last."""
+    for place in range(len(boxes)):
+        for axis in range(len(ends) // 2):
+            ends[2 * axis, place] = boxes[place, axis, 0]
+            ends[2 * axis + 1, place] = boxes[place, axis, 1]
 
-    The last axis plays no part. `lows` and `highs` are the ranges on the first, in a row.
-    """
-    for axis in range(len(extent)):
+
+@kernel
+def sift(points: Array, ends: Array, count: int, lists: Array) -> tuple[int, int]:
+    """List the boxes that may hold some of the points, and those that hold all. Gives how many."""
+    crossing, covering, states = lists[0], lists[1], lists[2]
+    for place in range(count):
+        states[place] = _COVERS
+    for axis in range(len(ends) // 2):
+        lows, highs = ends[2 * axis], ends[2 * axis + 1]
         least = most = points[0, axis]
         for index in range(len(points)):
             least, most = min(least, points[index, axis]), max(most, points[index, axis])
-        extent[axis, 0], extent[axis, 1] = least, most
-    near, least, most = 0, extent[0, 0], extent[0, 1]
-    for place in range(len(boxes)):
-        crossing[U(near)] = place
-        near += (lows[place] <= most) & (highs[place] > least)
+        for place in range(count):
+            meets = (lows[place] <= most) & (highs[place] > least)
+            covers = (lows[place] <= least) & (highs[place] > most)
+            states[place] &= _COVERS if covers else _CROSSES if meets else 0
     crossed = covered = 0
-    for place in crossing[:near]:
-        box, meets, covers = boxes[place], True, True
-        for axis in range(len(extent)):
-            meets &= (box[axis, 0] <= extent[axis, 1]) & (box[axis, 1] > extent[axis, 0])
-            covers &= (box[axis, 0] <= extent[axis, 0]) & (box[axis, 1] > extent[axis, 1])
-            if axis >= _FEW_AXES and not covers:
-                break
+    for place in range(count):
         crossing[U(crossed)] = covering[U(covered)] = place
-        crossed, covered = crossed + (meets > covers), covered + covers
+        crossed, covered = crossed + (states[place] == _CROSSES), covered + (states[place] >> 1)
     return crossed, covered
 
 
@@ -105,23 +110,34 @@ def count_marked_within(marks: Array, ends: Array) -> int:
 
 
 @kernel
-def _count_box(box: Array, first: int, size: int, tables: Array, marks: Array) -> int:
-    """Both counts in one word, which needs only one sum across the vector."""
-    below, upto = max(box[0, 0] - first, 0), min(box[0, 1] - first, size)
-    held = load_vector(tables, below * _LANES, _LANES) ^ load_vector(tables, upto * _LANES, _LANES)
-    for axis in range(1, len(marks) - 1):
-        if axis > _FEW_AXES and not (held != 0).sum():
-            return 0
-        held &= _find_set(box, U(axis), tables, marks)
-    longer = held & _find_set(box, U(len(marks) - 1), tables, marks)
-    return (popcount(held) + (popcount(longer) << 32)).sum()
-
-
-@kernel
-def _find_set(box: Array, axis: U, tables: Array, marks: Array) -> Array:
-    """The points that lie within the box on this axis."""
-    lower = axis * U(_HEIGHT) + count_marked_below(marks[axis], box[axis, 0])
-    upper = axis * U(_HEIGHT) + count_marked_below(marks[axis], box[axis, 1])
-    return load_vector(tables, lower * U(_LANES), _LANES) ^ load_vector(
-        tables, upper * U(_LANES), _LANES
-    )
+def _visit(
+    boxes: Array,
+    places: Array,
+    first: int,
+    size: int,
+    tables: Array,
+    marks: Array,
+    counts: Array,
+    words: int,
+) -> None:
+    """Add the points that these boxes hold in a tabulated block, which has `size` from `first`."""
+    ends, last, height = boxes.ravel(), U(len(marks) - 1), U(64 * words + 1)
+    for place in places:
+        box = U(place) * U(2 * len(marks))
+        below, upto = U(max(ends[box] - first, 0)), U(min(ends[box + U(1)] - first, size))
+        held = load_vector(tables, below * U(words), words)
+        held ^= load_vector(tables, upto * U(words), words)
+        shorter = held
+        for axis in range(U(1), last + U(1)):
+            lower = count_marked_below(marks[axis], ends[box + U(2) * axis])
+            upper = count_marked_below(marks[axis], ends[box + U(2) * axis + U(1)])
+            within = load_vector(tables, (axis * height + lower) * U(words), words)
+            within ^= load_vector(tables, (axis * height + upper) * U(words), words)
+            shorter, held = held, held & within
+            if _FEW_AXES < axis < last and not (held != 0).sum():
+                break
+        else:
+            # Two counts in one word need only one sum across the vector.
+            both = (popcount(shorter) + (popcount(held) << 32)).sum()
+            counts[0, place] += both & 0xFFFFFFFF
+            counts[1, place] += both >> 32

@@ -10,8 +10,8 @@ import numpy as np
 
 from entcli import Array, kernel, require_memory
 from entcli_plugins.numerics.common.sorting import sort_with_order
-from entcli_plugins.numerics.templates.long_series import count_in_boxes, gather_in_pieces
-from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
+from entcli_plugins.numerics.templates.methods import RankedSeries, count_in_boxes
+from entcli_plugins.numerics.templates.prefix_sets import U
 from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK, advance_range
 from entcli_plugins.numerics.templates.shape import Templates
 
@@ -37,19 +37,12 @@ def count_cross_matches(x: Ranked, y: Ranked, tolerance: float, shape: Templates
         return np.zeros(3, np.int64)
     length = x.length + y.length
     require_memory((30 + 20 * len(offsets)) * length, length, "templates", "use windows")
-    own_points, boxes = _list_templates(x, y, tolerance, shape)
-    points, _ = _list_templates(y, y, tolerance, shape)
-    matches = count_in_boxes(points, boxes).sum(axis=1, dtype=np.int64)
-    return np.append(matches, _count_whole(own_points) * _count_whole(points))
-
-
-def _list_templates(
-    series: Ranked, y: Ranked, tolerance: float, shape: Templates
-) -> tuple[Array, Array]:
-    """The templates in the order of their first values: as points, and as boxes in y's ranks."""
-    ranges = np.zeros((series.length + shape.offsets[-1], 3), np.uint32)
-    _find_ranges(series.ordered, series.order, y.ordered, tolerance, ranges)
-    return gather_in_pieces(series.order, ranges, shape)
+    asking, held = (np.zeros((each.length + offsets[-1], 3), np.uint32) for each in (x, y))
+    _find_ranges(x.ordered, x.order, y.ordered, tolerance, asking)
+    _find_ranks(y.order, held)
+    found = count_in_boxes(RankedSeries(x.order, asking), RankedSeries(y.order, held), shape)
+    pairs = _count_whole(asking, offsets) * _count_whole(held, offsets)
+    return np.append(found.sum(axis=1, dtype=np.int64), pairs)
 
 
 @kernel
@@ -65,11 +58,18 @@ def _find_ranges(
 
 
 @kernel
-def _count_whole(points: Array) -> int:
+def _find_ranks(order: Array, ranges: Array) -> None:
+    """Points need no range, but for a sign that they are no gap."""
+    for place in range(len(order)):
+        ranges[U(order[place]), RANK], ranges[U(order[place]), HIGH] = place, 1
+
+
+@kernel
+def _count_whole(ranges: Array, offsets: Array) -> int:
     whole = 0
-    for place in range(len(points)):
+    for position in range(len(ranges) - offsets[-1]):
         is_whole = True
-        for axis in range(points.shape[1]):
-            is_whole &= points[place, axis] != ABSENT
+        for offset in offsets:
+            is_whole &= ranges[U(position + offset), HIGH] > 0
         whole += is_whole
     return whole

@@ -3,7 +3,7 @@
 In ranks, a template's matches are the points in a box. Each axis is cut into about √N slabs. The
 box whose faces are rounded to the nearest cut is counted from running sums over that grid. What
 rounding added or lost lies within half a slab of each of the six faces, and is counted with the
-bit sets of `match_kernels`, one axis after another:
+bit sets of `prefix_sets`, one axis after another:
 
     x y z = x' y' z' + (x − x') y z + x' (y − y') z + x' y' (z − z')
 
@@ -32,8 +32,8 @@ from entcli_plugins.numerics.templates.grid_sums import (
     find_nearest_cut,
     sweep_cuts,
 )
-from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
+from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 
 _PIECE = 1 << 17
 _SWEEPS = 6
@@ -52,8 +52,8 @@ class Grid:
     period: int
     whole: bool
 
-    def add_matches(self, counts: Array) -> None:
-        """Add to `counts[:, rank]` the matches at two values and at three."""
+    def count_matches(self) -> Array:
+        """The matches at two values and at three, by rank."""
         size = len(self.order)
         shift = max(round(np.log2(size) / 2 + 1), FACE_BLOCK.bit_length())
         bounds, others = np.empty((2, size), np.uint32), np.empty((size, 2, 3), np.uint32)
@@ -69,7 +69,7 @@ class Grid:
                 _run_all(sweep, spans(cuts, cuts // _SWEEPS + 1))
             _run_all(partial(visit_faces, others, bounds, firsts, shift, found), pieces)
             _run_all(partial(_collect_piece, axis, others, found, totals), pieces)
-        counts[:, :size] += totals.T
+        return totals.T
 
     def _gather_axis(
         self, axis: int, shift: int, bounds: Array, others: Array, span: slice

@@ -5,7 +5,6 @@ import numpy as np
 from entcli import Array, kernel, popcount
 from entcli_plugins.numerics.common.allocation import allocate_aligned
 from entcli_plugins.numerics.templates.grid_sums import LONGER, SHORTER
-from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 from entcli_plugins.numerics.templates.prefix_sets import (
     ABSENT,
     U,
@@ -15,6 +14,7 @@ from entcli_plugins.numerics.templates.prefix_sets import (
     fill_prefixes,
     mark,
 )
+from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 
 # Smaller than the plain method's, so that the tables of half a slab stay in the second cache.
 FACE_BLOCK = 1024

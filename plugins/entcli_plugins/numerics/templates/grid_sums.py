@@ -3,8 +3,8 @@
 import numpy as np
 
 from entcli import Array, kernel
-from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
+from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 
 # The columns for matches at two values and at three.
 SHORTER, LONGER = range(2)

@@ -1,28 +1,12 @@
-"""The matches of one long series, on all threads and by the method that suits it."""
-
-from bisect import bisect_left, bisect_right
+"""The matches of one long series, on all threads."""
 
 import numpy as np
 
-from entcli import Array, kernel, parallel, spans
+from entcli import Array, kernel, parallel
 from entcli_plugins.numerics.common.sorting import sort_with_order
-from entcli_plugins.numerics.templates import triples
-from entcli_plugins.numerics.templates.ranks import (
-    HIGH,
-    LOW,
-    RANK,
-    extend,
-    gather,
-    is_too_coarse,
-    rank,
-)
+from entcli_plugins.numerics.templates.methods import RankedSeries, count_in_boxes, cut_coarsely
+from entcli_plugins.numerics.templates.ranks import HIGH, RANK, extend, is_too_coarse, rank
 from entcli_plugins.numerics.templates.shape import Templates
-from entcli_plugins.numerics.templates.tree import count_in_tree
-
-import os
-MODE = os.environ.get("MODE")
-# With so many points in the first range of a box, the tree is faster than a row of blocks.
-_MANY_CANDIDATES = 60_000
 
 
 def count_long_series(
@@ -38,61 +22,16 @@ def count_long_series(
         _count_copies(order, ranges, shape, counts)
         return bool(is_too_coarse(ordered, tolerance))
     del ordered
-    if MODE == "grid":
-        from entcli_plugins.numerics.templates.grid import Grid
-        period = len(values) if shape.circular else len(ranges)
-        Grid(order, ranges, shape.offsets, period, shape.whole).add_matches(counts)
-        return False
-    counts[:, : len(order)] = count_in_boxes(*gather_in_pieces(order, ranges, shape))
+    series = RankedSeries(order, ranges)
+    counts[:, : len(order)] = count_in_boxes(series, series, shape)
     return False
-
-
-def gather_in_pieces(order: Array, ranges: Array, shape: Templates) -> tuple[Array, Array]:
-    """The points and the boxes of the templates that start at these positions."""
-    offsets = shape.offsets
-    points = np.empty((len(order), len(offsets)), np.uint32)
-    boxes = np.empty((*points.shape, 2), np.uint32)
-
-    def gather_piece(span: slice) -> None:
-        gather(order[span], ranges, offsets, shape.whole, points[span], boxes[span])
-
-    list(parallel(gather_piece, _cut_coarsely(len(order)), "ranking"))
-    return points, boxes
-
-
-def count_in_boxes(points: Array, boxes: Array) -> Array:
-    """By box, the points within it without the last axis and with."""
-    sample = boxes[:: len(boxes) // 64 + 1, 0]
-    if MODE == "tree" or points.shape[1] > 3 or (not MODE and np.mean(sample[:, 1] - sample[:, 0]) > _MANY_CANDIDATES):
-        return count_in_tree(points, boxes)
-    lows, highs = boxes[:, 0].T
-
-    def count(span: slice) -> tuple[slice, Array]:
-        reach = slice(bisect_right(highs, span.start), bisect_left(lows, span.stop))
-        near = boxes[reach]
-        found = np.zeros((2, len(near)), np.int32)
-        scratch = triples.allocate_scratch(len(points), len(near), 3)
-        triples.count_blocks(points, near, span.start, span.stop, *scratch, found)
-        return reach, found
-
-    counts = np.zeros((2, len(boxes)), np.int32)
-    # A few blocks a piece share their set-up.
-    pieces = spans(len(points), triples.BLOCK * min(len(points) // (8 * triples.BLOCK) + 1, 4))
-    for reach, found in parallel(count, pieces, "matching templates"):
-        counts[:, reach] += found
-    return counts
 
 
 def _rank_in_pieces(ordered: Array, order: Array, tolerance: float, ranges: Array) -> None:
     def rank_piece(span: slice) -> None:
         rank(ordered, order, span.start, span.stop, tolerance, ranges)
 
-    list(parallel(rank_piece, _cut_coarsely(len(order)), "ranking"))
-
-
-def _cut_coarsely(length: int) -> list[slice]:
-    """Pieces for a quick pass, too short to be worth cutting finer."""
-    return spans(length, min(max(length // 2 + 1, 1 << 15), 1 << 20))
+    list(parallel(rank_piece, cut_coarsely(len(order)), "ranking"))
 
 
 @kernel

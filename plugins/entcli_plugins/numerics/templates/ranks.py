@@ -102,3 +102,13 @@ def gather(
             boxes[place, axis, 0], boxes[place, axis, 1] = own[LOW], own[HIGH]
         if whole and points[place, -1] == ABSENT:
             points[place, 1], boxes[place, 1, 0], boxes[place, 1, 1] = ABSENT, 0, 0
+
+
+@kernel
+def find_first_past(boxes: Array, side: int, rank: int) -> int:
+    """The first box whose lower or upper end on the first axis is above this rank."""
+    low, high = 0, len(boxes)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if boxes[middle, 0, side] > rank else (middle + 1, high)
+    return low

@@ -1,6 +1,7 @@
 """What counts as a template."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Templates:
     circular: bool = False
     whole: bool = False
 
-    @property
+    @cached_property
     def offsets(self) -> Array:
         """The kernels want three coordinates or more, and taking one twice changes nothing."""
         return np.array([0, 0, self.delay]) if self.m == 1 else np.arange(self.m + 1) * self.delay

@@ -13,8 +13,19 @@ import numpy as np
 
 from entcli import Array, kernel, parallel, spans
 from entcli_plugins.numerics.templates import blocks
-from entcli_plugins.numerics.templates.blocks import BLOCK, count_marked_within, sift
-from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U, allocate_marks, count_marked_below, mark_axis
+from entcli_plugins.numerics.templates.blocks import (
+    BLOCK,
+    count_marked_within,
+    sift,
+    transpose_ends,
+)
+from entcli_plugins.numerics.templates.prefix_sets import (
+    ABSENT,
+    U,
+    allocate_marks,
+    count_marked_below,
+    mark_axis,
+)
 
 _FEWEST_SLABS, _MOST_SLABS = 4, 32
 
@@ -36,12 +47,13 @@ def _count_node(points: Array, boxes: Array, levels: int) -> Array:
         scratch = blocks.allocate_scratch(len(points), len(boxes), axes)
         blocks.count_blocks(points, boxes, 0, len(points), *scratch, counts)
         return counts
-    lows, highs = boxes[:, 0].T.copy()
+    ends = np.empty((2 * axes - 2, len(boxes)), np.uint32)
+    transpose_ends(boxes, ends)
 
     def count_slab(span: slice) -> tuple[Array, Array, Array, Array]:
         slab, marks = points[span].copy(), allocate_marks(axes, len(points))
-        lists, sizes = np.empty((2, len(boxes)), np.uint32), np.zeros(3, np.int64)
-        _prepare_slab(slab, boxes, lows, highs, marks, np.empty_like(boxes[0, 1:]), *lists, sizes)
+        lists, sizes = np.empty((3, len(boxes)), np.uint32), np.zeros(3, np.int64)
+        _prepare_slab(slab, ends, marks, lists, sizes)
         slab, crossing, covering = slab[: sizes[0]], lists[0, : sizes[1]], lists[1, : sizes[2]]
         inner = np.empty_like(slab), np.empty((len(crossing), axes, 2), np.uint32)
         covered = np.empty((2, len(covering)), np.int32)
@@ -59,17 +71,7 @@ def _count_node(points: Array, boxes: Array, levels: int) -> Array:
 
 
 @kernel
-def _prepare_slab(
-    slab: Array,
-    boxes: Array,
-    lows: Array,
-    highs: Array,
-    marks: Array,
-    extent: Array,
-    crossing: Array,
-    covering: Array,
-    sizes: Array,
-) -> None:
+def _prepare_slab(slab: Array, ends: Array, marks: Array, lists: Array, sizes: Array) -> None:
     """Drop the points that can match nothing, mark the rest, and sift the boxes.
 
     `sizes` gets the numbers of points, of crossing boxes and of covering ones.
@@ -78,14 +80,14 @@ def _prepare_slab(
     for index in range(len(slab)):
         is_whole = True
         for axis in range(len(marks)):
-            is_whole &= (slab[index, axis] != ABSENT) | (axis == len(extent))
+            is_whole &= (slab[index, axis] != ABSENT) | (axis == len(marks) - 1)
             slab[U(kept), axis] = slab[index, axis]
         kept += is_whole
     if kept:
         for axis in range(len(marks)):
             mark_axis(slab[:kept], axis, marks[axis])
         sizes[0] = kept
-        sizes[1], sizes[2] = sift(slab[:kept], boxes, lows, highs, extent, crossing, covering)
+        sizes[1], sizes[2] = sift(slab[:kept], ends, ends.shape[1], lists)
 
 
 @kernel

@@ -23,11 +23,12 @@ from entcli_plugins.numerics.templates.prefix_sets import (
     fill_prefixes,
     mark_axis,
 )
+from entcli_plugins.numerics.templates.ranks import find_first_past
 
 BLOCK = 64 * MOST_WORDS
 _VECTOR_BITS = 64 * LANES
 # Row j has the first j bits of a vector.
-_MASKS = ~(~U(0) << (np.arange(_VECTOR_BITS + 1)[:, None] - 64 * np.arange(LANES)).clip(0).astype(U))
+_MASKS = np.packbits(np.tri(_VECTOR_BITS + 1, _VECTOR_BITS, -1, bool), 1, "little").view(U)
 # A vector read from the right place in this has ones from any lane on.
 _STEP = (np.arange(2 * MOST_WORDS) >= MOST_WORDS).astype(np.uint16)
 
@@ -68,16 +69,6 @@ def count_blocks(
             _add_spanning(boxes.ravel(), *spanning, block, tables, marks, sums, counts)
         for part in (begin, spanning[0]), (max(spanning), end):
             _add_ending(boxes.ravel(), *part, first, len(block), tables, marks, counts)
-
-
-@kernel
-def find_first_past(boxes: Array, side: int, rank: int) -> int:
-    """The first box whose lower or upper end on the first axis is above this rank."""
-    low, high = 0, len(boxes)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if boxes[middle, 0, side] > rank else (middle + 1, high)
-    return low
 
 
 @kernel

@@ -7,6 +7,8 @@ import numpy as np
 from entcli import GAP, Array, Columns, kernel, parallel, spans, statuses
 
 _TILE = 1024
+# As many whole vectors as a counter of ten bits can take.
+_COUNTED_TILE = 992
 _PIECE = 1 << 18
 
 
@@ -29,6 +31,22 @@ def code_ordinal_patterns(rows: Array, m: int, delay: int) -> Array:
 
     list(parallel(code, spans(codes.shape[1], _PIECE), "ranking"))
     return codes
+
+
+def compute_entropies_of_three(rows: Array, delay: int) -> Array:
+    """As `compute_entropies` of the ordinal patterns of three values, but with no codes kept."""
+
+    def count(span: slice) -> Array:
+        counts = np.zeros((len(rows), 6))
+        _count_patterns_of_three(rows, delay, span.start, span.stop, counts)
+        return counts
+
+    pieces = spans(rows.shape[1] - 2 * delay, 2 * _PIECE)
+    counts = sum(parallel(count, pieces, "ranking"), np.zeros((len(rows), 6)))
+    patterns = counts.sum(axis=1)
+    kinds = np.tile(np.arange(6, dtype=np.int32), (len(rows), 1))
+    entropies = compute_entropies(kinds, 6, counts)[0]
+    return np.array([np.where(patterns, entropies, np.nan), patterns])
 
 
 def code_words(digits: Array, base: int, m: int, delay: int) -> Array:
@@ -76,6 +94,22 @@ def _fill_lehmer_codes(
                 values = rows[row, tile + axis * delay :]
                 for index in range(len(out)):
                     out[index] = GAP if np.isnan(values[index]) else out[index]
+
+
+@kernel
+def _count_patterns_of_three(rows: Array, delay: int, start: int, stop: int, counts: Array) -> None:
+    """The six counters share one word, ten bits each, so that the loop runs in vectors."""
+    for row in range(len(rows)):
+        for tile in range(start, stop, _COUNTED_TILE):
+            first = rows[row, tile : min(tile + _COUNTED_TILE, stop)]
+            second, third = rows[row, tile + delay :], rows[row, tile + 2 * delay :]
+            counters = 0
+            for index in range(len(first)):
+                a, b, c = first[index], second[index], third[index]
+                shift = (20 if b < a else 0) + (20 if c < a else 0) + (10 if c < b else 0)
+                counters += ((a == a) & (b == b) & (c == c)) << shift
+            for code in range(6):
+                counts[row, code] += counters >> 10 * code & 1023
 
 
 @kernel
