@@ -8,7 +8,7 @@ import numpy as np
 import pydivsufsort
 
 import entcli
-from tests.benchmarks.inputs import noise, random_symbols, record
+from tests.benchmarks.inputs import noise, random_symbols, record, walk
 from tests.benchmarks.race import Race
 from tests.benchmarks.series import close
 
@@ -43,6 +43,10 @@ def multiscale_by_antropy(values):
     return [antropy.sample_entropy(each, tolerance=0.2 * values.std()) for each in coarse]
 
 
+def fuzzy_by_neurokit(values):
+    return neurokit2.entropy_fuzzy(values, dimension=2)[0]
+
+
 @cache
 def ready_words():
     """The words of four letters, with 256 for one that touches a gap."""
@@ -64,7 +68,11 @@ def entropies_by_bincount():
 
 def races():
     sampen, long = antropy.sample_entropy, partial(noise, 10**5)
-    yield race("1e5 points", "`antropy.sample_entropy`", 100, "sampen", long, sampen)
+    yield race("1e5 points of noise", "`antropy.sample_entropy`", 150, "sampen", long, sampen)
+    wander = partial(walk, 10**5)
+    yield race(
+        "1e5 points of a random walk", "`antropy.sample_entropy`", 150, "sampen", wander, sampen
+    )
     yield windows_race("apen", antropy.app_entropy, 30)
     yield windows_race("sampen", sampen, 6)
     yield race(
@@ -78,17 +86,26 @@ def races():
     yield race(
         "1e4 points",
         "`neurokit2.entropy_fuzzy`",
-        30,
+        300,
         "fuzzy",
         partial(noise, 10**4),
-        lambda x: neurokit2.entropy_fuzzy(x, dimension=2)[0],
+        fuzzy_by_neurokit,
         ddof=1,
     )
-    for m in (3, 6):
+    yield Race(
+        "`fuzzy`, 1e6 points",
+        "`neurokit2.entropy_fuzzy` of 1e4",
+        1,
+        lambda: entcli.run("fuzzy", noise(10**6), ddof=1)["fuzzy"],
+        lambda: fuzzy_by_neurokit(noise(10**4)),
+        # Two lengths of the same noise agree only up to chance.
+        lambda ours, theirs: abs(ours - theirs) < 0.02,
+    )
+    for m, target in (3, 4), (6, 3):
         yield race(
             f"order {m}, 1e6 points",
             "`antropy.perm_entropy`",
-            3,
+            target,
             "permutation",
             partial(noise, 10**6),
             partial(antropy.perm_entropy, order=m),

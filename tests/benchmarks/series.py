@@ -53,10 +53,10 @@ def iaaft_race(length, count):
 
 
 def races():
-    yield apen_race("1e5 points of noise", partial(noise, 10**5), 100)
-    yield apen_race("1e5 points of a random walk", partial(walk, 10**5), 100)
+    yield apen_race("1e5 points of noise", partial(noise, 10**5), 150)
+    yield apen_race("1e5 points of a random walk", partial(walk, 10**5), 150)
     yield apen_race("rr_nsr001", lambda: record("numbers", "rr_nsr001.txt").values, 100)
-    yield apen_race("1e3 points of noise", partial(noise, 10**3), 10)
+    yield apen_race("1e3 points of noise", partial(noise, 10**3), 15)
     yield Race(
         "`apen`, 1e6 points of noise",
         "`antropy.app_entropy` of 1e5",

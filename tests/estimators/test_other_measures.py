@@ -7,6 +7,7 @@ import pytest
 from scipy import integrate, signal, special, stats
 
 import entcli
+from entcli_plugins.numerics.words import patterns
 from tests import oracles
 from tests.data import real
 from tests.samples import alphabet, random_codes, random_series
@@ -33,6 +34,14 @@ def test_permutation_equals_the_definition(rng, m, weighted):
     assert table["normalised"] * np.log2(special.factorial(m)) == pytest.approx(
         table["permutation"]
     )
+
+
+@pytest.mark.parametrize("length", [2, 3, 994, 995, 600_000])
+def test_patterns_of_three_are_counted_as_their_codes_are(length):
+    rng = np.random.default_rng(length)
+    rows = np.array([random_series(rng, length, True, 0.01), -np.arange(length)])
+    expected = patterns.compute_entropies(patterns.code_ordinal_patterns(rows, 3, 1), 6)
+    np.testing.assert_allclose(patterns.compute_entropies_of_three(rows, 1), expected, rtol=1e-14)
 
 
 def test_the_example_of_bandt_and_pompe():

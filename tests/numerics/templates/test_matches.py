@@ -2,11 +2,19 @@ import numpy as np
 import pytest
 
 from entcli_plugins.numerics.common.deviations import compute_deviations
-from entcli_plugins.numerics.common.sorting import sort_with_order
-from entcli_plugins.numerics.templates import matches
-from entcli_plugins.numerics.templates.matches import Templates, count_matches
+from entcli_plugins.numerics.templates import methods
+from entcli_plugins.numerics.templates.cross_matches import count_cross_matches, rank_series
+from entcli_plugins.numerics.templates.matches import count_matches
+from entcli_plugins.numerics.templates.shape import Templates
 from tests import oracles
 from tests.samples import random_series
+
+
+def choose_method(monkeypatch, method):
+    """Blocks, the tree, or the grid where that can serve and else the tree."""
+    monkeypatch.setattr(methods, "_GRID_COST", -1 if method == "grid" else np.inf)
+    for name in "_TREE_COST", "_TREE_COST_ON_THREE_AXES":
+        monkeypatch.setattr(methods, name, np.inf if method == "blocks" else -1)
 
 
 def assert_matches(rows, tolerance, m, delay=1, circular=False):
@@ -27,10 +35,11 @@ def test_short_series_equal_brute_force(rng, ties, gaps):
         assert_matches(rows, rng.choice([0, 0.1, 0.3, 1, 100]), m, delay, circular and length > 20)
 
 
-@pytest.mark.parametrize("length", [2048, 2049, 8192, 8193])
+@pytest.mark.parametrize("length", [512, 513, 1024, 1025, 2048, 2049, 8192, 8193])
 def test_both_sides_of_each_switch(length):
     rng = np.random.default_rng(length)
-    assert_matches(rng.integers(6, size=(1, length)).astype(float), 1.0, 2)
+    for m in (2, 3) if length < 8192 else (2,):
+        assert_matches(rng.integers(6, size=(1, length)).astype(float), 1.0, m)
 
 
 def test_long_series_equal_brute_force(rng):
@@ -39,8 +48,8 @@ def test_long_series_equal_brute_force(rng):
 
 
 @pytest.mark.parametrize("m", [1, 2, 4])
-def test_the_grid_and_the_tiles_equal_brute_force(rng, monkeypatch, m):
-    monkeypatch.setattr(matches, "_MANY_CANDIDATES", 0)
+def test_the_grid_and_the_tree_equal_brute_force(rng, monkeypatch, m):
+    choose_method(monkeypatch, "grid")
     values = random_series(rng, rng.integers(8193, 9300), ties=rng.random() < 0.5, gaps=0.01)
     assert_matches(values[None], rng.choice([0.3, 2]), m, rng.integers(1, 3), rng.random() < 0.5)
 
@@ -48,24 +57,40 @@ def test_the_grid_and_the_tiles_equal_brute_force(rng, monkeypatch, m):
 @pytest.mark.parametrize("whole", [False, True])
 @pytest.mark.parametrize("length", [2**15, 150_001])
 @pytest.mark.parametrize("least_m", [1, 3])
-def test_the_grid_and_the_tiles_equal_the_plain_method(rng, monkeypatch, length, whole, least_m):
+def test_the_grid_and_the_tree_equal_the_blocks(rng, monkeypatch, length, whole, least_m):
     values = random_series(rng, length, ties=rng.random() < 0.5, gaps=rng.choice([0, 0.1]))
     rows = (np.nancumsum(values) / 99 + 0 * values if rng.random() < 0.4 else values)[None]
     shape = Templates(least_m + rng.integers(2), rng.choice([1, 7]), rng.random() < 0.5, whole)
     counts = []
-    for threshold in (0, np.inf):
-        monkeypatch.setattr(matches, "_MANY_CANDIDATES", threshold)
+    for method in "blocks", "tree", "grid":
+        choose_method(monkeypatch, method)
         counts.append(count_matches(rows, np.array([0.4]), shape)[0])
-    assert np.array_equal(*counts)
+    assert np.array_equal(counts[0], counts[1])
+    assert np.array_equal(counts[0], counts[2])
 
 
-@pytest.mark.parametrize("length", [1, 5000, 2**16, 300_000])
-def test_sorting_by_buckets(rng, length):
-    values = random_series(rng, length, ties=rng.random() < 0.5, gaps=rng.choice([0, 0.6]))
-    ordered, order = sort_with_order(values)
-    assert np.array_equal(ordered, np.sort(np.fmin(values, np.inf)))
-    assert np.array_equal(np.fmin(values, np.inf)[order], ordered)
-    assert np.array_equal(np.sort(order), np.arange(length))
+@pytest.mark.parametrize("m", [1, 2, 3, 7])
+@pytest.mark.parametrize("method", ["blocks", "tree"])
+def test_a_long_pair_equals_the_counts_within_the_two_series_joined(rng, monkeypatch, m, method):
+    """The pairs across are those of the whole, less those within each part."""
+    x, y = (random_series(rng, rng.integers(9000, 20_000), m % 2, 0.02) for _ in "xy")
+    shape, tolerance = Templates(m, rng.integers(1, 3), whole=True), rng.choice([0.05, 0.3, 3])
+    joined, within_x, within_y = (
+        count_matches(each[None], np.array([tolerance]), shape)[0][0].sum(axis=1)
+        for each in (np.r_[x, np.full(20, np.nan), y], x, y)
+    )
+    choose_method(monkeypatch, method)
+    found = count_cross_matches(rank_series(x), rank_series(y), tolerance, shape)
+    assert np.array_equal(2 * found[:2], joined - within_x - within_y)
+
+
+@pytest.mark.parametrize("method", ["blocks", "tree"])
+def test_a_long_pair_that_lies_apart_has_no_matches(monkeypatch, method):
+    choose_method(monkeypatch, method)
+    x = np.random.default_rng(0).random(9000)
+    for m, offset in [(2, 5), (2, -5), (3, 5), (3, -5)]:
+        found = count_cross_matches(rank_series(x), rank_series(x + offset), 1, Templates(m, 1))
+        assert list(found) == [0, 0, (9000 - m) ** 2]
 
 
 @pytest.mark.parametrize(("m", "delay", "circular"), [(1, 1, False), (3, 2, True), (45, 1, False)])

@@ -9,7 +9,6 @@ import numpy as np
 from entcli import Array, kernel
 
 _MAGNITUDE = 2**63 - 1
-_MOVES_A_VALUE = 4
 
 
 def sort_rows(rows: Array) -> tuple[Array, Array]:
@@ -52,7 +51,7 @@ def _pack(rows: Array, mask: int, keys: Array) -> None:
 @kernel
 def _unpack(rows: Array, mask: int, ordered: Array, order: Array) -> bool:
     """Turn sorted keys into positions, and end the sort by insertion. False if that is too slow."""
-    moves = _MOVES_A_VALUE * rows.size
+    moves = rows.size
     for row in range(len(rows)):
         highest = -np.inf
         for place in range(rows.shape[1]):

@@ -16,6 +16,7 @@ from entcli_plugins.numerics.templates.prefix_sets import (
     count_marked_below,
     fill_prefixes,
     mark_axis,
+    read_flat,
 )
 
 # Where a popcount takes several instructions, smaller blocks waste fewer of them.
@@ -25,7 +26,7 @@ _CROSSES, _COVERS = 0b01, 0b11
 _FEW_AXES = U(3)
 
 
-def allocate_scratch(points: int, boxes: int, axes: int) -> tuple[Array, ...]:
+def allocate_scratch(points: int, boxes: int, axes: int) -> tuple[Array, Array, Array, Array]:
     """The working arrays of `count_blocks`."""
     words = min(BLOCK // 64, 8 if points <= 512 else 16 if points <= 1024 else 32)
     tables = allocate_aligned(axes * (64 * words + 1), words)
@@ -105,8 +106,8 @@ def sift(points: Array, ends: Array, count: int, lists: Array) -> tuple[int, int
 
 
 @kernel
-def count_marked_within(marks: Array, ends: Array) -> int:
-    return np.int64(count_marked_below(marks, ends[1]) - count_marked_below(marks, ends[0]))
+def count_marked_within(marks: Array, ends: Array) -> U:
+    return count_marked_below(marks, ends[1]) - count_marked_below(marks, ends[0])
 
 
 @kernel
@@ -121,16 +122,17 @@ def _visit(
     words: int,
 ) -> None:
     """Add the points that these boxes hold in a tabulated block, which has `size` from `first`."""
-    ends, last, height = boxes.ravel(), U(len(marks) - 1), U(64 * words + 1)
+    last, height = U(len(marks) - 1), U(64 * words + 1)
     for place in places:
         box = U(place) * U(2 * len(marks))
-        below, upto = U(max(ends[box] - first, 0)), U(min(ends[box + U(1)] - first, size))
+        below = U(max(read_flat(boxes, box) - first, 0))
+        upto = U(min(read_flat(boxes, box + U(1)) - first, size))
         held = load_vector(tables, below * U(words), words)
         held ^= load_vector(tables, upto * U(words), words)
         shorter = held
         for axis in range(U(1), last + U(1)):
-            lower = count_marked_below(marks[axis], ends[box + U(2) * axis])
-            upper = count_marked_below(marks[axis], ends[box + U(2) * axis + U(1)])
+            lower = count_marked_below(marks[axis], read_flat(boxes, box + U(2) * axis))
+            upper = count_marked_below(marks[axis], read_flat(boxes, box + U(2) * axis + U(1)))
             within = load_vector(tables, (axis * height + lower) * U(words), words)
             within ^= load_vector(tables, (axis * height + upper) * U(words), words)
             shorter, held = held, held & within

@@ -23,6 +23,12 @@ def allocate_marks(axes: int, ranks: int) -> Array:
 
 
 @kernel
+def read_flat(array: Array, index: int | U) -> int:
+    """`array.flat[index]`, which spares a hot loop the strides that it cannot know are constant."""
+    return load_vector(array, U(index), 1).sum()
+
+
+@kernel
 def mark(marks: Array, rank: int | U) -> None:
     marks[(U(rank) >> U(6)) * U(2)] |= U(1) << (U(rank) & U(63))
 

@@ -4,7 +4,7 @@ Less its mean, a template of two values is one number, and a running sum in its 
 One of three is (a, b, −a − b), so that d is the largest of |Δa|, |Δb| and |Δs|, with s = a + b.
 Take a pair in the order of s. If both a and b rise, d is Δs; if b falls, it is Δa; and if a falls,
 Δb. In each case the similarity is a factor of one template over a factor of the other, so a sweep
-in one order can keep the sums of the factors in a Fenwick tree over another.
+in one order can keep the sums of the factors in a binary tree over another.
 
 Each pair falls under exactly one case, because s = a + b holds without rounding and ties go by
 time on every axis. Nothing is subtracted, so nothing cancels.
@@ -24,17 +24,18 @@ _STEP, _A, _B, _S = range(4)
 _CASES = (_A, _B, _S, False), (_S, _B, _A, True), (_S, _A, _B, True)
 # A factor is relative to an origin at most so many tolerances above, and cannot underflow.
 _DEEPEST = 256.0
+_SHORT = 2048
 _SMALLEST = 5e-324
 # A sum below this would have lost digits to underflow.
 _NEGLIGIBLE = 1e-305
 
 
 class _Axis(NamedTuple):
-    """The templates in order, and by template its rank, and its origin and depth below that."""
+    """The templates in order, and by template its rank, and its origin and its factor."""
 
     order: Array
     ranks: Array
-    heights: Array
+    factors: Array
 
 
 def sweep_similarities(rows: Array, tolerances: Array, m: int, delay: int) -> Array:
@@ -52,22 +53,25 @@ def sweep_similarities(rows: Array, tolerances: Array, m: int, delay: int) -> Ar
             _sum_along_line(ordered, counts, units, of_two)
             return None
         arranged = _Axis(order, np.empty(shape, np.uint32), np.empty((*shape, 2)))
-        _find_heights(ordered, counts, units, *arranged)
+        _find_factors(ordered, counts, units, *arranged)
         return arranged
 
     def sweep(case: tuple[int, int, int, bool]) -> Array:
         along, across, distance, falls = case
-        arrays = axes[along].order, axes[across].ranks, axes[distance].heights
-        sums = np.empty(len(rows))
-        _sum_dominated(*arrays, falls, counts, units, np.empty((shape[1] + 1, 2)), sums)
+        arrays = axes[along].order, axes[across].ranks, axes[distance].factors
+        sums, size = np.empty(len(rows)), shape[1]
+        scratch = np.empty(size, np.uint32), np.empty(3 * size), np.empty(size + 1)
+        _sum_dominated(*arrays, falls, counts, units, *scratch, sums)
         return sums
 
-    found = parallel(arrange, range(len(coordinates)), "sorting")
+    # The work on a short series takes less time than handing it to a thread.
+    run = parallel if rows.size > _SHORT else lambda work, pieces, _: map(work, pieces)
+    found = run(arrange, range(len(coordinates)), "sorting")
     axes = {axis: arranged for axis, arranged in enumerate(found) if arranged}
     if m == 1:
         sums = np.array([counts * (counts - 1) / 2, of_two])
     else:
-        sums = np.array([of_two, sum(parallel(sweep, _CASES, "comparing templates"))])
+        sums = np.array([of_two, sum(run(sweep, _CASES, "comparing templates"))])
     return np.vstack([np.where(sums < _NEGLIGIBLE, 0, sums), counts])
 
 
@@ -115,8 +119,8 @@ def _sum_along_line(ordered: Array, counts: Array, units: Array, sums: Array) ->
 
 
 @kernel
-def _find_heights(
-    ordered: Array, counts: Array, units: Array, order: Array, ranks: Array, heights: Array
+def _find_factors(
+    ordered: Array, counts: Array, units: Array, order: Array, ranks: Array, factors: Array
 ) -> None:
     for row in range(len(ordered)):
         origin = np.inf
@@ -126,50 +130,65 @@ def _find_heights(
             if not depth <= _DEEPEST:
                 origin, depth = value, 0.0
             ranks[row, template] = place
-            heights[row, template, 0], heights[row, template, 1] = origin, depth
+            factors[row, template, 0], factors[row, template, 1] = origin, np.exp(-depth)
 
 
 @kernel
 def _sum_dominated(
     order: Array,
     ranks: Array,
-    heights: Array,
+    factors: Array,
     falls: bool,
     counts: Array,
     units: Array,
-    tree: Array,
+    keys: Array,
+    terms: Array,
+    nodes: Array,
     sums: Array,
 ) -> None:
-    """The similarities of the pairs whose rank rises, or falls, as they come in this order.
-
-    A node of the tree holds a sum of factors, and the highest of their origins, which it is
-    relative to. What underflows there is nothing beside the factor that has that origin.
-    """
+    """The similarities of the pairs whose rank rises, or falls, as they come in this order."""
     for row in range(len(order)):
-        count, unit, total = counts[row], units[row], 0.0
-        tree[:] = 0
+        count = counts[row]
         for place in range(count):
             template = U(order[row, place])
-            rank = count - 1 - ranks[row, template] if falls else np.int64(ranks[row, template])
-            origin, depth = heights[row, template, 0], heights[row, template, 1]
-            factor, near, node = np.exp(-depth), 0.0, rank
-            while node:
-                held, base = tree[U(node), 0], tree[U(node), 1]
-                if base == origin:
-                    near += held
-                elif held:
-                    total += held * np.exp((base - origin) / unit + depth)
-                node &= node - 1
-            total += near / factor
-            node = rank + 1
-            while node < count:
-                held, base = tree[U(node), 0], tree[U(node), 1]
-                if base == origin or not held:
-                    held, base = held + factor, origin
-                elif base > origin:
-                    held += factor * np.exp((origin - base) / unit)
-                else:
-                    held, base = held * np.exp((base - origin) / unit) + factor, origin
-                tree[U(node), 0], tree[U(node), 1] = held, base
-                node += node & -node
-        sums[row] = total
+            rank = np.int64(ranks[row, template])
+            origin, factor = factors[row, template, 0], factors[row, template, 1]
+            keys[place] = count - 1 - rank if falls else rank
+            terms[3 * place], terms[3 * place + 1], terms[3 * place + 2] = (
+                origin,
+                factor,
+                1 / factor,
+            )
+        # A level at a time, the loop has no branch to mispredict and its reads overlap.
+        level, sums[row] = 0, 0.0
+        while 1 << level < count:
+            for node in range(((count - 1) >> level + 1) + 1):
+                nodes[2 * node], nodes[2 * node + 1] = 0.0, terms[0]
+            sums[row] += _sweep_level(keys[:count], U(level), terms, units[row], nodes)
+            level += 1
+
+
+@kernel
+def _sweep_level(keys: Array, level: U, terms: Array, unit: float, nodes: Array) -> float:
+    """The pairs whose keys first differ in this bit, with the lower key coming earlier.
+
+    A node holds the sum of the factors in its lower half, and the highest of their origins, which
+    the sum is relative to. What underflows there is nothing beside the factor with that origin.
+    """
+    total = 0.0
+    for place in range(U(len(keys))):
+        key, term = U(keys[place]) >> level, U(3) * place
+        node, is_upper = key & ~U(1), np.float64(np.int64(key & U(1)))
+        origin, factor, inverse = terms[term], terms[term + U(1)], terms[term + U(2)]
+        held, base = nodes[node], nodes[node + U(1)]
+        if base == origin:
+            total += held * (inverse * is_upper)
+            nodes[node] = held + factor * (1 - is_upper)
+        elif is_upper:
+            total += held * np.exp((base - origin) / unit + np.log(inverse)) if held else 0.0
+        elif held and base > origin:
+            nodes[node] = held + factor * np.exp((origin - base) / unit)
+        else:
+            nodes[node] = factor + (held * np.exp((base - origin) / unit) if held else 0.0)
+            nodes[node + U(1)] = origin
+    return total

@@ -22,18 +22,20 @@ from entcli_plugins.numerics.templates.prefix_sets import (
     count_marked_below,
     fill_prefixes,
     mark_axis,
+    read_flat,
 )
 from entcli_plugins.numerics.templates.ranks import find_first_past
 
 BLOCK = 64 * MOST_WORDS
 _VECTOR_BITS = 64 * LANES
-# Row j has the first j bits of a vector.
-_MASKS = np.packbits(np.tri(_VECTOR_BITS + 1, _VECTOR_BITS, -1, bool), 1, "little").view(U)
+# Row j of the masks has the first j bits of a vector.
+_LENGTHS = (np.arange(_VECTOR_BITS + 1)[:, np.newaxis] - 64 * np.arange(LANES)).clip(0, 64)
+_MASKS = np.array([2**length - 1 for length in range(65)], U)[_LENGTHS]
 # A vector read from the right place in this has ones from any lane on.
 _STEP = (np.arange(2 * MOST_WORDS) >= MOST_WORDS).astype(np.uint16)
 
 
-def allocate_scratch(points: int, _boxes: int, _axes: int) -> tuple[Array, ...]:
+def allocate_scratch(points: int, _boxes: int, _axes: int) -> tuple[Array, Array, Array, Array]:
     """The working arrays of `count_blocks`."""
     words = min(MOST_WORDS, -(-points // _VECTOR_BITS) * LANES)
     height = 64 * words + 1
@@ -66,9 +68,9 @@ def count_blocks(
         spanning = find_first_past(boxes, 1, last), find_first_past(boxes, 0, first)
         if spanning[0] < spanning[1]:
             _fill_sums(bits[1, :arrived], sums)
-            _add_spanning(boxes.ravel(), *spanning, block, tables, marks, sums, counts)
+            _add_spanning(boxes, *spanning, block, tables, marks, sums, counts)
         for part in (begin, spanning[0]), (max(spanning), end):
-            _add_ending(boxes.ravel(), *part, first, len(block), tables, marks, counts)
+            _add_ending(boxes, *part, first, len(block), tables, marks, counts)
 
 
 @kernel
@@ -99,7 +101,7 @@ def _fill_sums(bits: Array, sums: Array) -> None:
 
 @kernel
 def _add_spanning(
-    ends: Array,
+    boxes: Array,
     start: int,
     stop: int,
     block: Array,
@@ -108,47 +110,43 @@ def _add_spanning(
     sums: Array,
     counts: Array,
 ) -> None:
-    """For the boxes that span the block on the first axis. `ends` has six numbers a box."""
+    """For the boxes that span the block on the first axis."""
     least, most = ABSENT, 0
     for index in range(len(block)):
         least = min(least, block[index, 1], block[index, 2])
         most = max(most, block[index, 1], block[index, 2])
-    seconds, thirds, words, running = marks[0], marks[1], tables.ravel(), sums.ravel()
-    width, shorter, longer = U(tables.shape[1]), counts[0], counts[1]
-    for place in range(U(start), U(stop)):
-        low, high, bottom, top = _read_ranges(ends, place)
+    seconds, thirds, shorter, longer = marks[0], marks[1], counts[0], counts[1]
+    for place in range(start, stop):
+        (low, high), (bottom, top) = _read_range(boxes, place, 1), _read_range(boxes, place, 2)
         # In a smooth series, most of them hold it whole.
         if max(low, bottom) <= least and min(high, top) > most:
-            shorter[place] += len(block)
-            longer[place] += len(block)
+            shorter[U(place)] += len(block)
+            longer[U(place)] += len(block)
             continue
         left, right = count_marked_below(seconds, low), count_marked_below(seconds, high)
         under, over = count_marked_below(thirds, bottom), count_marked_below(thirds, top)
-        shorter[place] += right - left
-        longer[place] += _count_band(words, width, running, under, over, right) - _count_band(
-            words, width, running, under, over, left
-        )
+        shorter[U(place)] += right - left
+        beside = _count_band(tables, sums, under, over, left)
+        longer[U(place)] += _count_band(tables, sums, under, over, right) - beside
 
 
 @kernel
-def _read_ranges(ends: Array, place: U) -> tuple[int, int, int, int]:
-    """A box's two ends on the second axis and on the third."""
-    at = U(6) * place
-    return ends[at + U(2)], ends[at + U(3)], ends[at + U(4)], ends[at + U(5)]
+def _read_range(boxes: Array, place: int, axis: int) -> tuple[int, int]:
+    return read_flat(boxes, 6 * place + 2 * axis), read_flat(boxes, 6 * place + 2 * axis + 1)
 
 
 @kernel
-def _count_band(words: Array, width: U, sums: Array, under: U, over: U, bit: U) -> U:
+def _count_band(table: Array, sums: Array, under: U, over: U, bit: U) -> int:
     """The points by which two rows differ, before a bit."""
-    word, stride = bit >> U(6), U(MOST_WORDS + 1)
-    band = words[over * width + word] ^ words[under * width + word]
-    within = U(popcount(band & ((U(1) << (bit & U(63))) - U(1))))
-    return U(sums[over * stride + word]) - U(sums[under * stride + word]) + within
+    word, width, stride = bit >> U(6), U(table.shape[1]), U(MOST_WORDS + 1)
+    band = U(read_flat(table, over * width + word) ^ read_flat(table, under * width + word))
+    before = read_flat(sums, over * stride + word) - read_flat(sums, under * stride + word)
+    return before + popcount(band & ((U(1) << (bit & U(63))) - U(1)))
 
 
 @kernel
 def _add_ending(
-    ends: Array,
+    boxes: Array,
     start: int,
     stop: int,
     first: int,
@@ -159,10 +157,10 @@ def _add_ending(
 ) -> None:
     """For the boxes that end within the block on the first axis."""
     seconds, thirds, by_first = marks[0], marks[1], tables[len(tables) // 2 :]
-    for place in range(U(start), U(stop)):
-        below = U(max(ends[U(6) * place] - first, 0))
-        upto = U(min(ends[U(6) * place + U(1)] - first, size))
-        low, high, bottom, top = _read_ranges(ends, place)
+    for place in range(start, stop):
+        begin, end = _read_range(boxes, place, 0)
+        below, upto = U(max(begin - first, 0)), U(min(end - first, size))
+        (low, high), (bottom, top) = _read_range(boxes, place, 1), _read_range(boxes, place, 2)
         left, right = count_marked_below(seconds, low), count_marked_below(seconds, high)
         under, over = count_marked_below(thirds, bottom), count_marked_below(thirds, top)
         word, both = left >> U(6), load_vector(_MASKS, 0, LANES)
@@ -176,8 +174,8 @@ def _add_ending(
             both += popcount(shorter) + (popcount(longer) << 32)
             word, skipped = word + U(LANES), skipped & 0
         total = both.sum()
-        counts[0, place] += total & 0xFFFFFFFF
-        counts[1, place] += total >> 32
+        counts[0, U(place)] += total & 0xFFFFFFFF
+        counts[1, U(place)] += total >> 32
 
 
 @kernel
