@@ -14,6 +14,7 @@ from entcli import Array, kernel
 from entcli_plugins.numerics.templates.prefix_sets import ABSENT, U
 
 RANK, LOW, HIGH = range(3)
+_GROUP, _WINDOW = 4, 16
 
 
 @kernel
@@ -26,10 +27,14 @@ def rank(
     |x − y| ≤ r itself, since x + r would round differently.
     """
     low = high = _find_last_far_below(ordered, start, tolerance)
-    for place in range(start, min(stop, len(ordered))):
-        low, high = advance_range(ordered, ordered[U(place)], tolerance, low, high)
-        own = ranges[U(order[U(place)])]
-        own[RANK], own[LOW], own[HIGH] = place, low, high
+    known = min(stop, len(ordered))
+    for group in range(start, known, _GROUP):
+        # Searches that start from the same range need not wait for each other.
+        last_low, last_high = low, high
+        for place in range(group, min(group + _GROUP, known)):
+            low, high = advance_range(ordered, ordered[U(place)], tolerance, last_low, last_high)
+            own = ranges[U(order[U(place)])]
+            own[RANK], own[LOW], own[HIGH] = place, low, high
     for position in order[max(start, len(ordered)) : stop]:
         ranges[position, LOW] = ranges[position, HIGH] = 0
 
@@ -39,20 +44,19 @@ def advance_range(
     ordered: Array, value: float, tolerance: float, low: int, high: int
 ) -> tuple[int, int]:
     """The range of ranks that a value matches, from that of a lower value."""
-    last = len(ordered) - 1
-    # Four tests at a time seldom need a second round, so the branch is easy to predict.
-    passed = 4
-    while passed == 4 and low <= last:
-        passed = 0
-        for ahead in range(4):
-            passed += value - ordered[U(min(low + ahead, last))] > tolerance
-        low = min(low + passed, last + 1)
-    passed = 4
-    while passed == 4 and high <= last:
-        passed = 0
-        for ahead in range(4):
-            passed += ordered[U(min(high + ahead, last))] - value <= tolerance
-        high = min(high + passed, last + 1)
+    # A window of tests runs in vectors and seldom needs a second round, so the branch is foreseen.
+    passed = _WINDOW
+    while passed == _WINDOW:
+        passed, window = 0, ordered[low : low + _WINDOW]
+        for ahead in range(len(window)):
+            passed += value - window[ahead] > tolerance
+        low += passed
+    passed = _WINDOW
+    while passed == _WINDOW:
+        passed, window = 0, ordered[high : high + _WINDOW]
+        for ahead in range(len(window)):
+            passed += window[ahead] - value <= tolerance
+        high += passed
     return low, high
 
 

@@ -61,7 +61,7 @@ def count_blocks(
     for first in range(start, stop, BLOCK):
         block = points[first : min(first + BLOCK, stop)]
         last = first + len(block) - 1
-        arrived = _assign_bits(block, marks[0], marks[1], bits[0], bits[1])
+        arrived = _assign_bits(block, marks, bits[0], bits[1])
         fill_prefixes(bits[1, :arrived], tables)
         fill_prefixes(bits[0, : len(block)], tables[len(sums) :])
         begin, end = find_first_past(boxes, 1, first), find_first_past(boxes, 0, last)
@@ -74,12 +74,11 @@ def count_blocks(
 
 
 @kernel
-def _assign_bits(
-    block: Array, seconds: Array, thirds: Array, by_first: Array, by_third: Array
-) -> int:
+def _assign_bits(block: Array, marks: Array, by_first: Array, by_third: Array) -> int:
     """List the points' bits in the orders of two axes. Returns the length of the second list."""
-    mark_axis(block, 1, seconds)
-    arrived = mark_axis(block, 2, thirds)
+    for axis in range(1, 3):
+        arrived = mark_axis(block, axis, marks[axis - 1])
+    seconds, thirds = marks[0], marks[1]
     for index in range(len(block)):
         second, third = block[index, 1], block[index, 2]
         by_first[index] = count_marked_below(seconds, second) if second != ABSENT else U(BLOCK)
@@ -117,7 +116,8 @@ def _add_spanning(
         most = max(most, block[index, 1], block[index, 2])
     seconds, thirds, shorter, longer = marks[0], marks[1], counts[0], counts[1]
     for place in range(start, stop):
-        (low, high), (bottom, top) = _read_range(boxes, place, 1), _read_range(boxes, place, 2)
+        low, high = _read_range(boxes, 3 * place + 1)
+        bottom, top = _read_range(boxes, 3 * place + 2)
         # In a smooth series, most of them hold it whole.
         if max(low, bottom) <= least and min(high, top) > most:
             shorter[U(place)] += len(block)
@@ -131,8 +131,9 @@ def _add_spanning(
 
 
 @kernel
-def _read_range(boxes: Array, place: int, axis: int) -> tuple[int, int]:
-    return read_flat(boxes, 6 * place + 2 * axis), read_flat(boxes, 6 * place + 2 * axis + 1)
+def _read_range(boxes: Array, index: int) -> tuple[int, int]:
+    """Each box has three ranges, and this index runs through them all."""
+    return read_flat(boxes, 2 * index), read_flat(boxes, 2 * index + 1)
 
 
 @kernel
@@ -158,9 +159,10 @@ def _add_ending(
     """For the boxes that end within the block on the first axis."""
     seconds, thirds, by_first = marks[0], marks[1], tables[len(tables) // 2 :]
     for place in range(start, stop):
-        begin, end = _read_range(boxes, place, 0)
+        begin, end = _read_range(boxes, 3 * place)
         below, upto = U(max(begin - first, 0)), U(min(end - first, size))
-        (low, high), (bottom, top) = _read_range(boxes, place, 1), _read_range(boxes, place, 2)
+        low, high = _read_range(boxes, 3 * place + 1)
+        bottom, top = _read_range(boxes, 3 * place + 2)
         left, right = count_marked_below(seconds, low), count_marked_below(seconds, high)
         under, over = count_marked_below(thirds, bottom), count_marked_below(thirds, top)
         word, both = left >> U(6), load_vector(_MASKS, 0, LANES)
