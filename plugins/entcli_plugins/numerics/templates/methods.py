@@ -15,7 +15,7 @@ from entcli_plugins.numerics.templates.shape import Templates
 
 # The blocks that a box must be spared to pay for the grid, or the tree. Blocks suit the CPU, and
 # are cheapest on three axes.
-_GRID_COST, _TREE_COST_ON_THREE_AXES, _TREE_COST = 18, 100, 7
+_GRID_COST, _TREE_COST_ON_THREE_AXES, _TREE_COST = 12, 100, 7
 # Even a smooth series is spared this share, since a box then holds whole slabs.
 _LEAST_SPARED = 0.2
 _SAMPLE = 256
