@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from entcli.compute.threads import spans as spans
     from entcli.compute.vectors import leading_zeros as leading_zeros
     from entcli.compute.vectors import load_vector as load_vector
+    from entcli.compute.vectors import pack_bits as pack_bits
     from entcli.compute.vectors import popcount as popcount
     from entcli.compute.vectors import store_vector as store_vector
     from entcli.counts import parse_count as parse_count
@@ -82,7 +83,7 @@ _PUBLIC = {
     "compute.kernels": ("kernel",),
     "compute.progress": ("Task", "note", "progress", "tracked"),
     "compute.threads": ("parallel", "spans"),
-    "compute.vectors": ("leading_zeros", "load_vector", "popcount", "store_vector"),
+    "compute.vectors": ("leading_zeros", "load_vector", "pack_bits", "popcount", "store_vector"),
     "counts": ("parse_count",),
     "errors": ("DataError", "EntcliError", "UsageError"),
     "limits": ("can_use_polars", "require_memory"),

@@ -19,6 +19,11 @@ def store_vector(array: Any, start: Any, vector: Any) -> None:
     array.reshape(-1)[int(start) + np.arange(len(vector))] = vector
 
 
+def pack_bits(flags: Any) -> Any:
+    """A vector of up to 64 booleans as the bits of a `uint64`, with the first lane lowest."""
+    return np.uint64(sum(1 << int(lane) for lane in np.flatnonzero(flags)))
+
+
 def popcount(word: Any) -> Any:
     """The number of ones in a 64-bit word, or in each lane of a vector."""
     if isinstance(word, np.ndarray):
@@ -31,4 +36,4 @@ def leading_zeros(word: Any) -> int:
     return 64 - (int(word) % 2**64).bit_length()
 
 
-INTRINSICS = (leading_zeros, load_vector, popcount, store_vector)
+INTRINSICS = (leading_zeros, load_vector, pack_bits, popcount, store_vector)

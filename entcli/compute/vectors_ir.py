@@ -12,9 +12,11 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from entcli.compute import vectors
 
+_FLOAT_OPERATORS = ("add", "sub", "mul")
+
 
 class Vector(types.Type):  # type: ignore[misc]
-    """numba's type for a fixed number of integers or booleans."""
+    """numba's type for a fixed number of integers, booleans or 64-bit floats."""
 
     def __init__(self, item: Any, lanes: int) -> None:
         self.item, self.lanes = item, lanes
@@ -29,15 +31,21 @@ class Vector(types.Type):  # type: ignore[misc]
         return getattr(self.item, "signed", False)
 
     @property
+    def is_float(self) -> bool:
+        return isinstance(self.item, types.Float)
+
+    @property
     def ir_type(self) -> Any:
-        return ir.VectorType(ir.IntType(self.bits), self.lanes)
+        return ir.VectorType(
+            ir.DoubleType() if self.is_float else ir.IntType(self.bits), self.lanes
+        )
 
 
 register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.ir_type))
 
 
 def _load_vector(_typer: Any, array: Any, start: Any, lanes: Any) -> Any:
-    if not (_holds_integers(array) and isinstance(lanes, types.IntegerLiteral)):
+    if not (_holds_lanes(array) and isinstance(lanes, types.IntegerLiteral)):
         return None
     vector = Vector(array.dtype, lanes.literal_value)
 
@@ -48,7 +56,7 @@ def _load_vector(_typer: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 def _store_vector(_typer: Any, array: Any, start: Any, vector: Any) -> Any:
-    if not (_holds_integers(array) and isinstance(vector, Vector) and vector.item == array.dtype):
+    if not (_holds_lanes(array) and isinstance(vector, Vector) and vector.item == array.dtype):
         return None
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
@@ -57,7 +65,20 @@ def _store_vector(_typer: Any, array: Any, start: Any, vector: Any) -> Any:
     return types.none(array, _index_type(start), vector), emit
 
 
+def _pack_bits(_typer: Any, flags: Any) -> Any:
+    if not (isinstance(flags, Vector) and flags.item == types.boolean and flags.lanes <= 64):
+        return None
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(flags.lanes)), ir.IntType(64))
+
+    return types.uint64(flags), emit
+
+
 def _popcount(_typer: Any, word: Any) -> Any:
+    if isinstance(word, Vector) and word.is_float:
+        return None
+
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         if isinstance(word, Vector):
             return _call_llvm(builder, "ctpop", word, word.ir_type, values[0])
@@ -76,17 +97,22 @@ def _leading_zeros(_typer: Any, word: Any) -> Any:
 INSTRUCTIONS: dict[object, Any] = {
     vectors.leading_zeros: intrinsic(_leading_zeros),
     vectors.load_vector: intrinsic(prefer_literal=True)(_load_vector),
+    vectors.pack_bits: intrinsic(_pack_bits),
     vectors.popcount: intrinsic(_popcount),
     vectors.store_vector: intrinsic(_store_vector),
 }
 
 
-def _holds_integers(array: Any) -> bool:
+def _holds_lanes(array: Any) -> bool:
     return (
         isinstance(array, types.Array)
         and array.layout == "C"
-        and isinstance(array.dtype, types.Integer)
+        and (isinstance(array.dtype, types.Integer) or array.dtype == types.float64)
     )
+
+
+def _is_integral(kind: Any) -> bool:
+    return isinstance(kind, Vector) and not kind.is_float
 
 
 def _index_type(start: Any) -> Any:
@@ -125,23 +151,29 @@ def _broadcast(context: Any, builder: Any, value: Any, kind: Any, vector: Vector
 def _define_operator(
     name: str, emit: Callable[[Any, Vector, Any, Any], Any], compares: bool = False
 ) -> None:
-    """Let an operator take a vector, and then either a like vector or an integer."""
+    """Let an operator take a vector, and then either a like vector or a number."""
 
     def find_type(left: Any, right: Any) -> Any:
-        if isinstance(left, Vector) and (left == right or isinstance(right, types.Integer)):
+        if not isinstance(left, Vector) or (left.is_float and name not in _FLOAT_OPERATORS):
+            return None
+        numbers = (types.Integer, types.Float) if left.is_float else types.Integer
+        if left == right or isinstance(right, numbers):
             return Vector(types.boolean, left.lanes) if compares else left
         return None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector, other = signature.args
         right = _broadcast(context, builder, values[1], other, vector)
+        if vector.is_float:
+            # As between scalars, a product and a sum may fuse.
+            return getattr(builder, f"f{name}")(values[0], right, flags=["contract"])
         return emit(builder, vector, values[0], right)
 
     for spelling in [name] if compares else [name, f"i{name.rstrip('_')}"]:
         function = getattr(operator, spelling)
         type_callable(function)(lambda _typer: find_type)
         lower_builtin(function, Vector, Vector)(lower)
-        lower_builtin(function, Vector, types.Integer)(lower)
+        lower_builtin(function, Vector, types.Number)(lower)
 
 
 def _make_arithmetic(signed: str, unsigned: str | None = None) -> Any:
@@ -163,7 +195,7 @@ _define_operator("rshift", _make_arithmetic("ashr", "lshr"))
 for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
     _define_operator(_name, _make_comparison(_sign), compares=True)
 
-type_callable(operator.invert)(lambda _: lambda value: value if isinstance(value, Vector) else None)
+type_callable(operator.invert)(lambda _: lambda value: value if _is_integral(value) else None)
 lower_builtin(operator.invert, Vector)(lambda _, builder, __, values: builder.not_(values[0]))
 
 
@@ -173,11 +205,12 @@ class _Methods(AttributeTemplate):  # type: ignore[misc]
 
     @bound_function("vector.astype")  # type: ignore[untyped-decorator]
     def resolve_astype(self, vector: Vector, arguments: Any, _keywords: Any) -> Any:
-        return Vector(arguments[0].instance_type, vector.lanes)(*arguments)
+        new = Vector(arguments[0].instance_type, vector.lanes)
+        return new(*arguments) if _is_integral(vector) and _is_integral(new) else None
 
     @bound_function("vector.sum")  # type: ignore[untyped-decorator]
-    def resolve_sum(self, _vector: Vector, _arguments: Any, _keywords: Any) -> Any:
-        return types.int64()
+    def resolve_sum(self, vector: Vector, _arguments: Any, _keywords: Any) -> Any:
+        return types.int64() if _is_integral(vector) else None
 
 
 def _lower_astype(_context: Any, builder: Any, signature: Any, values: Any) -> Any:

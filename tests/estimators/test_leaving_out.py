@@ -13,7 +13,7 @@ from entcli.plugin.registry import load
 from entcli.running.resampling.levels import Levels
 from entcli_plugins.numerics.compression.phrases import count_phrases, count_phrases_between
 from entcli_plugins.numerics.memory import left_out
-from entcli_plugins.numerics.pairs.counts import count_pairs
+from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.words.left_out import count_words_left_out
 from tests.benchmarks.known_processes import make_records

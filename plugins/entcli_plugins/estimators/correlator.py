@@ -21,11 +21,11 @@ from entcli_plugins.numerics.memory.duplicates import Evidence, find_spoilt_rows
 from entcli_plugins.numerics.memory.equation import bound_estimable_order
 from entcli_plugins.numerics.memory.left_out import compute_left_out
 from entcli_plugins.numerics.memory.lengths import find_correlation_length, find_stationarity_length
+from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.pairs.counts import (
     MAX_LAG,
     MAX_SYMBOLS,
     PairCounts,
-    count_pairs,
     require_lags,
 )
 from entcli_plugins.numerics.symbols.frequencies import count_symbols

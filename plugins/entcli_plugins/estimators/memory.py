@@ -21,11 +21,11 @@ from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_win
 from entcli_plugins.numerics.memory.equation import Coordinates
 from entcli_plugins.numerics.memory.function import solve_memory
 from entcli_plugins.numerics.memory.power_law import fit_tail
+from entcli_plugins.numerics.pairs.counting import count_pairs_or_refuse
 from entcli_plugins.numerics.pairs.counts import (
     MAX_LAG,
     PairCounts,
     check_alphabet,
-    count_pairs_or_refuse,
     require_lags,
 )
 from entcli_plugins.numerics.pairs.pair_tables import Tables, tabulate_pairs

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel, parallel
+from entcli import Array, SymbolBatch, parallel
 from entcli_plugins.numerics.common import axes
 from entcli_plugins.numerics.memory.correlator_entropy import Curves
 from entcli_plugins.numerics.memory.equation import MemoryEquation
 from entcli_plugins.numerics.memory.prediction import BITS
+from entcli_plugins.numerics.memory.repeated_words import find_repeated_shares
 from entcli_plugins.numerics.pairs.counts import PairCounts
 from entcli_plugins.numerics.symbols.pooled_records import join_with_gaps
 
-U = np.uint64
 # So many symbols of a sample are searched, which shows any duplicates that could matter.
 _SEARCHED = 1 << 21
 # In bits: what duplicates may take, and the fall of the curve at which they are looked for.
@@ -30,8 +30,6 @@ _LEAST_BITS_A_SYMBOL = 0.125
 _SHORT_MEMORY = 20
 # With this share of symbols copied from one lag, the copies are neighbours and truly memory.
 _TANDEM = 0.25
-_TABLE_BITS = 16
-_MULTIPLIER = 0x5851F42D4C957F2D
 
 
 @dataclass(frozen=True)
@@ -111,49 +109,3 @@ def _find_copied_shares(counts: PairCounts, taper: Array) -> Array:
         chance = (counts.frequencies**2).sum(axis=1, keepdims=True)
         shares = (np.einsum("sraa->sr", counts.pairs) / counts.totals - chance) / (1 - chance)
     return np.fmax.accumulate(shares * taper, axis=1)
-
-
-def find_repeated_shares(records: SymbolBatch, wanted: Array, lengths: Array) -> Array:
-    """By record, the share of the pairs of its words of this length that are equal, if wanted."""
-    chosen, shares = np.flatnonzero(np.bincount(wanted)), np.zeros(len(records))
-    if len(chosen):
-        own, found = records.select(chosen), np.empty(len(chosen))
-        table = np.empty((1 << _TABLE_BITS, 2), U)
-        whole_lengths = np.ceil(lengths[chosen]).astype(np.int64)
-        _count_equal_words(own.values, own.starts, own.stops, whole_lengths, table, found)
-        shares[chosen] = found
-    return shares
-
-
-@kernel
-def _count_equal_words(
-    codes: Array, starts: Array, stops: Array, lengths: Array, table: Array, shares: Array
-) -> None:
-    """Words are told apart by a rolling hash, and counted in an open table.
-
-    In a long record only a share of the different words is counted, chosen by their hash.
-    """
-    for record in range(len(starts)):
-        own, length = codes[starts[record] : stops[record]], lengths[record]
-        bits, oldest = 1, U(_MULTIPLIER)
-        while 1 << bits < 2 * len(own):
-            bits += 1
-        thinning, bits = max(bits - _TABLE_BITS, 0), min(bits, _TABLE_BITS)
-        for _ in range(length):
-            oldest *= U(_MULTIPLIER)
-        table[: 1 << bits] = 0
-        word, run, words, different, equal = U(0), 0, 0, 0, 0.0
-        for place in range(len(own)):
-            if own[place] < 0:
-                word, run = U(0), 0
-                continue
-            leaving = U(own[place - length] + 1) * oldest if run >= length else U(0)
-            word, run = (word + U(own[place] + 1)) * U(_MULTIPLIER) - leaving, run + 1
-            words += run >= length
-            slot = word >> U(64 - bits - thinning)
-            if run >= length and slot < U(1 << bits) and different + 1 < 1 << bits:
-                while table[slot, 1] and table[slot, 0] != word:
-                    slot = (slot + U(1)) & U((1 << bits) - 1)
-                different, equal = different + (table[slot, 1] == 0), equal + table[slot, 1]
-                table[slot, 0], table[slot, 1] = word, table[slot, 1] + U(1)
-        shares[record] = 2 * equal * (1 << thinning) / max(words, 1) ** 2

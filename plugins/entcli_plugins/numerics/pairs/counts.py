@@ -1,21 +1,16 @@
 """Pair counts: how often symbol a is followed, r places on, by symbol b."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from entcli import GAP, Array, DataError, SymbolBatch, kernel, require_memory, spans
+from entcli import Array, DataError, SymbolBatch, kernel, require_memory, spans
 from entcli_plugins.numerics.common.axes import BYTES_A_ROW
-from entcli_plugins.numerics.pairs import pair_kernels
-from entcli_plugins.numerics.symbols.frequencies import count_symbols
-from entcli_plugins.numerics.symbols.stretches import count_without_each
 
 MAX_LAG = 10**7
 MAX_SYMBOLS = 1024
-# Below this many pairs, a record is not worth a trip through Python.
-_SMALL = 1 << 17
 _CELLS_AT_ONCE = 1 << 19
 # Any record may use the whole of an alphabet up to this size.
 _SMALL_ALPHABET = 64
@@ -130,12 +125,6 @@ class PairCounts:
         return PairCounts(np.broadcast_to(symbols, singles.shape), singles, pairs, places)
 
 
-def count_pairs_or_refuse(records: SymbolBatch, lags: int) -> PairCounts:
-    """`count_pairs` for an estimator that cannot do without them."""
-    check_alphabet(records)
-    return count_pairs(records, count_symbols(records), lags)
-
-
 def check_alphabet(records: SymbolBatch) -> None:
     if len(records.alphabet) > MAX_SYMBOLS:
         raise DataError(
@@ -165,110 +154,6 @@ def require_lags(
         size = int((singles > 0).sum(axis=1).max())
     require_memory(price(size), lags, f"lags of {size} symbols", "ask for fewer")
     return price(int(singles.any(axis=0).sum()))
-
-
-def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
-    """Count up to `lags`, or as far as the longest record goes. `singles` is `count_symbols`.
-
-    A batch with borders gives the counts without each stretch.
-    """
-    lags = max(min(lags, int(records.lengths.max()) - 1), 0)
-    symbols = np.flatnonzero(singles.any(axis=0))
-    samples, size = len(singles), len(symbols)
-    known = singles.take(symbols, axis=1) if records.borders is None else None
-    if known is None:
-        singles = count_without_each(records, 0, count_symbols)
-    if lags and size:
-        records = renumber_symbols(records, symbols)
-    return PairCounts(
-        np.broadcast_to(symbols, (len(singles), size)),
-        singles.take(symbols, axis=1),
-        count_without_each(records, lags, lambda x: _count_tables(x, samples, lags, size, known)),
-        count_without_each(records, lags, lambda x: _count_places(x.lengths, samples, lags)),
-    )
-
-
-def _count_tables(
-    records: SymbolBatch, samples: int, lags: int, size: int, singles: Array | None
-) -> Array:
-    pairs = np.zeros((samples, lags, size, size), np.int64)
-    lengths, owners = records.lengths, np.arange(len(records)) % samples
-    if pairs.size:
-        small = lengths * np.minimum(lengths // 2, lags) < _SMALL
-        if small.any():
-            starts, stops = records.starts[small], records.stops[small]
-            pair_kernels.count_each(records.values, starts, stops, owners[small], pairs)
-        for index in np.flatnonzero(~small):
-            codes = records.values[records.starts[index] : records.stops[index]]
-            own_singles = (
-                singles[index] if singles is not None and samples == len(records) else None
-            )
-            reach = min(lags, len(codes) - 1)
-            pairs[owners[index], :reach] += _count_long(codes, size, reach, own_singles)
-    return pairs
-
-
-def renumber_symbols(records: SymbolBatch, symbols: Array) -> SymbolBatch:
-    """The records with codes 0, 1, ... for the symbols that occur, which keeps tables small."""
-    if symbols[-1] == len(symbols) - 1:
-        return records
-    table = np.full(len(records.alphabet) + 1, GAP, records.values.dtype)
-    table[symbols] = range(len(symbols))
-    packed = SymbolBatch.from_lengths(
-        table[records.concatenate_values(records.values)], records.lengths, alphabet=()
-    )
-    return replace(records, values=packed.values, starts=packed.starts, stops=packed.stops)
-
-
-def _count_places(lengths: Array, samples: int, lags: int) -> Array:
-    if samples == len(lengths):
-        return np.maximum(lengths[:, np.newaxis] - np.arange(lags + 1), 0)
-    # From one lag to the next, every record that is long enough loses one pair.
-    longer = len(lengths) - np.bincount(np.minimum(lengths, lags), minlength=lags + 1).cumsum()
-    return (lengths.sum() - np.r_[0, longer[:-1].cumsum()])[np.newaxis]
-
-
-def _count_long(codes: Array, size: int, lags: int, singles: Array | None) -> Array:
-    if singles is None:
-        record = SymbolBatch.from_lengths(codes, [len(codes)], alphabet=("",) * size)
-        singles = count_symbols(record)[0]
-    # Without gaps, the pairs of the last symbol follow from the others.
-    counted = size - 1 if size > 1 and singles.sum() == len(codes) else size
-    method = _choose_method(counted, lags)
-    if method is pair_kernels.count_directly or counted == size:
-        return method(codes, size, lags)
-    pairs = np.empty((lags, size, size), np.int64)
-    pairs[:, :-1, :-1] = method(codes, counted, lags)
-    _complete(codes, np.tile(singles, (2, 1)), pairs)
-    return pairs
-
-
-def _choose_method(size: int, lags: int) -> Callable[[Array, int, int], Array]:
-    """The method with the lowest measured cost, in nanoseconds a symbol."""
-    costs = {
-        pair_kernels.count_directly: 0.6 * lags,
-        pair_kernels.count_by_bit_planes: 0.1 * size + 0.0008 * size**2 * (lags // 64 + 1) * 64,
-        pair_kernels.count_by_transforms: 7.0 * size + 0.25 * size**2,
-    }
-    return min(costs, key=costs.__getitem__)
-
-
-@kernel
-def _complete(codes: Array, margins: Array, pairs: Array) -> None:
-    """Fill in the last row and column from the margins, which lose one symbol at each lag."""
-    last = pairs.shape[1] - 1
-    for lag in range(len(pairs)):
-        table = pairs[lag]
-        margins[0, codes[len(codes) - 1 - lag]] -= 1
-        margins[1, codes[lag]] -= 1
-        for first in range(last):
-            table[first, last] = margins[0, first]
-            for second in range(last):
-                table[first, last] -= table[first, second]
-        for second in range(last + 1):
-            table[last, second] = margins[1, second]
-            for first in range(last):
-                table[last, second] -= table[first, second]
 
 
 @kernel

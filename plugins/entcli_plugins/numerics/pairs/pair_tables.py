@@ -6,10 +6,10 @@ import numpy as np
 
 from entcli import Array, Columns, SymbolBatch, Tally, word_of
 from entcli_plugins.numerics.common.groups import tally_in_groups
+from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.pairs.counts import (
     PairCounts,
     check_alphabet,
-    count_pairs,
     require_lags,
 )
 from entcli_plugins.numerics.symbols.frequencies import count_symbols

@@ -1,0 +1,46 @@
+"""Counting one long record in pieces, side by side."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from entcli import GAP, Array, parallel, spans
+
+
+def cut_evenly(length: int, longest: int, unit: int) -> list[slice]:
+    """One piece, or an even number of like ones, so that no thread is left waiting for the last."""
+    count = 1 if length <= longest else 2 * -(-length // (2 * longest))
+    return spans(length, unit * -(-length // (count * unit)))
+
+
+def take_padded(codes: Array, start: int, stop: int) -> Array:
+    """`codes[start:stop]`, with gaps for whatever lies outside the record."""
+    if start >= 0 and stop <= len(codes):
+        return codes[start:stop]
+    padded, own = np.full(stop - start, GAP, codes.dtype), codes[max(start, 0) : stop]
+    padded[max(-start, 0) :][: len(own)] = own
+    return padded
+
+
+def sum_pieces(
+    add: Callable[[slice, Array], None], pieces: list[slice], make_zeros: Callable[[], Array]
+) -> Array:
+    """The sum of what `add(piece, total)` adds for each piece.
+
+    Totals are large, so a piece takes over one that another has finished with. The order of the
+    additions varies, which exact counts do not show.
+    """
+    idle: list[Array] = []
+
+    def add_to_any(piece: slice) -> None:
+        try:
+            total = idle.pop()
+        except IndexError:
+            total = make_zeros()
+        add(piece, total)
+        idle.append(total)
+
+    list(parallel(add_to_any, pieces, "counting pairs"))
+    for other in idle[1:]:
+        idle[0] += other
+    return idle[0]
