@@ -1,6 +1,6 @@
 """Races on sequences of symbols."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pyinform
@@ -31,23 +31,13 @@ def correlator_race(name, data, lags, target, weak=True):
     )
 
 
-@cache
-def word_codes(length):
-    count = len(bases()) - length + 1
-    return sum(bases()[place : place + count] << 2 * place for place in range(length))
-
-
-def entropy_of(counts):
-    return -np.sum(counts / counts.sum() * np.log2(counts / counts.sum()))
-
-
 def races():
-    yield correlator_race("1e7 bits", bits, 1000, 25)
-    yield correlator_race("E. coli", ecoli, 1000, 25)
-    yield correlator_race("1e7 bits", bits, 10**5, 6)
+    yield correlator_race("1e7 bits", bits, 1000, 75)
+    yield correlator_race("E. coli", ecoli, 1000, 100)
+    yield correlator_race("1e7 bits", bits, 10**5, 8)
     yield correlator_race("E. coli", ecoli, 10**5, 6)
-    yield correlator_race("kjv", kjv, 1000, 15)
-    yield correlator_race("E. coli", ecoli, 10**4, 3, weak=False)
+    yield correlator_race("kjv", kjv, 1000, 100)
+    yield correlator_race("E. coli", ecoli, 10**4, 15, weak=False)
     yield Race(
         "`block --max-length 12`, 1e7 bases",
         "`pyinform.block_entropy`, each length",
@@ -55,12 +45,4 @@ def races():
         lambda: entcli.run("block", bases(), max_length=12)["block_entropy"],
         lambda: [pyinform.block_entropy(bases(), length) for length in range(1, 13)],
         lambda ours, theirs: np.allclose(ours, theirs, rtol=0, atol=1e-6),
-    )
-    yield Race(
-        "`block --max-length 21`, 1e7 bases",
-        "`np.unique` of ready 21-letter codes",
-        3,
-        lambda: entcli.run("block", bases(), max_length=21)["block_entropy"][-1],
-        lambda: np.unique(word_codes(21), return_counts=True)[1],
-        lambda ours, counts: abs(ours - entropy_of(counts)) < 1e-9,
     )

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from entcli import EntcliError, kernel, load_vector, popcount, store_vector
+from entcli import EntcliError, kernel, load_vector, pack_bits, popcount, store_vector
 
 LANES = 8
 
@@ -57,6 +57,36 @@ def test_vectors_pass_between_kernels():
         return low.sum() + 2 * carry.sum()
 
     assert add(np.array([5, 6, 7, 12])) == 30
+
+
+def test_booleans_are_packed_into_bits():
+    def find_twos(values):
+        return pack_bits(load_vector(values, 0, 64) == 2) ^ pack_bits(load_vector(values, 1, 4) > 0)
+
+    values = np.zeros(64, np.int8)
+    values[[1, 40, 63]] = 2
+    assert kernel(find_twos)(values) == find_twos(values) == 2**63 + 2**40 + 2 + 1
+
+
+def test_floats_add_subtract_and_multiply():
+    def mix(values, out):
+        a, b = load_vector(values, 0, 4), load_vector(values, 3, 4)
+        a -= b * 0.5 + 2
+        store_vector(out, 0, a * b)
+
+    values, (got, expected) = np.arange(7) / 4, np.zeros((2, 4))
+    kernel(mix)(values, got)
+    mix(values, expected)
+    assert got.tolist() == expected.tolist()
+
+
+def test_floats_take_no_logic():
+    @kernel
+    def mask(values):
+        store_vector(values, 0, load_vector(values, 0, 4) & 1)
+
+    with pytest.raises(EntcliError, match="does not compile"):
+        mask(np.zeros(4))
 
 
 def test_the_number_of_lanes_must_be_a_constant():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import entcli
-from entcli_plugins.numerics.memory.duplicates import find_repeated_shares
+from entcli_plugins.numerics.memory.repeated_words import find_repeated_shares
 from tests import oracles
 from tests.data import LAMBDA, real
 from tests.samples import batch_of, random_symbols

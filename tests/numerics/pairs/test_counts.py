@@ -1,37 +1,17 @@
 import numpy as np
 import pytest
 
-from entcli_plugins.numerics.pairs import pair_kernels
-from entcli_plugins.numerics.pairs.counts import count_pairs
+from entcli import GAP
+from entcli_plugins.numerics.pairs import long_records, many_records
+from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from tests import oracles
 from tests.samples import batch_of, random_symbols
-
-METHODS = [
-    pair_kernels.count_directly,
-    pair_kernels.count_by_bit_planes,
-    pair_kernels.count_by_transforms,
-]
 
 
 def counted(records, lags, pooled=False):
     batch = batch_of(records, pooled)
     return count_pairs(batch, count_symbols(batch), lags)
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("gaps", [0, 0.1])
-def test_each_method_equals_brute_force(rng, method, gaps):
-    for length in (2, 63, 64, 65, 1025, int(rng.integers(2000, 70_000))):
-        size, lags = int(rng.choice([1, 2, 4, 7])), int(rng.integers(1, min(length, 700)))
-        codes = random_symbols(rng, length, size, gaps).values
-        assert np.array_equal(method(codes, size, lags), oracles.pair_counts(codes, size, lags))
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_pairs_that_cross_from_piece_to_piece(method):
-    codes = random_symbols(np.random.default_rng(0), 2_300_001, 3, gaps=0.01).values
-    assert np.array_equal(method(codes, 3, 66), oracles.pair_counts(codes, 3, 66))
 
 
 @pytest.mark.parametrize("gaps", [0, 0.05])
@@ -50,3 +30,28 @@ def test_records_alone_and_pooled(rng, size, gaps):
 def test_counts_do_not_saturate():
     record = random_symbols(np.random.default_rng(0), 70_000, 1)
     assert counted([record], 69_999).pairs.ravel().tolist() == list(range(69_999, 0, -1))
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_records_of_every_kind_in_many_groups(rng, monkeypatch, pooled):
+    monkeypatch.setattr(many_records, "_A_GROUP", 20_000)
+    monkeypatch.setattr(many_records, "_SHORT", 10_000)
+    monkeypatch.setattr(many_records, "_VERY_LONG", 10_000)
+    lengths = [*np.geomspace(1, 20_000, 30).astype(int), 63, 64, 65, 128, 0]
+    records = [random_symbols(rng, length, 4, 0.01) for length in rng.permutation(lengths)]
+    expected = np.array([oracles.pair_counts(each.values, 4, 130) for each in records])
+    expected = expected.sum(axis=0, keepdims=True) if pooled else expected
+    assert np.array_equal(counted(records, 130, pooled).pairs, expected)
+
+
+@pytest.mark.parametrize("size", [1, 2, 5])
+@pytest.mark.parametrize("length", [6400, 7001])
+def test_the_last_symbol_follows_from_the_edges_of_gaps(rng, monkeypatch, size, length):
+    monkeypatch.setattr(long_records, "_AN_EDGE", 1e-9)
+    for runs in [], [(0, 70)], [(64, 128), (130, 131), (6000, length)], [(1, length - 1)]:
+        codes = random_symbols(rng, length, size).values.copy()
+        for start, stop in runs:
+            codes[start:stop] = GAP
+        singles = np.bincount(codes[codes != GAP], minlength=size)
+        found = long_records.count_long_record(codes, singles, 200)
+        assert np.array_equal(found, oracles.pair_counts(codes, size, 200))

@@ -94,7 +94,8 @@ def find_spoilt_rows(
 
 def _add_up(terms: Array, samples: Array, orders: Array) -> tuple[Array, Array]:
     """For each row, a term by sample and lag added up to its order, and over the later half."""
-    sums = np.pad(terms.cumsum(axis=1), [(0, 0), (1, 0)])
+    sums = np.zeros((len(terms), terms.shape[1] + 1))
+    terms.cumsum(axis=1, out=sums[:, 1:])
     whole = axes.look_up(sums, samples, orders)
     return whole, whole - axes.look_up(sums, samples, orders // 2)
 

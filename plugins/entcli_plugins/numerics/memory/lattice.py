@@ -11,7 +11,7 @@ _SINGULAR = 1e-10
 # From so many coordinates, BLAS is worth a trip through Python at each step.
 _MANY = 32
 # Entries of a row that are mixed at once. Rows end in as many zeros, so that none is left over.
-_TILE = 16
+_TILE = 32
 
 
 def take_steps(

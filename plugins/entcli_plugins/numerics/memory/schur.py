@@ -25,6 +25,7 @@ _PLAIN_WHOLE = 1024
 _PLAIN_PART = 512
 # With many coordinates it is faster up to so many orders.
 _PLAIN_ORDERS = 32
+_CELLS_A_PIECE = 1 << 15
 
 
 def sum_explained(correlations: Array, weights: Array, orders: Array) -> tuple[Array, Array]:
@@ -37,12 +38,18 @@ def sum_explained(correlations: Array, weights: Array, orders: Array) -> tuple[A
     samples, lags, k, _ = correlations.shape
     gains, errors = np.full((samples, lags, 2), np.nan), np.empty(correlations.shape)
     plain = orders <= max(_PLAIN_WHOLE // k, 2 * _PLAIN_ORDERS)
-    for order in set(orders[plain].tolist()) - {0}:
-        alike = np.flatnonzero(orders == order)
+
+    def solve_plainly(alike: Array) -> None:
+        order = orders[alike[0]]
         window = _make_window(correlations[alike, :order], weights[alike, :order])
         found, left = np.full((len(alike), order, 2), np.nan), np.empty((len(alike), order, k, k))
         take_steps(window, np.tile(np.eye(k), (len(alike), 1, 1)), found, left, False)
         gains[alike, :order], errors[alike, :order] = found, left
+
+    for order in set(orders[plain].tolist()) - {0}:
+        alike = np.flatnonzero(orders == order)
+        pieces = [alike[x] for x in spans(len(alike), _CELLS_A_PIECE // (order * k**2))]
+        list(parallel(solve_plainly, pieces, "solving the memory equation"))
     for sample in np.flatnonzero(~plain):
         own = np.s_[sample : sample + 1, : orders[sample]]
         with progress("solving the memory equation", orders[sample]) as task:

@@ -6,13 +6,9 @@ import numpy as np
 
 from entcli import GAP, Array, SymbolBatch
 from entcli_plugins.numerics.pairs.counts import PairCounts, check_alphabet
-from entcli_plugins.numerics.pairs.long_records import count_long_record
-from entcli_plugins.numerics.pairs.methods import direct
+from entcli_plugins.numerics.pairs.many_records import add_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.stretches import count_without_each
-
-# Below this many pairs, a record is not worth a trip through Python.
-_SMALL = 1 << 17
 
 
 def count_pairs_or_refuse(records: SymbolBatch, lags: int) -> PairCounts:
@@ -29,40 +25,49 @@ def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
     lags = max(min(lags, int(records.lengths.max()) - 1), 0)
     symbols = np.flatnonzero(singles.any(axis=0))
     samples, size = len(singles), len(symbols)
-    known = singles.take(symbols, axis=1) if records.borders is None else None
-    if known is None:
+    known = singles.take(symbols, axis=1)
+    if records.borders is not None:
         singles = count_without_each(records, 0, count_symbols)
-    if lags and size:
-        records = renumber_symbols(records, symbols)
+    pairs = np.zeros((len(singles), lags, size, size), np.int64)
+    if pairs.size:
+        own = renumber_symbols(records, symbols)
+        if records.borders is None:
+            owners = np.arange(len(own)) % samples
+            add_pairs(
+                own.values,
+                own.starts,
+                own.stops,
+                owners,
+                pairs,
+                known if samples == len(own) else None,
+            )
+        else:
+            _count_without_each(own, records.borders, pairs)
     return PairCounts(
         np.broadcast_to(symbols, (len(singles), size)),
         singles.take(symbols, axis=1),
-        count_without_each(records, lags, lambda x: _count_tables(x, samples, lags, size, known)),
+        pairs,
         count_without_each(records, lags, lambda x: _count_places(x.lengths, samples, lags)),
     )
 
 
-def _count_tables(
-    records: SymbolBatch, samples: int, lags: int, size: int, singles: Array | None
-) -> Array:
-    pairs = np.zeros((samples, lags, size, size), np.int64)
-    lengths, owners = records.lengths, np.arange(len(records)) % samples
-    if pairs.size:
-        small = lengths * np.minimum(lengths // 2, lags) < _SMALL
-        if small.any():
-            starts, stops = records.starts[small], records.stops[small]
-            direct.count_each(records.values, starts, stops, owners[small], pairs)
-        for index in np.flatnonzero(~small):
-            codes = records.values[records.starts[index] : records.stops[index]]
-            if singles is not None and samples == len(records):
-                own = singles[index]
-            else:
-                own = count_symbols(
-                    SymbolBatch.from_lengths(codes, [len(codes)], alphabet=("",) * size)
-                )[0]
-            reach = min(lags, len(codes) - 1)
-            pairs[owners[index], :reach] += count_long_record(codes, own, reach)
-    return pairs
+def _count_without_each(records: SymbolBatch, borders: Array, pairs: Array) -> None:
+    """As `count_without_each`, but in place, since the tables are large.
+
+    A stretch has the pairs from its start to `lags` past its end, less those past its end.
+    """
+    lags, stretches = pairs.shape[1], borders.shape[1] - 1
+    edges = records.starts[:, np.newaxis] + borders
+    # Most records of a pool have no part in a given stretch.
+    used = edges[:, :-1] < edges[:, 1:]
+    firsts, lasts = edges[:, :-1][used], edges[:, 1:][used]
+    ends = np.minimum(edges[:, 1:] + lags, records.stops[:, np.newaxis])[used]
+    owners = np.flatnonzero(used) % len(pairs)
+    add_pairs(records.values, lasts, ends, owners, pairs)
+    np.negative(pairs, out=pairs)
+    add_pairs(records.values, firsts, ends, owners, pairs)
+    by_stretch = pairs.reshape(len(pairs) // stretches, stretches, -1)
+    np.subtract(by_stretch.sum(axis=1, keepdims=True), by_stretch, out=by_stretch)
 
 
 def renumber_symbols(records: SymbolBatch, symbols: Array) -> SymbolBatch:

@@ -1,6 +1,7 @@
 """Pairs one by one: N L steps for N symbols and L lags, whatever the alphabet."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from entcli_plugins.numerics.pairs.methods.pieces import cut_evenly, sum_pieces
 _STEPS_A_PIECE = 1 << 24
 
 
-def estimate_time(length: int, size: int, lags: int) -> float:
-    """In nanoseconds."""
-    return lags * (0.5 * length + 0.1 * size**2)
+def estimate_time(length: Any, _size: int, lags: Any) -> Any:
+    """In nanoseconds, for one record or an array of them."""
+    return 0.5 * lags * (length - lags / 2)
 
 
 def count(codes: Array, size: int, lags: int) -> Array:

@@ -1,10 +1,13 @@
-"""Counting one long record in pieces, side by side."""
+"""Counting in pieces, side by side."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
 from entcli import GAP, Array, parallel, spans
+
+Piece = TypeVar("Piece")
 
 
 def cut_evenly(length: int, longest: int, unit: int) -> list[slice]:
@@ -23,7 +26,7 @@ def take_padded(codes: Array, start: int, stop: int) -> Array:
 
 
 def sum_pieces(
-    add: Callable[[slice, Array], None], pieces: list[slice], make_zeros: Callable[[], Array]
+    add: Callable[[Piece, Array], None], pieces: list[Piece], make_zeros: Callable[[], Array]
 ) -> Array:
     """The sum of what `add(piece, total)` adds for each piece.
 
@@ -32,7 +35,7 @@ def sum_pieces(
     """
     idle: list[Array] = []
 
-    def add_to_any(piece: slice) -> None:
+    def add_to_any(piece: Piece) -> None:
         try:
             total = idle.pop()
         except IndexError:

@@ -55,9 +55,8 @@ def make_tables(block: int) -> Tables:
     rows, roots = block // PARTS, np.ones(1, complex)
     while len(roots) < rows // 2:
         roots = np.r_[roots, roots * np.exp(-0.5j * np.pi / len(roots))]
-    coarse, fine = np.arange(0, rows, FINE_ROWS), np.arange(FINE_ROWS)
-    phases = (_lay_out(_find_phases(places, block)) for places in (coarse, fine))
-    return Tables(*phases, roots.view(float))
+    coarse = _lay_out(_find_phases(np.arange(0, rows, FINE_ROWS), block))
+    return Tables(coarse, _lay_out(_find_phases(np.arange(FINE_ROWS), block)), roots.view(float))
 
 
 @kernel

@@ -36,7 +36,7 @@ def estimate_time(length: int, size: int, lags: int) -> float:
     """In nanoseconds."""
     block = _choose_block(lags)
     a_block = 3000 + block * size * (0.6 + 2.4 / LANES + 0.24 * size)
-    return 18_000 + a_block * -(-length // block) + 4 * block * size**2
+    return 9000 + a_block * -(-length // block) + 4 * block * size**2
 
 
 def count(codes: Array, size: int, lags: int) -> Array:

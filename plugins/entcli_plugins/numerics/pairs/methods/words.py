@@ -21,12 +21,11 @@ from entcli_plugins.numerics.pairs.methods.carry_save import (
     empty_counter,
 )
 from entcli_plugins.numerics.pairs.methods.pieces import cut_evenly, sum_pieces, take_padded
+from entcli_plugins.numerics.pairs.methods.word_rows import CHUNK, sort_rows
 
 # A piece's plane has a byte for each word, and should fit the second cache.
 _WORDS_A_PIECE = 1 << 18
 _MOST_KINDS = 1 << 13
-# Symbols that are turned into words at once, in the nearest cache.
-_CHUNK = 1024
 
 
 def estimate_time(length: int, size: int, lags: int) -> float:
@@ -39,11 +38,11 @@ def count(codes: Array, size: int, lags: int) -> Array:
     width = _find_width(lags, word)
 
     def add(span: slice, counts: Array) -> None:
-        length = _CHUNK * -((span.start - span.stop) // _CHUNK)
+        length = CHUNK * -((span.start - span.stop) // CHUNK)
         own = take_padded(codes, span.start, span.start + length + 8 * width + 64)
         _add_piece(own, length, word, width, counts)
 
-    pieces = cut_evenly(len(codes), word * _WORDS_A_PIECE, _CHUNK)
+    pieces = cut_evenly(len(codes), word * _WORDS_A_PIECE, CHUNK)
     counts = sum_pieces(add, pieces, partial(np.zeros, (size, size, word + 8 * width), np.int64))
     return counts[..., word + 1 : word + 1 + lags].transpose(2, 1, 0)
 
@@ -58,7 +57,7 @@ def _choose_word(length: int, size: int, lags: int) -> tuple[float, int]:
         rows = words + kinds * (40 + 20 * word)
         additions = rows * width * max(0.35 / VECTOR_BYTES, 0.009)
         a_plane = 0.25 * words + additions + 12 * pieces * word * size * width
-        return 27_000 + 1.4 * words + size * a_plane
+        return 18_000 + 1.4 * words + size * a_plane
 
     return min((estimate(w), w) for w in (1, 2, 4, 8) if (size + 1) ** w <= _MOST_KINDS)
 
@@ -74,64 +73,20 @@ def _add_piece(codes: Array, length: int, word: int, width: int, counts: Array) 
     Rows start on whole bytes, so `bits` holds a copy of the plane for each of a byte's 8 / w words.
     Then come a row of zeros, which fills up groups, and room for rows of carries.
     """
-    size, words = len(counts), length // word
-    kinds, stride = (size + 1) ** word, len(codes) // 8 - 8
-    zeros = 8 // word * stride
-    spelt, tallies = np.empty(words + _CHUNK, np.uint16), np.zeros(kinds, np.int64)
-    _spell_words(codes[:length], size, word, spelt, spelt.view(np.uint32), tallies)
-    groups = -(-tallies // GROUP)
-    firsts = np.zeros(kinds + 1, np.int64)
-    np.cumsum(GROUP * groups, out=firsts[1:])
-    most = int(groups.max()) + GROUP
-    rows = np.full(firsts[-1] + most, zeros, np.uint32)
-    rows[-most:] = np.arange(0, most * ROW_BYTES, ROW_BYTES)
-    _sort_rows(spelt[:words], 8 // word, stride, firsts.copy(), rows)
-    carries = zeros + width
-    bits = allocate_aligned(1, (carries + most * ROW_BYTES) // 8)[0].view(np.uint8)
+    size, copies, stride = len(counts), 8 // word, len(codes) // 8 - 8
+    zeros = copies * stride
+    rows, firsts, tallies = sort_rows(codes[:length], size, word, stride)
+    carries, room = zeros + width, (len(rows) - firsts[-1]) * ROW_BYTES
+    bits = allocate_aligned(1, (carries + room) // 8)[0].view(np.uint8)
     bits[zeros:carries] = 0
-    digits = GROUP_DIGITS * -(-words.bit_length() // GROUP_DIGITS)
+    digits = GROUP_DIGITS * -(-(length // word).bit_length() // GROUP_DIGITS)
     counters = allocate_aligned((1 + word * size) * digits, ROW_BYTES // 8).view(np.uint8)
     counters = counters.reshape(-1, digits, ROW_BYTES)
     counters[:] = 0
-    planes = bits[:zeros].view(np.uint64).reshape(8 // word, -1)
+    planes = bits[:zeros].view(np.uint64).reshape(copies, -1)
     for second in range(size):
         _pack_plane(codes, second, word, planes)
         _add_rows(bits, carries, rows, firsts, tallies, word, width, counters, counts[second])
-
-
-@kernel
-def _spell_words(
-    codes: Array, size: int, word: int, spelt: Array, in_twos: Array, tallies: Array
-) -> None:
-    """Each word as a number in base `size + 1`, whose last digit stands for all other codes.
-
-    Neighbours are joined in place until they are whole words. `in_twos` is a view of `spelt`.
-    """
-    for start in range(0, len(codes), _CHUNK):
-        own, at = codes[start:], start // word
-        digits = spelt[at:]
-        for place in range(_CHUNK):
-            digits[place] = min(np.uint16(own[place]), np.uint16(size))
-        count, base = _CHUNK, size + 1
-        while count * word > _CHUNK:
-            for place in range(0, count // 2, 16):
-                two = load_vector(in_twos, at // 2 + place, 16)
-                low, high = two.astype(np.uint16), (two >> 16).astype(np.uint16)
-                store_vector(digits, place, low + high * base)
-            count, base = count // 2, base * base
-        for place in range(count):
-            tallies[digits[place]] += 1
-
-
-@kernel
-def _sort_rows(spelt: Array, copies: int, stride: int, ends: Array, rows: Array) -> None:
-    """List where the rows of each kind of word start in the planes."""
-    for copy in range(copies):
-        for byte in range(len(spelt) // copies):
-            kind = spelt[np.uint64(byte * copies + copy)]
-            end = ends[kind]
-            rows[np.uint64(end)] = copy * stride + byte
-            ends[kind] = end + 1
 
 
 @kernel

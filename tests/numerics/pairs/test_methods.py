@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from entcli import describe_cpu
+from entcli_plugins.numerics.pairs.methods import bit_planes, direct, transforms, words
+from tests import oracles
+from tests.data import ROOT
+from tests.samples import random_symbols
+
+METHODS = [direct, bit_planes, words, transforms]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_each_method_equals_brute_force(rng, method, gaps):
+    for length in (2, 63, 64, 65, 1025, int(rng.integers(2000, 70_000))):
+        size, lags = int(rng.choice([1, 2, 4, 7])), int(rng.integers(1, min(length, 700)))
+        codes = random_symbols(rng, length, size, gaps).values
+        expected = oracles.pair_counts(codes, size, lags)
+        assert np.array_equal(method.count(codes, size, lags), expected)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_pairs_that_cross_from_piece_to_piece(method):
+    codes = random_symbols(np.random.default_rng(0), 2_300_001, 3, gaps=0.01).values
+    assert np.array_equal(method.count(codes, 3, 66), direct.count(codes, 4, 66)[:, :3, :3])
+    assert np.array_equal(method.count(codes, 3, 2), oracles.pair_counts(codes, 3, 2))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("lags", [511, 512, 1024, 2047, 4100])
+def test_lags_at_the_ends_of_rows_and_blocks(method, lags):
+    codes = random_symbols(np.random.default_rng(lags), 5000, 3, gaps=0.02).values
+    expected = oracles.pair_counts(codes, 3, lags)[:, :2, :2]
+    assert np.array_equal(method.count(codes, 2, lags), expected)
+
+
+@pytest.mark.parametrize(("word", "size"), [(1, 200), (2, 27), (4, 3), (8, 1), (8, 2)])
+@pytest.mark.parametrize("skew", [0, 0.99, 1])
+def test_words_of_each_length_and_any_frequencies(monkeypatch, word, size, skew):
+    rng = np.random.default_rng(size)
+    monkeypatch.setattr(words, "_choose_word", lambda *_: (0, word))
+    codes = random_symbols(rng, 70_000, size + 1, gaps=0.01).values.copy()
+    codes[rng.random(len(codes)) < skew] = 0
+    lags = 257 - word if size < 100 else 5
+    assert np.array_equal(words.count(codes, size, lags), direct.count(codes, size, lags))
+
+
+def test_transforms_are_exact_for_the_largest_sums():
+    length, lags = 3_000_000, 140_000
+    counts = transforms.count(np.zeros(length, np.int8), 1, lags)
+    assert np.array_equal(counts.ravel(), length - np.arange(1, lags + 1))
+
+
+@pytest.mark.skipif(describe_cpu().vector_bits < 256, reason="there are no narrower vectors")
+def test_narrow_vectors_give_the_same_counts():
+    script = """
+import numpy as np
+from entcli_plugins.numerics.pairs.methods import transforms, words
+from tests.oracles import pair_counts
+codes = np.random.default_rng(0).integers(-1, 3, 9000, np.int8)
+for method in transforms, words:
+    assert np.array_equal(method.count(codes, 3, 600), pair_counts(codes, 3, 600))
+"""
+    variables = os.environ | {"ENTCLI_CPU": "x86-64-v2"}
+    subprocess.run([sys.executable, "-c", script], env=variables, cwd=ROOT, check=True)
