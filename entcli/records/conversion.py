@@ -61,7 +61,7 @@ def code_integers(integers: Array) -> tuple[Array, tuple[str, ...]]:
     """Codes for integers, and the alphabet of those that occur."""
     integers = np.ascontiguousarray(integers, integers.dtype.newbyteorder("="))
     codes = np.empty(len(integers), np.int8)
-    pieces = spans(len(codes), 1 << 21)
+    pieces = spans(len(codes), 1 << 20)
     seen = reduce(or_, parallel(lambda span: _narrow(integers[span], codes[span]), pieces), 0)
     if seen < 0:
         distinct = np.unique(integers)

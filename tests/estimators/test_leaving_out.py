@@ -12,7 +12,7 @@ from entcli import GAP, SymbolBatch, Symbols, code_type
 from entcli.plugin.registry import load
 from entcli.running.resampling.levels import Levels
 from entcli_plugins.numerics.compression.phrases import count_phrases, count_phrases_between
-from entcli_plugins.numerics.memory import left_out
+from entcli_plugins.numerics.memory import far_lags
 from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.words.left_out import count_words_left_out
@@ -110,7 +110,7 @@ def test_far_lags_are_close_to_solving_for_each_stretch(monkeypatch, source):
         records = Symbols(codes, tuple("abcdefghijkl"))
     monkeypatch.setattr(Levels, "find_widening", lambda _, samples, __: np.ones(len(samples)))
     fast = entcli.run("correlator", records, ci=0.95)["h_se"]
-    monkeypatch.setattr(left_out, "_STRONG", 0)
+    monkeypatch.setattr(far_lags, "_STRONG", 0)
     exact = entcli.run("correlator", records, ci=0.95)["h_se"]
     assert not np.array_equal(fast, exact)
     assert fast[-1] == pytest.approx(exact[-1], rel=0.2)

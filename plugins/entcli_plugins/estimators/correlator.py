@@ -19,7 +19,7 @@ from entcli_plugins.numerics.common.groups import tally_in_groups
 from entcli_plugins.numerics.memory.correlator_entropy import Curves, compute_entropy_curves
 from entcli_plugins.numerics.memory.duplicates import Evidence, find_spoilt_rows, gather_evidence
 from entcli_plugins.numerics.memory.equation import bound_estimable_order
-from entcli_plugins.numerics.memory.left_out import compute_left_out
+from entcli_plugins.numerics.memory.left_out import compute_left_out, compute_weak_left_out
 from entcli_plugins.numerics.memory.lengths import find_correlation_length, find_stationarity_length
 from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.pairs.counts import (
@@ -80,9 +80,7 @@ def correlator(
     if (last := int(inherited.choices.get("L", 0))) and (summary or asked is None):
         asked = axes.make_log_steps(last)
     if records.borders is not None and asked is not None:
-        return _leave_out(
-            records, records.borders.shape[1] - 1, asked[-1:] if summary else asked, weak
-        )
+        return _leave_out(records, records.borders.shape[1] - 1, asked, weak, summary)
     ceiling = np.inf if inherited.is_surrogate else _CEILING
     singles = count_symbols(records)
     sizes = (singles > 0).sum(axis=1)
@@ -124,16 +122,20 @@ def correlator(
 
 
 def _leave_out(
-    records: SymbolBatch, stretches: int, orders: Array, weak: bool
+    records: SymbolBatch, stretches: int, asked: Array, weak: bool, summary: bool
 ) -> Tally[PairCounts]:
     """The main columns without each stretch."""
-    singles = count_symbols(records)
+    singles, orders = count_symbols(records), asked[-1:] if summary else asked
     reach = 0 if len(records.alphabet) > MAX_SYMBOLS else int(orders[-1])
 
     def finish(counts: PairCounts) -> Columns:
-        h, h_weak = compute_left_out(counts, stretches, orders, weak)
         samples, lags = axes.repeat_rows(len(counts), orders)
-        return {"record": samples, "L": lags, "h": h.ravel(), "h_weak": h_weak.ravel()}
+        columns = {"record": samples, "L": lags}
+        if not weak:
+            columns["h"] = compute_left_out(counts, stretches, orders).ravel()
+        if weak or not summary:
+            columns["h_weak"] = compute_weak_left_out(counts, orders).ravel()
+        return columns
 
     def tally(group: SymbolBatch) -> Tally[PairCounts]:
         own = singles if group is records else count_symbols(group)

@@ -124,13 +124,13 @@ def _predict(equation: MemoryEquation, scaled: Array) -> tuple[Array, Prediction
     sums, errors = schur.sum_explained(correlations, weights, orders)
     plain, weighted = np.moveaxis(sums, 2, 0)
     noise = np.minimum(equation.noise[:, :order], 0.5)
-    by_chance = equation.k - plain + _count_sparse_excess(equation.counts) / equation.k
+    by_chance = equation.k - plain + count_sparse_excess(equation.counts) / equation.k
     information = BITS * (weighted - by_chance * noise / (1 - noise))
     alone = BITS * (np.einsum("srij,srij->sr", correlations, weights) - equation.k * noise[:, :1])
     return information, Prediction(coordinates, correlations, alone, errors, noise)
 
 
-def _count_sparse_excess(counts: PairCounts) -> Array:
+def count_sparse_excess(counts: PairCounts) -> Array:
     """The degrees of freedom that sparse pairs show by chance, beyond one each."""
     p = counts.frequencies
     expected = counts.totals[:, :1, np.newaxis] * p[:, :, np.newaxis] * p[:, np.newaxis]

@@ -73,9 +73,12 @@ class PairCounts:
             symbols, singles = self.symbols[rows, kept], self.singles[rows, kept]
             yield samples, PairCounts(symbols, singles, pairs.copy(), self.places[samples])
 
-    def select(self, samples: slice) -> "PairCounts":
+    def select(self, samples: slice | Array) -> "PairCounts":
+        """Some of the samples, in their order."""
+        if not isinstance(samples, slice) and len(samples) == len(self):
+            return self
         arrays = self.symbols, self.singles, self.pairs, self.places
-        return PairCounts(*(each[samples] for each in arrays))
+        return PairCounts(*(np.ascontiguousarray(each[samples]) for each in arrays))
 
     def split(self) -> Iterator["PairCounts"]:
         """The samples a few at a time, so that work on their tables stays small."""
@@ -93,11 +96,14 @@ class PairCounts:
     def truncate(self, lags: int) -> "PairCounts":
         return replace(self, pairs=self.pairs[:, :lags].copy(), places=self.places[:, : lags + 1])
 
-    def add_up(self, times: int) -> "PairCounts":
-        """The counts of a whole that the samples together hold so many times."""
+    def add_up(self, parts: int) -> "PairCounts":
+        """The counts of wholes, each from a run of `parts` samples that lack a stretch of it in turn."""
         arrays = self.singles, self.pairs, self.places
-        sums = (each.sum(axis=0, keepdims=True) // times for each in arrays)
-        return PairCounts(self.symbols[:1], *sums)
+        sums = (
+            each.reshape(len(self) // parts, parts, *each.shape[1:]).sum(axis=1) // (parts - 1)
+            for each in arrays
+        )
+        return PairCounts(self.symbols[::parts], *sums)
 
     def merge(self, chosen: Array) -> "PairCounts":
         """The counts with each sample's `chosen` symbols all taken for the first of them."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel, parallel, spans
+from entcli import Array, SymbolBatch, kernel, load_vector, pack_bits, parallel, popcount, spans
 
 _FEW_SYMBOLS = 8
 _PIECE = 1 << 21
@@ -45,7 +45,9 @@ def _count_records(codes: Array, starts: Array, stops: Array, counts: Array) -> 
             continue
         # A pass a symbol runs in vectors, and beats a table whose few cells wait on each other.
         for symbol in range(size):
-            found = 0
-            for index in range(len(own)):
-                found += own[index] == symbol
+            found, rest = 0, own[len(own) // 64 * 64 :]
+            for start in range(0, len(own) - 63, 64):
+                found += popcount(pack_bits(load_vector(own, start, 64) == symbol))
+            for index in range(len(rest)):
+                found += rest[index] == symbol
             counts[record, symbol] = found

@@ -19,7 +19,7 @@ from entcli_plugins.numerics.compression.predictors.memory_filter import (
     limit_order,
 )
 from entcli_plugins.numerics.compression.span import Span
-from entcli_plugins.numerics.pairs.counts import count_pairs_or_refuse
+from entcli_plugins.numerics.pairs.counting import count_pairs_or_refuse
 
 F = np.float32
 FIRST_FIT = 1 << 12
