@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli.plugin.options import Option, Parameter
+from entcli.records.record import Array
 
 Generators = list["np.random.Generator"]
 
@@ -24,6 +25,7 @@ class Chance:
     """A random generator for each replicate. A command that takes one gets --seed and --replicates.
 
     It gives a record for each generator in turn. Replicate i is the same however many there are.
+    A mapping of a batch gives all the replicates of each record in turn, from `streams`.
     """
 
     seed: int
@@ -33,6 +35,8 @@ class Chance:
     first: int = 0
     # Shared with all children, so that the core can tell whether the seed played any part.
     used: set[bool] = field(default_factory=set)
+    # For a mapping of a batch, the number of records before these in their file.
+    position: int = 0
 
     def __len__(self) -> int:
         return self.replicates
@@ -52,3 +56,14 @@ class Chance:
     def child(self, *key: int) -> "Chance":
         """Other generators, independent of these: one child for each record, say."""
         return replace(self, key=(*self.key, *key))
+
+    def streams(self, records: Array, replicates: slice = slice(None)) -> Array:
+        """For `draw_bits`, by record and replicate. `records` are indices in a batch.
+
+        Each gives the bits of the generator that a mapping of one record would have had.
+        """
+        from entcli.plugin.streams import start_streams
+
+        self.used.add(True)
+        own = range(self.first, self.first + self.replicates)[replicates]
+        return start_streams(self.seed, self.key, self.position + np.asarray(records), own)

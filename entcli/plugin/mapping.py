@@ -1,14 +1,19 @@
 """Mappings: from records to records."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
+from entcli.compute.threads import parallel
 from entcli.plugin.command import Command, iterate_results
 from entcli.plugin.hooks import implementation
 from entcli.records.batch import Batch, gather_batches
+from entcli.records.combining import concatenate_batches
 from entcli.records.record import Record
+
+# In values, of all the replicates together, each record counting for some more.
+_PIECE, _COST_OF_A_ROW, _JOINED = 1 << 19, 16, 1 << 22
 
 
 class Mapping(Command):
@@ -19,11 +24,11 @@ class Mapping(Command):
     ) -> None:
         super().__init__(function)
         self.null_status = null_status
-        if self.chance and self.takes_batches:
-            raise TypeError("a mapping that takes Chance must take one record at a time")
 
     @implementation
     def entcli_map(self, batch: Batch, options: dict[str, Any], position: int) -> Iterator[Batch]:
+        if self.takes_batches and self.chance:
+            return _join_small(self._draw_pieces(batch, options, self.chance, position))
         if self.takes_batches:
             return gather_batches(iterate_results(self.function(batch, **options)))
 
@@ -42,3 +47,32 @@ class Mapping(Command):
             )
 
         return gather_batches(chain.from_iterable(self.map_pieces(map_piece, batch)))
+
+    def _draw_pieces(
+        self, batch: Batch, options: dict[str, Any], name: str, position: int
+    ) -> Iterator[Batch]:
+        """Several records come to the function only if all their replicates fit in a piece."""
+
+        def draw(span: slice) -> Iterable[Batch]:
+            chance = replace(options[name], position=position + span.start)
+            given = self.function(batch.select(span), **options | {name: chance})
+            results = gather_batches(iterate_results(given))
+            return results if costs[span.start] >= _PIECE else list(results)
+
+        costs = (batch.lengths + _COST_OF_A_ROW) * len(options[name])
+        return chain.from_iterable(parallel(draw, batch.cut_by_cost(costs, _PIECE), self.title))
+
+
+def _join_small(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Larger batches, so that the next step has work for all the threads."""
+    for _, alike in groupby(batches, lambda x: (getattr(x, "alphabet", None), tuple(x.labels))):
+        waiting: list[Batch] = []
+        size = 0
+        for batch in alike:
+            waiting.append(batch)
+            size += len(batch.values) + _COST_OF_A_ROW * len(batch)
+            if size >= _JOINED:
+                yield concatenate_batches(waiting)
+                waiting, size = [], 0
+        if waiting:
+            yield concatenate_batches(waiting)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 import entcli
+from entcli.records.batch import gather_batches
 from entcli_plugins.mappings.iaaft import iaaft
 from entcli_plugins.mappings.phase import phase
 from entcli_plugins.mappings.shuffle import shuffle
@@ -69,6 +70,12 @@ PROCESSES = {
 }
 
 
+def apply_mapping(mapping, record, chance, **options):
+    """The replicates that this very chance gives."""
+    batches = mapping.entcli_map(*gather_batches([record]), options | {"chance": chance}, 0)
+    return [each for batch in batches for each in batch]
+
+
 @dataclass(frozen=True)
 class Null:
     mapping: object
@@ -84,7 +91,7 @@ class Null:
         return not check or check(self.make_record(values)) == "ok"
 
     def draw(self, values, chance):
-        records = self.mapping.function(self.make_record(values), chance, **self.options)
+        records = apply_mapping(self.mapping, self.make_record(values), chance, **self.options)
         rows = np.array([record.values for record in records], float)
         return np.where(rows == entcli.GAP, np.nan, rows) if "words" in self.options else rows
 

@@ -5,7 +5,7 @@ import numpy as np
 from entcli import Columns, Option, SeriesBatch, Stretches, estimator, statuses
 from entcli_plugins.numerics.common.intervals import stays_level
 from entcli_plugins.numerics.spectra.entropy import compute_spectral_entropies
-from entcli_plugins.numerics.spectra.gaps import estimate_entropy
+from entcli_plugins.numerics.spectra.gaps import estimate_entropies
 
 # In bits, what one periodogram of white noise lacks of the highest entropy; and a slight colour.
 _LACK_OF_WHITE, _SLIGHT = 0.61, 0.05
@@ -45,8 +45,9 @@ def spectral(
             values[indices[whole]] = compute_spectral_entropies(
                 rows if whole.all() else rows[whole], segment
             )
-    for index in np.flatnonzero(is_long & (gaps > 0)).tolist():
-        values[index], is_trusted[index] = estimate_entropy(records.record(index).values, segment)
+        if (broken := is_long[indices] & (gaps[indices] > 0)).any():
+            own = indices[broken]
+            values[own], is_trusted[own] = estimate_entropies(rows[broken], segment)
     frequencies = np.maximum(segment or records.lengths, 2) // 2 + 1
     status = statuses((~is_long, "too short"), (~is_trusted, "gaps"))
     return {"spectral": values, "normalised": values / np.log2(frequencies), "status": status}

@@ -1,15 +1,15 @@
 from typing import Annotated
 
-from entcli import Option, Series, mapping
+from entcli import Option, SeriesBatch, mapping
 from entcli_plugins.numerics.fractional.calculus import TimeStep, differintegrate
 
 
 @mapping()
 def differentiate(
-    series: Series,
+    records: SeriesBatch,
     alpha: Annotated[float, Option("The order; 1 is the backward difference.", min=0, max=1)],
     dt: TimeStep = None,
-) -> Series:
+) -> SeriesBatch:
     """Caputo's fractional derivative, from the first value on.
 
     It is exact for the broken line through the values, so its error is of order dt^(2 − alpha).
@@ -17,4 +17,4 @@ def differentiate(
 
     Example: seq 0 10 | entcli differentiate --alpha 0.5 --dt 0.1
     """
-    return differintegrate(series, -alpha, dt, from_level=False)
+    return differintegrate(records, -alpha, dt, from_level=False)

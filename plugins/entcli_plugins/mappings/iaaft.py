@@ -1,11 +1,16 @@
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from typing import Annotated
 
-from entcli import Chance, Option, Series, mapping
+import numpy as np
+
+from entcli import Chance, Option, Series, mapping, parallel, spans
 from entcli_plugins.numerics.surrogates.amplitude_adjustment import prepare_rearrangements
-from entcli_plugins.numerics.surrogates.fourier import make_surrogates
+from entcli_plugins.numerics.surrogates.copies import make_common_streams
 from entcli_plugins.numerics.surrogates.validity import check_rearrangements
+from entcli_plugins.numerics.surrogates.values import is_constant
+
+_VALUES_AT_ONCE = 1 << 15
 
 
 @mapping(null_status=check_rearrangements)
@@ -25,5 +30,11 @@ def iaaft(
 
     Example: entcli fiou --alpha 0 --dt 0.5 -n 500 --seed 1 then sampen --null 'iaaft --seed 1'
     """
-    prepare = partial(prepare_rearrangements, iterations=iterations, raw=raw)
-    return make_surrogates(series, chance, prepare)
+    if is_constant(series.values):
+        yield from (replace(series, beats=None) for _ in chance)
+        return
+    draw = prepare_rearrangements(series.values, make_common_streams(chance, 1), iterations, raw)
+    streams = chance.streams(np.arange(1))[0]
+    pieces = [streams[span] for span in spans(len(chance), _VALUES_AT_ONCE // len(series))]
+    for rows in parallel(draw, pieces, "surrogates"):
+        yield from (replace(series, values=row, beats=None) for row in rows)

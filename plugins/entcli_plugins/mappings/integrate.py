@@ -1,15 +1,15 @@
 from typing import Annotated
 
-from entcli import Option, Series, mapping
+from entcli import Option, SeriesBatch, mapping
 from entcli_plugins.numerics.fractional.calculus import TimeStep, differintegrate
 
 
 @mapping()
 def integrate(
-    series: Series,
+    records: SeriesBatch,
     alpha: Annotated[float, Option("The order; 1 is the ordinary integral.", min=0, max=1)],
     dt: TimeStep = None,
-) -> Series:
+) -> SeriesBatch:
     """The Riemann–Liouville fractional integral, from the first value on.
 
     It is exact for the broken line through the values, so its error is of order dt². Whatever
@@ -17,4 +17,4 @@ def integrate(
 
     Example: seq 0 10 | entcli integrate --alpha 0.5 --dt 0.1
     """
-    return differintegrate(series, alpha, dt, from_level=True)
+    return differintegrate(records, alpha, dt, from_level=True)

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
-from entcli import GAP, Array, Chance, Option, Series, Symbols, mapping
+from entcli import GAP, Array, Batch, Chance, Option, Series, Symbols, kernel, mapping
+from entcli_plugins.numerics.common.copying import copy_values, pack, unpack
+from entcli_plugins.numerics.common.random import draw_uniform
 from entcli_plugins.numerics.coupling.standardising import standardise
+from entcli_plugins.numerics.surrogates.copies import make_copies
 
 # Leaving out small shifts favours the record over its surrogates. Any more would spoil the level.
 MARGIN = 0.01
@@ -32,12 +34,12 @@ def _judge(record: Symbols | Series) -> str:
 
 @mapping(null_status=_judge)
 def shift(
-    record: Symbols | Series,
+    records: Batch,
     chance: Chance,
     margin: Annotated[
         float, Option("The least shift either way, as a share of the length.", min=0, max=0.5)
     ] = MARGIN,
-) -> Iterator[Symbols | Series]:
+) -> Iterator[Batch]:
     """Turn the record round by a random number of places; what leaves at the end enters in front.
 
     It keeps the record's own correlations and breaks those with any other, which makes it the
@@ -45,15 +47,34 @@ def shift(
 
     Example: entcli cross-information examples/coupled.csv --null 'shift --seed 1'
     """
-    if isinstance(record, Series):
-        record = replace(record, beats=None)
-    known = _find_known(record)
-    values = record.values[known]
-    least = min(max(int(np.ceil(margin * len(values))), 1), len(values) // 2)
-    for rng in chance:
-        shifted = record.values.copy()
-        shifted[known] = np.roll(values, rng.integers(least, len(values) - least, endpoint=True))
-        yield replace(record, values=shifted)
+    values, lengths = records.concatenate_values(records.values), records.lengths
+    gaps = records.is_gap(values)
+
+    def draw(streams: Array) -> Array:
+        copies = np.empty(len(values) * streams.shape[1], values.dtype)
+        room = np.empty(lengths.max(), values.dtype)
+        _turn(values, gaps, lengths, margin, streams, room, copies)
+        return copies
+
+    return make_copies(records, chance, draw)
+
+
+@kernel
+def _turn(
+    values: Array, gaps: Array, lengths: Array, margin: float, streams: Array, packed: Array,
+    copies: Array,
+) -> None:  # fmt: skip
+    for record in range(len(lengths)):
+        own = values[: lengths[record]]
+        known = pack(own, gaps, packed)
+        least = min(max(int(np.ceil(margin * known)), 1), known // 2)
+        for stream in streams[record]:
+            places = least + int(draw_uniform(stream) * (known - 2 * least + 1))
+            copy_values(packed[known - places : known], copies)
+            copy_values(packed[: known - places], copies[places:])
+            unpack(own, gaps, known, copies)
+            copies = copies[len(own) :]
+        values, gaps = values[len(own) :], gaps[len(own) :]
 
 
 def _find_known(record: Symbols | Series) -> Array:

@@ -9,7 +9,7 @@ from entcli_plugins.mappings.iaaft import iaaft
 from entcli_plugins.mappings.phase import phase
 from entcli_plugins.numerics.surrogates.normal_scores import compute_normal_scores, make_gaussian
 from tests import oracles
-from tests.benchmarks.surrogates import add_gaps, draw_autoregression
+from tests.benchmarks.surrogates import add_gaps, apply_mapping, draw_autoregression
 from tests.samples import random_series, random_symbols
 
 
@@ -76,8 +76,8 @@ def test_phase_adds_no_noise_for_gaps_or_loose_ends(rng):
 @pytest.mark.parametrize("mapping", [phase, iaaft])
 def test_a_replicate_is_the_same_whoever_makes_it(values, mapping):
     series = entcli.Series(values)
-    *_, among_all = mapping.function(series, entcli.Chance(1, 80))
-    (alone,) = mapping.function(series, entcli.Chance(1, first=79))
+    *_, among_all = apply_mapping(mapping, series, entcli.Chance(1, 80))
+    (alone,) = apply_mapping(mapping, series, entcli.Chance(1, first=79))
     np.testing.assert_array_equal(alone.values, among_all.values)
 
 
@@ -86,7 +86,7 @@ def test_tiny_and_tied_records(rng, mapping):
     for length in range(60):
         values = random_series(rng, length, ties=length % 2, gaps=rng.choice([0, 0.2, 0.8]))
         series = entcli.Series(values)
-        (surrogate,) = mapping.function(series, entcli.Chance(1))
+        (surrogate,) = apply_mapping(mapping, series, entcli.Chance(1))
         assert np.array_equal(np.isnan(surrogate.values), np.isnan(values))
         assert mapping.null_status(series)
 

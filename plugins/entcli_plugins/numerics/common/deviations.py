@@ -28,6 +28,15 @@ def centre(rows: Array, units: Array, gap: float) -> Array:
     return out
 
 
+@kernel
+def compute_mean(values: Array, factor: float) -> float:
+    """The same mean for one row within a kernel, times a factor that keeps its sum in range."""
+    count, origin = _find_origin(values)
+    return origin * factor + _sum_powers(values, factor, origin * factor, 0.0, False) / max(
+        count, 1
+    )
+
+
 def _compute_moments(rows: Array, ddof: int) -> Array:
     """The means, what rounding took from them, and the deviations."""
     found = np.empty((3, len(rows)))
@@ -51,11 +60,7 @@ def _find_moments(
 ) -> None:
     for row in range(len(rows)):
         values = rows[row]
-        count, origin = 0, 0.0
-        for value in values:
-            if value == value:
-                count, origin = count + 1, value
-        # Measuring from one of the values makes the deviation of a constant exactly 0.
+        count, origin = _find_origin(values)
         unit = 1 / find_unit(values)
         mean = _sum_powers(values, unit, origin * unit, 0.0, False) / count
         means[row], deviations[row] = (origin * unit + mean) / unit, np.nan
@@ -63,6 +68,16 @@ def _find_moments(
         if count > ddof:
             squares = _sum_powers(values, unit, origin * unit, mean, True)
             deviations[row] = np.sqrt(squares / (count - ddof)) / unit
+
+
+@kernel
+def _find_origin(values: Array) -> tuple[int, float]:
+    """How many are known, and one of them. From there, a constant's deviation is exactly 0."""
+    count, origin = 0, 0.0
+    for value in values:
+        if value == value:
+            count, origin = count + 1, value
+    return count, origin
 
 
 @kernel

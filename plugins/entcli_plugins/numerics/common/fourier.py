@@ -8,13 +8,24 @@ from entcli import Array, kernel
 
 # Up to this size, calling BLAS for each frequency costs more than the product.
 _SMALL_MATRIX = 10
+_ODD_PARTS = [3**threes * 5**fives for threes in range(4) for fives in range(4)]
 
 
 @cache
 def find_fast_length(least: int) -> int:
     """A length at or a little above `least` whose only factors are 2, 3 and 5."""
-    odd_parts = [3**threes * 5**fives for threes in range(4) for fives in range(4)]
-    return min(odd << (-(-least // odd) - 1).bit_length() for odd in odd_parts)
+    return min(odd << (-(-least // odd) - 1).bit_length() for odd in _ODD_PARTS)
+
+
+def find_fast_lengths(least: Array) -> Array:
+    """The same for each of an array."""
+    lengths = _list_fast_lengths()
+    return lengths[lengths.searchsorted(least)]
+
+
+@cache
+def _list_fast_lengths() -> Array:
+    return np.sort(np.outer(_ODD_PARTS, 1 << np.arange(48)).ravel())
 
 
 def convolve(first: Array, second: Array) -> Array:

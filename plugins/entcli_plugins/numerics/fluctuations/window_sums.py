@@ -1,45 +1,57 @@
 """How the number of copies of a symbol varies from one window of length L to another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel, parallel, spans
+from entcli import Array, SymbolBatch, describe_cpu, kernel, parallel, spans
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
-_WINDOWS, _SUM, _HIGH, _LOW = range(4)
+U = np.uint64
+_WINDOWS, _HIGH, _LOW = range(3)
+# Up to so many symbols, a pass in vectors for each of them beats one that slides a table of all.
+_FEW_SYMBOLS = describe_cpu().vector_bits // 25
 
 
 @dataclass(frozen=True)
 class WindowSums:
-    """`sums[s, a, l]` is about the copies of symbol a in the windows of length `lengths[l]`.
+    """By sample and length, sums over the windows that touch no gap.
 
-    It holds the number of windows that touch no gap, the sum of the copies, and the sum of their
-    squares in two halves of 32 bits: whole numbers all, which add up exactly.
+    `totals` has their number, and the squares of all the symbols' copies in two halves of 32 bits.
+    `copies` has those of each symbol, or of the first of two. All are whole, and add up exactly.
     """
 
-    sums: Array
+    totals: Array
+    copies: Array
     singles: Array
     longest: Array
 
     def __add__(self, other: "WindowSums") -> "WindowSums":
-        longest = np.maximum(self.longest, other.longest)
-        return WindowSums(self.sums + other.sums, self.singles + other.singles, longest)
+        return WindowSums(
+            self.totals + other.totals,
+            self.copies + other.copies,
+            self.singles + other.singles,
+            np.maximum(self.longest, other.longest),
+        )
 
     def select(self, samples: Array) -> "WindowSums":
-        return WindowSums(self.sums[samples], self.singles[samples], self.longest[samples])
+        parts = self.totals, self.copies, self.singles, self.longest
+        return WindowSums(*(part[samples] for part in parts))
 
     def windows(self) -> Array:
-        return self.sums[..., _WINDOWS].max(axis=1)
+        return self.totals[..., _WINDOWS]
 
     def variances(self) -> Array:
         """D(L): half the sum over the symbols, which for two is the variance of either."""
-        windows = np.where(self.windows() > 0, self.windows(), np.nan)[:, np.newaxis]
-        squares = self.sums[..., _HIGH] * 2.0**32 + self.sums[..., _LOW]
-        each = np.maximum(squares / windows - (self.sums[..., _SUM] / windows) ** 2, 0)
-        return each.sum(axis=1) / (1 if self.singles.shape[1] <= 2 else 2)
+        windows = np.where(self.windows() > 0, self.windows(), np.nan)
+        squares = self.totals[..., _HIGH] * 2.0**32 + self.totals[..., _LOW]
+        means = self.copies / windows[..., np.newaxis]
+        total = np.maximum(squares / windows - (means**2).sum(axis=2), 0)
+        return total / (1 if self.singles.shape[1] <= 2 else 2)
 
     def variance_of_one(self) -> Array:
         """D(1), of which uncorrelated symbols would give L times as much."""
@@ -51,22 +63,31 @@ def sum_windows(records: SymbolBatch, lengths: Array) -> WindowSums:
     check_alphabet(records)
     singles = count_symbols(records)
     samples, size = singles.shape
-    sums = np.zeros((samples, 1 if size <= 2 else size, len(lengths), 4), np.int64)
     codes = records.concatenate_values(records.values)
     starts, stops, owners = _find_runs(codes, records.lengths)
-    before = np.zeros(len(codes) + 1, np.int32)
-    for symbol in [0] if size <= 2 else np.flatnonzero(singles.any(axis=0)).tolist():
-        _count_before(codes, symbol, before)
+    runs = starts, stops, owners % samples
+    totals = np.zeros((samples, len(lengths), 3), np.int64)
+    copies = np.zeros((samples, len(lengths), 1 if size <= 2 else size), np.int64)
+    symbols = [0] if size <= 2 else np.flatnonzero(singles.any(axis=0)).tolist()
 
-        def add(span: slice) -> Array:
-            found = np.zeros((samples, len(lengths[span]), 4), np.int64)
-            _add_windows(before, starts, stops, owners % samples, lengths[span], found)
-            return found
+    def add_up(add: Callable[..., None], cost: int) -> None:
+        """Each piece has some of the lengths, and so cells of its own to fill."""
+        pieces = spans(len(lengths), (1 << 25) // max(cost * len(codes), 1))
+        list(parallel(lambda span: add(span.start, span.stop), pieces, "summing windows"))
 
-        pieces = spans(len(lengths), max((1 << 25) // max(len(codes), 1), 1))
-        sums[:, symbol] = np.concatenate(list(parallel(add, pieces, "summing windows")), axis=1)
+    def slide(first: int, stop: int) -> None:
+        _slide_windows(codes, np.zeros(size, np.int64), *runs, lengths, totals, copies, first, stop)
+
+    if len(symbols) > _FEW_SYMBOLS:
+        add_up(slide, _FEW_SYMBOLS)
+    else:
+        before = np.zeros(len(codes) + 1, np.int32)
+        for symbol in symbols:
+            _count_before(codes, symbol, before)
+            add_up(partial(_add_windows, before, symbol, *runs, lengths, totals, copies), 1)
+    _count_windows(*runs, lengths, totals)
     longest = records.lengths.max(keepdims=True) if records.pooled else records.lengths
-    return WindowSums(sums, singles, longest)
+    return WindowSums(totals, copies, singles, longest)
 
 
 def _find_runs(codes: Array, lengths: Array) -> tuple[Array, Array, Array]:
@@ -87,23 +108,66 @@ def _count_before(codes: Array, symbol: int, before: Array) -> None:
 
 
 @kernel
-def _add_windows(
-    before: Array, starts: Array, stops: Array, owners: Array, lengths: Array, sums: Array
+def _count_windows(
+    starts: Array, stops: Array, owners: Array, lengths: Array, totals: Array
 ) -> None:
     for run in range(len(starts)):
         for column in range(len(lengths)):
+            if starts[run] + lengths[column] > stops[run]:
+                break
+            totals[owners[run], column, _WINDOWS] += stops[run] - starts[run] - lengths[column] + 1
+
+
+@kernel
+def _add_windows(
+    before: Array, symbol: int, starts: Array, stops: Array, owners: Array, lengths: Array,
+    totals: Array, copies: Array, first_column: int, stop_column: int,
+) -> None:  # fmt: skip
+    for run in range(len(starts)):
+        for column in range(first_column, stop_column):
             if starts[run] + lengths[column] > stops[run]:
                 break
             opening = before[starts[run] :]
             closing = before[starts[run] + lengths[column] : stops[run] + 1]
             total = high = low = 0
             for index in range(len(closing)):
-                copies: Any = np.int64(np.uint32(closing[index] - opening[index]))
-                total += copies
-                high += (copies * copies) >> 32
-                low += (copies * copies) & 0xFFFFFFFF
-            own = sums[owners[run], column]
-            own[_WINDOWS] += len(closing)
-            own[_SUM] += total
-            own[_HIGH] += high
-            own[_LOW] += low
+                count: Any = np.int64(np.uint32(closing[index] - opening[index]))
+                total += count
+                high += (count * count) >> 32
+                low += (count * count) & 0xFFFFFFFF
+            copies[owners[run], column, symbol] += total
+            totals[owners[run], column, _HIGH] += high
+            totals[owners[run], column, _LOW] += low
+
+
+@kernel
+def _slide_windows(
+    codes: Array, counts: Array, starts: Array, stops: Array, owners: Array, lengths: Array,
+    totals: Array, copies: Array, first_column: int, stop_column: int,
+) -> None:  # fmt: skip
+    """A symbol that enters or leaves changes one count, and so one of the squares."""
+    for run in range(len(starts)):
+        own = codes[starts[run] : stops[run]]
+        for column in range(first_column, stop_column):
+            length = lengths[column]
+            if length > len(own):
+                break
+            entering, squares, high, low = own[length - 1 :], 0, 0, 0
+            for symbol in own[: length - 1]:
+                squares += 2 * counts[U(symbol)] + 1
+                counts[U(symbol)] += 1
+            sums, most = copies[owners[run], column], min(length, len(entering))
+            for index in range(len(entering)):
+                new, old = U(entering[index]), U(own[index])
+                squares += 2 * counts[new] + 1
+                counts[new] += 1
+                high, low = high + (squares >> 32), low + (squares & 0xFFFFFFFF)
+                counts[old] -= 1
+                squares -= 2 * counts[old] + 1
+                # The number of windows that it has been in.
+                sums[old] += min(index + 1, most)
+            for index in range(len(entering), len(own)):
+                counts[U(own[index])] = 0
+                sums[U(own[index])] += min(index + 1, most, len(own) - index)
+            totals[owners[run], column, _HIGH] += high
+            totals[owners[run], column, _LOW] += low

@@ -1,104 +1,127 @@
 """Fractional integrals and derivatives of the broken line through a series.
 
 Each piece of the line contributes its rise times a weight that depends only on how long ago it
-was, so both are one convolution.
+was, so both are one convolution. The weights of an integral grow with age, so it is summed by
+parts: the heights above the first value, times the differences of those weights.
 """
 
 import math
-import operator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, DataError, Option, Series, kernel, parallel
-from entcli_plugins.numerics.common.fourier import find_fast_length
-from entcli_plugins.numerics.common.scaling import find_exponents
-
-_LONG = 1 << 16
-# A transform spreads its rounding over all places, so rises this much smaller get their own.
-_DWARFED = 2.0**-10
+from entcli import Array, DataError, Option, SeriesBatch, kernel
+from entcli_plugins.numerics.common.scaling import find_unit
+from entcli_plugins.numerics.fractional.long_memory import (
+    BLOCK,
+    Filter,
+    apply_filter,
+    list_modes,
+    make_filter,
+)
 
 TimeStep = Annotated[
     float | None, Option("The time step; by default that of the time axis, or else 1.", min=1e-300)
 ]
 
 
-def differintegrate(series: Series, order: float, dt: float | None, from_level: bool) -> Series:
-    """The integral of this order, from the first value on, of the series less that value.
+def differintegrate(
+    records: SeriesBatch, order: float, dt: float | None, from_level: bool
+) -> SeriesBatch:
+    """The integral of this order, from the first value on, of each series less that value.
 
     With `from_level`, the first value is integrated too. A negative order is Caputo's derivative.
     """
-    known = ~np.isnan(series.values)
-    first = int(known.argmax()) if known.any() else len(known)
-    # What follows a gap depends on what was in it.
-    values = series.values[first:][np.logical_and.accumulate(known[first:])]
-    result = np.full(len(known), np.nan)
-    if len(values):
-        step = dt or _find_time_step(series)
-        with np.errstate(over="ignore", invalid="ignore"):
-            own = _differintegrate_values(values, order, from_level)
-            own *= np.float64(step) ** order
-        if not np.isfinite(own).all():
-            raise DataError("a result is too large for a float; rescale the series")
-        result[first : first + len(values)] = own
-    return replace(series, values=result)
+    records = records.separate()
+    starts, stops = records.starts.copy(), records.stops.copy()
+    _find_first_runs(records.values, starts, stops)
+    steps = np.full(len(records), float(dt or 1))
+    if not dt and records.time is not None:
+        _find_time_steps(records.time, records.starts, records.stops, steps)
+    if np.isnan(steps[stops > starts]).any():
+        raise DataError("its times are not evenly spaced; give --dt to take them as if they were")
+    # The integral of a constant 1.
+    levels = np.arange(float((stops - starts).max() if from_level else 0)) ** float(order)
+    levels /= math.gamma(order + 1) if from_level else 1
+    results, weights = np.full(len(records.values), np.nan), _design_filter(order)
+    if not _differintegrate(
+        records.values, starts, stops, float(order), steps, levels,
+        *weights, np.empty(len(weights.reading)), results,
+    ):  # fmt: skip
+        raise DataError("a result is too large for a float; rescale the series")
+    return replace(records, values=results, originals=None)
 
 
-def _differintegrate_values(values: Array, order: float, from_level: bool) -> Array:
-    """With a step of 1."""
-    if order == 0:
-        return values.copy() if from_level else values - values[0]
-    rises = np.diff(values)
-    result = np.append(0, rises if order == -1 else _convolve_causally(rises, order))
-    if from_level:
-        result += values[0] * np.arange(len(values)) ** float(order) / math.gamma(order + 1)
-    return result
-
-
-def _convolve_causally(rises: Array, order: float) -> Array:
-    """What comes before a far larger rise is worked out again without it."""
-    largest = max(rises.max(initial=0), -rises.min(initial=0))
-    if not 0 < largest < np.inf:
-        return rises
-    result = _convolve(rises, order, 2.0 ** int(find_exponents(np.array([largest]))))
-    if earlier := _count_below(rises, _DWARFED * largest):
-        result[:earlier] = _convolve_causally(rises[:earlier], order)
-    return result
+@lru_cache
+def _design_filter(order: float) -> Filter:
+    # (j + 1)^p − j^p, in a form that does not cancel.
+    ages = np.arange(1.0, 2 * BLOCK)
+    weights = np.append(1, ages ** (order + 1) * np.expm1((order + 1) * np.log1p(1 / ages)))
+    weights /= math.gamma(order + 2)
+    rates, heights = list_modes(order if order > 0 else order + 1)
+    # A weight is the mean of the power over a step, and their difference a mean of such means.
+    heights *= -np.expm1(-rates) / rates
+    if order > 0:
+        return make_filter(np.diff(weights, prepend=0), rates, heights * np.expm1(rates) / rates)
+    return make_filter(weights, rates, heights)
 
 
 @kernel
-def _count_below(rises: Array, bound: float) -> int:
-    count = 0
-    while abs(rises[count]) < bound:
-        count += 1
-    return count
+def _find_first_runs(values: Array, starts: Array, stops: Array) -> None:
+    """Narrow each record to its first values. What follows a gap depends on what was in it."""
+    for record in range(len(starts)):
+        start, end = starts[record], stops[record]
+        while start < end and np.isnan(values[np.uint64(start)]):
+            start += 1
+        stop = start
+        while stop < end and not np.isnan(values[np.uint64(stop)]):
+            stop += 1
+        starts[record], stops[record] = start, stop
 
 
-def _convolve(rises: Array, order: float, unit: float) -> Array:
-    size = find_fast_length(2 * len(rises))
-    jobs = [partial(np.fft.rfft, rises / unit, size), partial(_transform_weights, order, size)]
-    spectrum, weights = (
-        parallel(operator.call, jobs, "transforming") if size > _LONG else map(operator.call, jobs)
-    )
-    spectrum *= weights
-    return np.fft.irfft(spectrum, size)[: len(rises)] * unit
+@kernel
+def _find_time_steps(time: Array, starts: Array, stops: Array, steps: Array) -> None:
+    """NaN where the times are uneven. With fewer than two times, the step is left as it is."""
+    for record in range(len(starts)):
+        first, last = starts[record], stops[record] - 1
+        while first < last and np.isnan(time[first]):
+            first += 1
+        while first < last and np.isnan(time[last]):
+            last -= 1
+        if first < last:
+            own, strays = time[first : last + 1], 0
+            step = (own[-1] - own[0]) / (last - first)
+            for place in range(len(own)):
+                # Times are often written with few digits.
+                strays += abs(own[place] - own[0] - step * place) >= step / 4
+            steps[record] = np.nan if strays else step
 
 
-def _transform_weights(order: float, size: int) -> Array:
-    # (j + 1)^p − j^p, in a form that does not cancel.
-    ages = np.arange(1.0, size // 2)
-    weights = np.append(1, ages ** (order + 1) * np.expm1((order + 1) * np.log1p(1 / ages)))
-    return np.fft.rfft(weights / math.gamma(order + 2), size)
-
-
-def _find_time_step(series: Series) -> float:
-    if series.time is None or np.count_nonzero(places := ~np.isnan(series.time)) < 2:
-        return 1.0
-    indices, time = np.flatnonzero(places), series.time[places]
-    step = (time[-1] - time[0]) / (indices[-1] - indices[0])
-    # Times are often written with few digits.
-    if not abs(time - time[0] - step * (indices - indices[0])).max() < step / 4:
-        raise DataError("its times are not evenly spaced; give --dt to take them as if they were")
-    return float(step)
+@kernel
+def _differintegrate(
+    values: Array, starts: Array, stops: Array, order: float, steps: Array, levels: Array,
+    reading: Array, feeding: Array, fading: Array, state: Array, results: Array,
+) -> bool:  # fmt: skip
+    """Tells whether floats hold the results."""
+    overflows = 0
+    for record in range(len(starts)):
+        own, found = values[starts[record] : stops[record]], results[starts[record] : stops[record]]
+        if not len(own):
+            continue
+        # Tiny values are enlarged, so that their shares in the modes keep their digits.
+        unit, scale = min(find_unit(own), 1.0), steps[record] ** order
+        first = 0.0 if order == 0 and len(levels) else own[0]
+        found[0], later, changes = own[0] - first, own[1:], found[1:]
+        for place in range(len(later)):
+            changes[place] = later[place] - (own[place] if order < 0 else first)
+        if order:
+            for place in range(len(changes)):
+                changes[place] *= 1 / unit
+            apply_filter(changes, reading, feeding, fading, state)
+        for place in range(len(own)):
+            level = first * levels[place] if len(levels) else 0.0
+            found[place] = (found[place] * (unit if order else 1.0) + level) * scale
+            overflows += not np.isfinite(found[place])
+    return not overflows

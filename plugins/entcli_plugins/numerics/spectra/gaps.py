@@ -10,78 +10,115 @@ from collections.abc import Callable
 
 import numpy as np
 
-from entcli import Array
+from entcli import Array, Chance, SeriesBatch, kernel, parallel, spans
+from entcli_plugins.numerics.common.scaling import find_exponents
 from entcli_plugins.numerics.spectra.entropy import compute_spectral_entropies, cut_segments
-from entcli_plugins.numerics.surrogates.autoregression import Autoregression
-from entcli_plugins.numerics.surrogates.values import (
-    find_exponent,
-    is_constant,
-    lacks_neighbours,
-    rescale,
-)
+from entcli_plugins.numerics.surrogates.autoregression import Autoregressions
+from entcli_plugins.numerics.surrogates.filling import fill_gaps
+from entcli_plugins.numerics.surrogates.values import centre_records, lacks_neighbours
 
 _HIGHEST_ORDER = 64
 # Akaike's. An order too many does less harm here than one too few.
 _PENALTY = 2.0
 # The draws of a long series differ little.
 _MOST_DRAWS, _LEAST_DRAWS, _VALUES_DRAWN = 8, 3, 1 << 17
-# In bits.
-_MOST_BIAS, _MOST_ERROR = 0.02, 0.15
+# In bits. If the first trial on a long series changes only the last of these, it is enough.
+_MOST_BIAS, _MOST_ERROR, _NEGLIGIBLE = 0.02, 0.15, 0.002
 # With more, a trial would mostly test the model against its own draws.
 _MOST_GAPS = 0.25
 # The entropy of the mean of k periodograms is about this over k too low.
 _BIAS_OF_ONE_SEGMENT = 0.5 / np.log(2)
 
 
-def estimate_entropy(values: Array, segment: int | None) -> tuple[float, bool]:
-    """The entropy of a series with gaps, and whether it can be trusted."""
-    if is_constant(values):
-        return 0.0, True
-    values, gaps = np.ldexp(values, -find_exponent(values)), np.isnan(values)
+def estimate_entropies(rows: Array, segment: int | None) -> tuple[Array, Array]:
+    """The entropy of each row, all of which have gaps, and whether it can be trusted."""
+    entropies, is_trusted = np.zeros(len(rows)), np.ones(len(rows), bool)
+    varies = np.fmin.reduce(rows, axis=1) < np.fmax.reduce(rows, axis=1)
+    rows = rows * np.ldexp(1.0, -find_exponents(rows))[:, np.newaxis]
+    if segment and (enough := varies & _keep_enough_segments(np.isnan(rows), segment)).any():
+        entropies[enough] = compute_spectral_entropies(rows[enough], segment)
+        varies &= ~enough
+    for span in spans(len(rows), _VALUES_DRAWN // rows.shape[1]):
+        if len(own := span.start + np.flatnonzero(varies[span])):
+            entropies[own], is_trusted[own] = _estimate_by_draws(rows[own], segment)
+    return entropies, is_trusted
 
-    def measure(series: Array) -> float:
-        return compute_spectral_entropies(series[np.newaxis], segment)[0]
 
-    if segment and _keeps_enough_segments(gaps, segment):
-        return measure(values), True
-    fill = _prepare_filling(values)
+def _estimate_by_draws(rows: Array, segment: int | None) -> tuple[Array, Array]:
+    length, gaps = rows.shape[1], np.isnan(rows)
+    draws = min(max(_VALUES_DRAWN // length, _LEAST_DRAWS), _MOST_DRAWS)
     # Seeded by the series, whatever its unit, so that no two series share the error of the draws.
-    rng = np.random.default_rng(zlib.crc32(np.packbits(values[1:] > values[:-1]).tobytes()))
-    draws = min(max(_VALUES_DRAWN // len(values), _LEAST_DRAWS), _MOST_DRAWS)
-    found, changes = np.empty((2, draws))
-    for draw in range(draws):
-        filled = fill(values, rng)
-        moved = np.roll(gaps, int((draw + rng.random()) / draws * len(values)))
-        found[draw] = measure(filled)
-        changes[draw] = measure(fill(np.where(moved, np.nan, filled), rng)) - found[draw]
-    is_biased = abs(changes.mean()) > _MOST_BIAS + 2 * changes.std(ddof=1) / np.sqrt(draws)
-    is_vague = np.sqrt(np.mean(changes**2)) > _MOST_ERROR
-    is_sparse = gaps.mean() > _MOST_GAPS or lacks_neighbours(values)
-    return found.mean(), not (is_biased or is_vague or is_sparse)
+    seeds = np.array([zlib.crc32(row) for row in np.packbits(rows[:, 1:] > rows[:, :-1], axis=1)])
+    streams, fill = Chance(0, draws).streams(seeds), _prepare_filling(rows, gaps)
+    shifts = ((np.arange(draws) + seeds[:, np.newaxis] / 2**32) / draws * length).astype(np.int64)
+
+    def try_draws(span: slice) -> Array:
+        """By row and draw, the entropies, and the changes when other places are filled."""
+        own, copies = np.concatenate(streams[:, span]), rows.repeat(span.stop - span.start, axis=0)
+        found = compute_spectral_entropies(fill(copies, own), segment)
+        _move_gaps(gaps, shifts[:, span].copy(), copies)
+        changes = compute_spectral_entropies(fill(copies, own), segment) - found
+        return np.array([found, changes]).reshape(2, len(rows), -1)
+
+    if draws > _LEAST_DRAWS:
+        found, changes = try_draws(slice(0, draws))
+    else:
+        found, changes = trials = try_draws(slice(0, 1)).repeat(draws, axis=2)
+        if (is_open := abs(changes[:, 0]) > _NEGLIGIBLE).any():
+            later = parallel(try_draws, spans(draws, 1)[1:], "filling gaps")
+            trials[:, is_open, 1:] = np.concatenate(list(later), axis=2)[:, is_open]
+    by_chance = 2 * changes.std(axis=1, ddof=1) / np.sqrt(draws)
+    is_biased = abs(changes.mean(axis=1)) > _MOST_BIAS + by_chance
+    is_vague = np.sqrt(np.mean(changes**2, axis=1)) > _MOST_ERROR
+    is_sparse = (gaps.mean(axis=1) > _MOST_GAPS) | np.array([*map(lacks_neighbours, rows)], bool)
+    return found.mean(axis=1), ~(is_biased | is_vague | is_sparse)
 
 
-def _keeps_enough_segments(gaps: Array, segment: int) -> bool:
-    """Whether Welch's mean can do without the segments that touch a gap inside the series."""
-    first, last = np.flatnonzero(~gaps)[[0, -1]]
-    places = cut_segments(np.arange(len(gaps)), segment)
-    inside = np.count_nonzero((first <= places[:, 0]) & (places[:, -1] <= last))
-    kept = np.count_nonzero(~cut_segments(gaps, segment).any(axis=1))
-    return bool(kept and _BIAS_OF_ONE_SEGMENT * (1 / kept - 1 / inside) < _MOST_BIAS / 2)
+def _keep_enough_segments(gaps: Array, segment: int) -> Array:
+    """Whether Welch's mean can do without the segments that touch a gap inside each row."""
+    firsts, lasts = gaps.argmin(axis=1), gaps.shape[1] - 1 - gaps[:, ::-1].argmin(axis=1)
+    places = cut_segments(np.arange(gaps.shape[1]), segment)
+    inside = places[:, -1].searchsorted(lasts, "right") - places[:, 0].searchsorted(firsts)
+    kept = np.count_nonzero(~cut_segments(gaps, segment).any(axis=2), axis=1)
+    bias = _BIAS_OF_ONE_SEGMENT * (1 / kept.clip(1) - 1 / inside.clip(1))
+    return (kept > 0) & (bias < _MOST_BIAS / 2)
 
 
-def _prepare_filling(values: Array) -> Callable[[Array, "np.random.Generator"], Array]:
+def _prepare_filling(rows: Array, gaps: Array) -> Callable[[Array, Array], Array]:
     """The model is that of the series with its outliers clipped: a gap seldom hides another."""
-    ordered = np.sort(values[~np.isnan(values)])
-    tail = min(len(ordered) // 100 + 1, len(ordered) // 4)
-    low, high = ordered[tail], ordered[~tail]
-    if low == high:
-        return lambda series, _: np.where(np.isnan(series), low, series)
-    fences = low - (high - low), high + (high - low)
-    scaled, mean, exponent = rescale(values.clip(*fences))
-    model = Autoregression.fit(scaled - mean, _HIGHEST_ORDER, _PENALTY)
+    known, ordered = np.count_nonzero(~gaps, axis=1)[:, np.newaxis], np.sort(rows)
+    tails = np.minimum(known // 100 + 1, known // 4)
+    low, high = (np.take_along_axis(ordered, ranks, 1) for ranks in (tails, known - 1 - tails))
+    floors, ceilings = low - (high - low), high + (high - low)
+    deviations, means, units = centre_records(_list_rows(rows.clip(floors, ceilings)))
+    models = Autoregressions.fit(deviations, _HIGHEST_ORDER, np.full(len(rows), _PENALTY))
 
-    def fill(series: Array, rng: "np.random.Generator") -> Array:
-        drawn = model.fill_gaps(np.ldexp(series.clip(*fences), -exponent) - mean, rng)
-        return np.where(np.isnan(series), np.ldexp(drawn + mean, exponent), series)
+    def fill(copies: Array, streams: Array) -> Array:
+        """In place. Each row has the same number of copies, with a stream for each."""
+        owners = np.arange(len(rows)).repeat(len(copies) // len(rows))
+        places, drawn = (
+            np.flatnonzero(np.isnan(copies)),
+            copies.clip(floors[owners], ceilings[owners]),
+        )
+        drawn /= units[owners, np.newaxis]
+        drawn -= means[owners, np.newaxis]
+        fill_gaps(_list_rows(drawn), models.select(owners), streams, rows.shape[1] - known.min())
+        owners = owners[places // rows.shape[1]]
+        copies.put(places, (drawn.take(places) + means[owners]) * units[owners])
+        return copies
 
     return fill
+
+
+def _list_rows(rows: Array) -> SeriesBatch:
+    return SeriesBatch.from_lengths(rows.reshape(-1), np.full(len(rows), rows.shape[1]))
+
+
+@kernel
+def _move_gaps(gaps: Array, shifts: Array, copies: Array) -> None:
+    """Give each copy of a row the row's gaps, moved round by its shift."""
+    for row in range(len(gaps)):
+        for place in range(gaps.shape[1]):
+            for draw in range(shifts.shape[1] if gaps[row, place] else 0):
+                moved = (place + shifts[row, draw]) % gaps.shape[1]
+                copies[row * shifts.shape[1] + draw, moved] = np.nan

@@ -1,49 +1,56 @@
 """Rows with the values of a series and nearly its spectrum, by imposing each in turn."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from entcli import Array, Generators, kernel
-from entcli_plugins.numerics.surrogates.circle import close_circle, fit_model
-from entcli_plugins.numerics.surrogates.fourier import Draw
+from entcli import Array, kernel
+from entcli_plugins.numerics.common.random import permute
+from entcli_plugins.numerics.surrogates.circle import close_circles, fit_models
 from entcli_plugins.numerics.surrogates.normal_scores import make_gaussian
-from entcli_plugins.numerics.surrogates.values import rescale
+from entcli_plugins.numerics.surrogates.values import centre_records, make_batch_of_one
 
 _MOVES_A_VALUE = 12
 
 
 def prepare_rearrangements(
-    values: Array, rng: "np.random.Generator", iterations: int, raw: bool
-) -> Draw:
-    """The spectrum is that of the values if `raw`, and else of the Gaussian process behind them."""
+    values: Array, common_streams: Array, iterations: int, raw: bool
+) -> Callable[[Array], Array]:
+    """The spectrum is that of the values if `raw`, and else of the Gaussian process behind them.
+
+    The result gives a row for each stream.
+    """
     places = np.flatnonzero(~np.isnan(values))
     ordered = np.sort(values[places])
     if raw:
-        scaled, mean, _ = rescale(values)
-        scores = scaled - mean
+        scores = centre_records(make_batch_of_one(values)).deviations
     else:
-        scores = make_gaussian(values)
-    circle = close_circle(scores, fit_model(scores), rng)
+        scores = make_batch_of_one(make_gaussian(values))
+    stacks, circle = close_circles(scores, fit_models(scores), common_streams)
+    circle = circle[: stacks.lengths[0]]
     is_drawn = np.ones(len(circle), bool)
     is_drawn[places] = False
     # What was drawn must be as coarse and as bounded as the rest.
-    circle[is_drawn] = _snap_to_levels(circle[is_drawn], np.sort(scores[places]))
+    circle[is_drawn] = _snap_to_levels(circle[is_drawn], np.sort(scores.values[places]))
 
-    def draw(generators: Generators) -> Array:
-        rows = np.full((len(generators), len(values)), np.nan)
-        orders = _adjust_amplitudes(circle, iterations, generators)
+    def draw(streams: Array) -> Array:
+        rows = np.full((len(streams), len(values)), np.nan)
+        orders = _adjust_amplitudes(circle, iterations, streams)
         np.put_along_axis(rows, orders[~is_drawn[orders]].reshape(len(rows), -1), ordered, axis=1)
         return rows
 
     return draw
 
 
-def _adjust_amplitudes(circle: Array, iterations: int, generators: Generators) -> Array:
-    """For each generator, the places of a surrogate in the order of their values.
+def _adjust_amplitudes(circle: Array, iterations: int, streams: Array) -> Array:
+    """For each stream, the places of a surrogate in the order of their values.
 
     The amplitudes and then the values are imposed in turn, until nothing changes.
     """
     amplitudes, ordered = abs(np.fft.rfft(circle)), np.sort(circle)
-    orders = np.array([generator.permutation(len(circle)) for generator in generators])
+    orders = np.tile(np.arange(len(circle)), (len(streams), 1))
+    for stream, order in zip(streams, orders, strict=True):
+        permute(stream, order)
     rows, keys, moving = np.zeros(orders.shape), np.empty(len(circle)), np.arange(len(orders))
     _impose_values(ordered, moving, orders, rows, np.empty(len(rows), bool))
     for _ in range(iterations):

@@ -1,80 +1,101 @@
-"""An autoregressive model of a series with gaps, and values for the gaps that are drawn from it.
-
-The model is fitted by Burg's method to the stretches between gaps. It turns the series into
-independent unit errors, each a combination of neighbouring values. The likeliest values of the gaps
-make those errors least, which is a banded least-squares problem. With its triangular factor R,
-adding R⁻¹ times white noise gives a draw from their law given all the other values.
-"""
+"""Autoregressive models of series with gaps, fitted by Burg's method to the stretches between."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from entcli import Array, kernel, require_memory
+from entcli import Array, SeriesBatch, kernel
+from entcli_plugins.numerics.common.copying import copy_values
 
 # A coefficient needs this many errors to rest on.
 _LEAST_ERRORS = 16
 # Below this share of the variance, the errors are those of rounding.
 _LEAST_VARIANCE = 1e-20
 _STRETCHES, _STRETCH = 64, 1024
+_LONGEST_RESPONSE = 1 << 16
 
 
 @dataclass(frozen=True)
-class Autoregression:
-    """Row k of `filters`, times a value and the k before it, is an error of unit variance."""
+class Autoregressions:
+    """A model for each record. Its `reflections` are 0 beyond its order.
 
-    filters: Array
+    `deviations` are the standard deviations of the values.
+    """
+
+    reflections: Array
+    orders: Array
+    deviations: Array
 
     @classmethod
-    def fit(cls, values: Array, highest_order: int, penalty: float) -> Self:
-        """To values about 0, not all 0. Each order must add `penalty` to 2 ln likelihood."""
-        reflections = np.zeros(highest_order)
-        sample = _sample_stretches(values)
-        order = _find_reflections(sample, sample.copy(), penalty, reflections)
-        filters = np.zeros((order + 1, order + 1))
-        _build_filters(values, reflections, filters)
-        return cls(filters)
+    def fit(cls, records: SeriesBatch, highest_order: int, penalties: Array) -> Self:
+        """To values about 0. Each order must add the record's penalty to 2 ln likelihood."""
+        count = len(records)
+        found = np.zeros((count, highest_order)), np.empty(count, np.int64), np.empty(count)
+        forward, backward = np.empty((2, min(records.lengths.max(), _STRETCHES * _STRETCH)))
+        _fit(records.values, records.starts, records.stops, penalties, forward, backward, *found)
+        return cls(*found)
+
+    def select(self, which: Array) -> "Autoregressions":
+        return Autoregressions(self.reflections[which], self.orders[which], self.deviations[which])
 
     @property
-    def order(self) -> int:
-        return len(self.filters) - 1
-
-    @property
-    def deviation(self) -> float:
-        """The standard deviation of the values."""
-        return 1 / self.filters[0, 0]
-
-    @property
-    def error(self) -> float:
+    def errors(self) -> Array:
         """The standard deviation of a value, given those before it."""
-        return 1 / self.filters[-1, 0]
+        return self.deviations * np.sqrt((1 - self.reflections**2).prod(axis=1))
 
-    def measure_memory(self, most: int) -> int:
+    def allocate_filters(self) -> Array:
+        """Room for `build_filters`."""
+        return np.empty((self.orders.max() + 1,) * 2)
+
+    def measure_memories(self, most: Array) -> Array:
         """About the lag, up to `most`, by which the correlations have fallen e² times."""
-        return int(min(4 * _find_mean_delay(self.filters[-1], np.empty(min(most, 1 << 16))), most))
-
-    def fill_gaps(self, values: Array, rng: "np.random.Generator") -> Array:
-        """The values with a random draw in their gaps."""
-        gaps = np.flatnonzero(np.isnan(values))
-        filled, width = values.copy(), len(self.filters)
-        if not len(gaps):
-            return filled
-        require_memory(8 * len(gaps) * width, len(gaps), "gaps", "cut the series with `window`")
-        factor, targets = np.zeros((len(gaps), width)), np.zeros(len(gaps))
-        _factorise(values, gaps, self.filters, np.empty(width), factor, targets)
-        _substitute_back(factor, targets + rng.standard_normal(len(gaps)), gaps, filled)
-        return filled
+        delays, response = np.zeros(len(most)), np.empty(min(most.max(), _LONGEST_RESPONSE))
+        filters = self.allocate_filters()
+        _find_mean_delays(self.reflections, self.orders, most, filters, response, delays)
+        return np.minimum(4 * delays, most).astype(np.int64)
 
 
-def _sample_stretches(values: Array) -> Array:
-    """A copy of the values, or of enough stretches from all over them, with gaps between."""
+@kernel
+def build_filters(deviation: float, reflections: Array, order: int, filters: Array) -> None:
+    """Levinson's recursion. Row k, times a value and the k before it, is an error of variance 1."""
+    filters[0, 0] = 1 / deviation
+    for row in range(1, order + 1):
+        lower, reflection = filters[row - 1], reflections[row - 1]
+        gain, lower[row] = 1 / np.sqrt(1 - reflection**2), 0
+        for lag in range(row + 1):
+            filters[row, lag] = gain * (lower[lag] + reflection * lower[row - lag])
+
+
+@kernel
+def _fit(
+    values: Array, starts: Array, stops: Array, penalties: Array, forward: Array, backward: Array,
+    reflections: Array, orders: Array, deviations: Array,
+) -> None:  # fmt: skip
+    for record in range(len(starts)):
+        own, count, squares = values[starts[record] : stops[record]], 0, 0.0
+        for value in own:
+            if value == value:
+                count, squares = count + 1, squares + value**2
+        deviations[record] = np.sqrt(squares / max(count, 1))
+        size = _sample_stretches(own, forward)
+        copy_values(forward[:size], backward)
+        found = reflections[record]
+        orders[record] = _find_reflections(forward[:size], backward, penalties[record], found)
+        found[orders[record] :] = 0
+
+
+@kernel
+def _sample_stretches(values: Array, sample: Array) -> int:
+    """Copy the values, or enough stretches from all over them with gaps between, and count them."""
     if len(values) <= _STRETCHES * _STRETCH:
-        return values.copy()
-    starts = np.linspace(0, len(values) - _STRETCH, _STRETCHES, dtype=int)
-    stretches = values[starts[:, np.newaxis] + np.arange(_STRETCH)]
-    stretches[:, -1] = np.nan
-    return stretches.ravel()
+        copy_values(values, sample)
+        return len(values)
+    for stretch in range(_STRETCHES):
+        start = stretch * (len(values) - _STRETCH) // (_STRETCHES - 1)
+        copy_values(values[start : start + _STRETCH], sample[stretch * _STRETCH :])
+        sample[(stretch + 1) * _STRETCH - 1] = np.nan
+    return _STRETCHES * _STRETCH
 
 
 @kernel
@@ -82,7 +103,7 @@ def _find_reflections(forward: Array, backward: Array, penalty: float, reflectio
     """Burg's recursion, which returns the best order. An error that touches a gap is NaN."""
     best_order, best_score, score, variance = 0, 0.0, 0.0, 1.0
     for order in range(1, len(reflections) + 1):
-        ahead, behind = forward[order:], backward[: max(len(backward) - order, 0)]
+        ahead, behind = forward[order:], backward
         count, products, squares = 0, 0.0, 0.0
         for index in range(len(ahead)):
             product = ahead[index] * behind[index]
@@ -104,75 +125,24 @@ def _find_reflections(forward: Array, backward: Array, penalty: float, reflectio
 
 
 @kernel
-def _build_filters(values: Array, reflections: Array, filters: Array) -> None:
-    """Levinson's recursion."""
-    count, squares = 0, 0.0
-    for value in values:
-        if value == value:
-            count, squares = count + 1, squares + value**2
-    filters[0, 0] = np.sqrt(count / squares)
-    for order in range(1, len(filters)):
-        lower, reflection = filters[order - 1], reflections[order - 1]
-        gain = 1 / np.sqrt(1 - reflection**2)
-        for lag in range(order + 1):
-            filters[order, lag] = gain * (lower[lag] + reflection * lower[order - lag])
-
-
-@kernel
-def _find_mean_delay(weights: Array, response: Array) -> float:
-    """That of the energy in the response to one error."""
-    energy, moment = 0.0, 0.0
-    for delay in range(len(response)):
-        # The least input keeps the response from subnormal numbers, which are slow.
-        total = 1e-100 if delay else 1.0
-        for lag in range(1, min(delay + 1, len(weights))):
-            total -= weights[lag] * response[delay - lag]
-        response[delay] = total / weights[0]
-        energy, moment = energy + total**2, moment + delay * total**2
-    return moment / energy
-
-
-@kernel
-def _factorise(
-    values: Array, gaps: Array, filters: Array, row: Array, factor: Array, targets: Array
-) -> None:
-    """Rotate each error that touches a gap into R, whose row i starts at its diagonal.
-
-    Unlike the normal equations, rotations keep their digits in a long gap of a smooth signal.
-    """
-    first, stop = 0, 0
-    for place in range(len(values)):
-        order = min(place, len(filters) - 1)
-        stop += stop < len(gaps) and gaps[stop] == place
-        first += first < stop and gaps[first] < place - order
-        if first == stop:
+def _find_mean_delays(
+    reflections: Array, orders: Array, lengths: Array, filters: Array, response: Array,
+    delays: Array,
+) -> None:  # fmt: skip
+    """Those of the energy in the response to one error."""
+    for record in range(len(orders)):
+        order = orders[record]
+        if not order:
             continue
-        weights, target = filters[order], 0.0
-        for lag in range(order + 1):
-            value = values[place - lag]
-            target -= weights[lag] * value if value == value else 0.0
-        for gap in range(first, stop):
-            row[gap - first] = weights[place - gaps[gap]]
-        for gap in range(first, stop):
-            upper, lower = factor[gap], row[gap - first : stop - first]
-            length = np.sqrt(upper[0] ** 2 + lower[0] ** 2)
-            if length > 0:
-                cosine, sine = upper[0] / length, lower[0] / length
-                for index in range(len(lower)):
-                    above, below = upper[index], lower[index]
-                    upper[index] = cosine * above + sine * below
-                    lower[index] = cosine * below - sine * above
-                above = targets[gap]
-                targets[gap], target = (
-                    cosine * above + sine * target,
-                    cosine * target - sine * above,
-                )
-
-
-@kernel
-def _substitute_back(factor: Array, targets: Array, gaps: Array, filled: Array) -> None:
-    for gap in range(len(gaps) - 1, -1, -1):
-        for index in range(1, min(factor.shape[1], len(gaps) - gap)):
-            targets[gap] -= factor[gap, index] * targets[gap + index]
-        targets[gap] /= factor[gap, 0]
-        filled[gaps[gap]] = targets[gap]
+        build_filters(1.0, reflections[record], order, filters)
+        weights, energy, moment = filters[order], 0.0, 0.0
+        for lag in range(order, -1, -1):
+            weights[lag] /= weights[0]
+        for delay in range(min(lengths[record], len(response))):
+            # The least input keeps the response from subnormal numbers, which are slow.
+            total = 1e-100 if delay else 1.0
+            for lag in range(min(delay, order), 0, -1):
+                total -= weights[np.uint64(lag)] * response[np.uint64(delay - lag)]
+            response[delay] = total
+            energy, moment = energy + total**2, moment + delay * total**2
+        delays[record] = moment / energy

@@ -5,36 +5,73 @@ than in the record. So a block changes places only with those that have gaps at 
 is left over at the end stays too: moving it would shift the blocks against a measure's boxes.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from entcli import Array
+from entcli import Array, Batch, kernel
+from entcli_plugins.numerics.common.copying import copy_values, pack, unpack
+from entcli_plugins.numerics.common.random import permute
+from entcli_plugins.numerics.surrogates.copies import Draw
+
+# A block has a gap at its start or not, and at its end or not. One that is all gaps stays.
+_KINDS = 4
 
 
-def prepare_block_shuffle(
-    values: Array, gaps: Array, block: int
-) -> Callable[["np.random.Generator"], Array]:
-    covered = len(values) // block * block
-    if not covered:
-        return lambda _: values
-    # Single values are shuffled far faster than rows of one.
-    shape = (-1, block) if block > 1 else (-1,)
-    groups = _group_blocks(gaps[:covered].reshape(-1, block)) if gaps.any() else [slice(None)]
+def prepare_block_shuffle(records: Batch, block: int) -> Draw:
+    values, lengths = records.concatenate_values(records.values), records.lengths
+    gaps = records.is_gap(values)
 
-    def draw(rng: "np.random.Generator") -> Array:
-        shuffled = values.copy()
-        blocks = shuffled[:covered].reshape(shape)
-        for group in groups:
-            blocks[group] = rng.permutation(blocks[group])
-        return shuffled
+    def draw(streams: Array) -> Array:
+        copies = np.empty(len(values) * streams.shape[1], values.dtype)
+        if block == 1:
+            _shuffle_values(values, gaps, lengths, streams, copies)
+        else:
+            kinds, targets, sources = np.empty((3, lengths.max() // block), np.int64)
+            _shuffle_blocks(values, gaps, lengths, block, streams, kinds, targets, sources, copies)
+        return copies
 
     return draw
 
 
-def _group_blocks(gaps: Array) -> list[Array]:
-    """Masks of the blocks that may change places. Those that are all gaps are in none."""
-    if gaps.shape[1] == 1:
-        return [~gaps[:, 0]]
-    has_values, starts, ends = ~gaps.all(axis=1), gaps[:, 0], gaps[:, -1]
-    return [has_values & start & end for start in (~starts, starts) for end in (~ends, ends)]
+@kernel
+def _shuffle_values(
+    values: Array, gaps: Array, lengths: Array, streams: Array, copies: Array
+) -> None:
+    for record in range(len(lengths)):
+        own, own_gaps = values[: lengths[record]], gaps[: lengths[record]]
+        for stream in streams[record]:
+            known = pack(own, own_gaps, copies)
+            permute(stream, copies[:known])
+            unpack(own, own_gaps, known, copies)
+            copies = copies[len(own) :]
+        values, gaps = values[len(own) :], gaps[len(own) :]
+
+
+@kernel
+def _shuffle_blocks(
+    values: Array, gaps: Array, lengths: Array, block: int, streams: Array,
+    kinds: Array, targets: Array, sources: Array, copies: Array,
+) -> None:  # fmt: skip
+    for record in range(len(lengths)):
+        length, blocks = lengths[record], lengths[record] // block
+        for index in range(blocks):
+            kinds[index] = _classify(gaps[index * block : (index + 1) * block])
+        for stream in streams[record]:
+            copy_values(values[:length], copies)
+            for kind in range(_KINDS):
+                count = 0
+                for index in range(blocks):
+                    targets[count] = sources[count] = index * block
+                    count += kinds[index] == kind
+                permute(stream, sources[:count])
+                for index in range(count):
+                    copy_values(values[sources[index] :][:block], copies[targets[index] :])
+            copies = copies[length:]
+        values, gaps = values[length:], gaps[length:]
+
+
+@kernel
+def _classify(gaps: Array) -> int:
+    for is_gap in gaps:
+        if not is_gap:
+            return 2 * int(gaps[0]) + int(gaps[-1])
+    return _KINDS

@@ -5,31 +5,47 @@ that the series does not have. So the gaps, and a bridge from the end to the sta
 linear model of the series. The circle is then one that the null itself could have given.
 """
 
-import math
-
 import numpy as np
 
-from entcli import Array
-from entcli_plugins.numerics.common.fourier import find_fast_length
-from entcli_plugins.numerics.surrogates.autoregression import Autoregression
+from entcli import Array, SeriesBatch, kernel
+from entcli_plugins.numerics.common.copying import copy_values
+from entcli_plugins.numerics.common.fourier import find_fast_lengths
+from entcli_plugins.numerics.common.stacks import Stacks
+from entcli_plugins.numerics.surrogates.autoregression import Autoregressions
+from entcli_plugins.numerics.surrogates.filling import fill_gaps
+from entcli_plugins.numerics.surrogates.values import view_records
 
 _HIGHEST_ORDER = 16
 _SHORTEST_BRIDGE = 32
 
 
-def fit_model(values: Array) -> Autoregression:
-    """Its order is chosen by Schwarz's criterion, and so is nearly always 0 for white noise."""
-    return Autoregression.fit(values, _HIGHEST_ORDER, penalty=math.log(len(values)))
+def fit_models(records: SeriesBatch) -> Autoregressions:
+    """Schwarz's criterion chooses the order, which is thus nearly always 0 for white noise."""
+    return Autoregressions.fit(records, _HIGHEST_ORDER, np.log(np.maximum(records.lengths, 1)))
 
 
-def close_circle(values: Array, model: Autoregression, rng: "np.random.Generator") -> Array:
-    """The values, which lie about 0, with their gaps filled, and then the bridge."""
-    filled = model.fill_gaps(values, rng)
-    if not (order := model.order):
-        # Any value may follow any other, so the ends meet as they are.
-        return filled
+def close_circles(
+    records: SeriesBatch, models: Autoregressions, streams: Array
+) -> tuple[Stacks, Array]:
+    """The values of each record, which lie about 0, with its gaps filled, and then the bridge."""
+    lengths, orders = records.lengths, models.orders
     # A bridge shorter than the memory would have to be steeper than the series ever is.
-    least = max(_SHORTEST_BRIDGE, model.measure_memory(len(values)))
-    bridge = np.full(find_fast_length(len(values) + least) - len(values), np.nan)
-    ends = model.fill_gaps(np.concatenate([filled[-order:], bridge, filled[:order]]), rng)
-    return np.concatenate([filled, ends[order:-order]])
+    least = np.maximum(_SHORTEST_BRIDGE, models.measure_memories(lengths))
+    # At order 0 any value may follow any other, so the ends meet as they are.
+    stacks = Stacks(np.where(orders, find_fast_lengths(lengths + least), lengths), _HIGHEST_ORDER)
+    circles, starts = np.full(stacks.size, np.nan), stacks.starts
+    _copy_rows(records.values, records.starts, lengths, circles, starts)
+    most_gaps = int(records.count_gaps().max())
+    fill_gaps(view_records(circles, starts, starts + lengths), models, streams, most_gaps)
+    # The bridge leads from the last values to a copy of the first.
+    ends = starts + stacks.lengths
+    _copy_rows(circles, starts, orders, circles, ends)
+    bridges = view_records(circles, starts + lengths - orders, ends + orders)
+    fill_gaps(bridges, models, streams, int((stacks.lengths - lengths).max()))
+    return stacks, circles
+
+
+@kernel
+def _copy_rows(values: Array, starts: Array, lengths: Array, copies: Array, places: Array) -> None:
+    for row in range(len(starts)):
+        copy_values(values[starts[row] : starts[row] + lengths[row]], copies[places[row] :])

@@ -1,10 +1,10 @@
-"""The resolution with which a series was recorded."""
+"""The resolution with which each series was recorded."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from entcli import Array
+from entcli import Array, SeriesBatch, kernel
 
 _SAMPLE = 1 << 14
 # With fewer ties than this share, the grid is too fine to matter.
@@ -14,40 +14,82 @@ _MOST_NOISE = 0.25
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Values that lie whole steps from an origin."""
+class Grids:
+    """The values of each record lie whole steps from its origin. A step of 0 is no grid."""
 
-    origin: float
-    step: float
+    origins: Array
+    steps: Array
 
     @property
-    def noise(self) -> float:
+    def noises(self) -> Array:
         """The variance that rounding to the grid adds."""
-        return self.step**2 / 12
+        return self.steps**2 / 12
 
-    def is_coarse(self, error: float) -> bool:
-        """Whether values with this error of prediction stick to their levels.
+    def are_coarse(self, errors: Array) -> Array:
+        """Whether values with these errors of prediction stick to their levels.
 
         Rounding them is then not like adding white noise.
         """
-        return self.noise > _MOST_NOISE * error**2
-
-    def snap(self, values: Array) -> Array:
-        return self.origin + self.step * np.rint((values - self.origin) / self.step)
+        return self.noises > _MOST_NOISE * errors**2
 
 
-def find_grid(values: Array) -> Grid | None:
-    """The grid of most of these values from −1 to 1, to within a second rounding as text."""
-    sample = values[:: len(values) // _SAMPLE + 1]
-    sample = np.sort(sample[~np.isnan(sample)])
-    rises = sample[1:] - sample[:-1]
-    if not 0 < np.count_nonzero(rises) < (1 - _LEAST_TIES) * len(rises):
-        return None
-    rises = np.sort(rises[rises > 0])
-    # A few values may lie off the grid, such as those that were put in for artefacts.
-    typical = rises[len(rises) // 4]
-    step = rises[abs(rises - typical) <= typical / 2].mean()
-    if step < _LEAST_STEP:
-        return None
-    is_whole = abs(rises - step * np.rint(rises / step)) < step / 5
-    return Grid(sample[len(sample) // 2], step) if is_whole.mean() > 0.75 else None
+def find_grids(records: SeriesBatch) -> Grids:
+    """The grid of most of the values, which are about 1, to within a second rounding as text."""
+    origins, steps = np.zeros((2, len(records)))
+    # Samples of about one size are sorted together, as rows that end in infinities.
+    sizes = np.minimum(records.lengths, _SAMPLE)
+    classes = np.frexp(sizes)[1]
+    for each in set(classes.tolist()):
+        own = np.flatnonzero(classes == each)
+        rows, counts = np.empty((len(own), sizes[own].max())), np.empty(len(own), np.int64)
+        _take_samples(records.values, records.starts[own], records.stops[own], rows, counts)
+        rows.sort()
+        tied = _list_rises(rows, counts, own, origins)
+        rows[:tied].sort()
+        _find_steps(rows[:tied], counts, own, steps)
+    return Grids(origins, steps)
+
+
+@kernel
+def _take_samples(values: Array, starts: Array, stops: Array, rows: Array, counts: Array) -> None:
+    for row in range(len(rows)):
+        own, count = values[starts[row] : stops[row]], 0
+        for place in range(0, len(own), len(own) // _SAMPLE + 1):
+            rows[row, np.uint64(count)] = own[np.uint64(place)]
+            count += not np.isnan(own[np.uint64(place)])
+        rows[row, count:], counts[row] = np.inf, count
+
+
+@kernel
+def _list_rises(rows: Array, counts: Array, records: Array, origins: Array) -> int:
+    """Turn the samples with enough ties into rises, move them to the front, and count them."""
+    tied = 0
+    for row in range(len(rows)):
+        sample, rises, count = rows[row, : counts[row]], rows[tied], 0
+        for index in range(1, len(sample)):
+            count += sample[index] > sample[index - 1]
+        if not 0 < count < (1 - _LEAST_TIES) * (len(sample) - 1):
+            continue
+        origins[records[row]] = sample[len(sample) // 2]
+        for index in range(1, len(sample)):
+            rise = sample[index] - sample[index - 1]
+            rises[index - 1] = rise if rise else np.inf
+        rises[len(sample) - 1 :] = np.inf
+        records[tied], counts[tied], tied = records[row], count, tied + 1
+    return tied
+
+
+@kernel
+def _find_steps(rows: Array, counts: Array, records: Array, steps: Array) -> None:
+    for row in range(len(rows)):
+        rises = rows[row, : counts[row]]
+        # A few values may lie off the grid, such as those that were put in for artefacts.
+        typical, total, near, whole = rises[len(rises) // 4], 0.0, 0, 0
+        for rise in rises:
+            if abs(rise - typical) <= typical / 2:
+                total, near = total + rise, near + 1
+        step = total / near
+        for rise in rises:
+            whole += abs(rise - step * np.rint(rise / step)) < step / 5
+        if step >= _LEAST_STEP and whole > 0.75 * len(rises):
+            steps[records[row]] = step

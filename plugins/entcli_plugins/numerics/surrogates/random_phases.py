@@ -1,50 +1,110 @@
-"""Rows with the spectrum of a series and random phases."""
+"""Copies with the spectrum of a series and random phases."""
 
 from functools import cache
 
 import numpy as np
 
-from entcli import Array, DataError, Generators
-from entcli_plugins.numerics.surrogates.circle import close_circle, fit_model
-from entcli_plugins.numerics.surrogates.fourier import Draw
-from entcli_plugins.numerics.surrogates.grid import find_grid
-from entcli_plugins.numerics.surrogates.values import rescale
+from entcli import Array, DataError, SeriesBatch, draw_bits, kernel
+from entcli_plugins.numerics.common.stacks import Stacks
+from entcli_plugins.numerics.surrogates.autoregression import build_filters
+from entcli_plugins.numerics.surrogates.circle import close_circles, fit_models
+from entcli_plugins.numerics.surrogates.copies import Draw
+from entcli_plugins.numerics.surrogates.grid import find_grids
+from entcli_plugins.numerics.surrogates.values import centre_records
 
+U = np.uint64
 # Equally spaced angles make as exact a test as all angles do, and can be looked up.
-_ANGLES = 1 << 12
+_ANGLE_BITS = 12
 
 
-def prepare_random_phases(values: Array, rng: "np.random.Generator") -> Draw:
-    scaled, mean, exponent = rescale(values)
-    deviations, grid = scaled - mean, find_grid(scaled)
-    model, gaps = fit_model(deviations), np.flatnonzero(np.isnan(values))
-    circle = close_circle(deviations, model, rng)
-    spectrum = np.fft.rfft(circle)
-    if grid and grid.is_coarse(model.error):
-        grid = None
-    if grid:
-        # The surrogates are rounded as the record was, and must not have that noise twice.
-        noise = grid.noise * abs(np.fft.rfft(model.filters[-1], len(circle))[1:]) ** 2
-        spectrum[1:] *= np.sqrt(1 - noise.clip(max=1))
+def prepare_random_phases(records: SeriesBatch, common_streams: Array) -> Draw:
+    deviations, means, units = centre_records(records)
+    grids, models = find_grids(deviations), fit_models(deviations)
+    stacks, circles = close_circles(deviations, models, common_streams)
+    spectra = stacks.transform(circles)
+    steps = np.where(grids.are_coarse(models.errors), 0, grids.steps)
+    # The surrogates are rounded as the record was, and must not have that noise twice.
+    _remove_noise(
+        spectra, stacks.edges, stacks.lengths, np.where(steps, grids.noises, 0),
+        models.reflections, models.orders, models.deviations, models.allocate_filters(),
+    )  # fmt: skip
 
-    def draw(generators: Generators) -> Array:
-        turns = np.array([generator.random(len(spectrum)) for generator in generators])
-        # The mean stays, and the highest frequency of an even length can only change its sign.
-        turns[:, 0] = 0
-        if len(circle) % 2 == 0:
-            turns[:, -1] = (turns[:, -1] > 0.5) / 2
-        rotated = _list_rotations()[(turns * _ANGLES).astype(np.intp)] * spectrum
-        rows = np.fft.irfft(rotated, len(circle))[:, : len(values)] + mean
-        rows[:, gaps] = np.nan
-        with np.errstate(over="ignore"):
-            rows = np.ldexp(grid.snap(rows) if grid else rows, exponent)
-        if np.isinf(rows).any():
+    def draw(streams: Array) -> Array:
+        replicates = streams.shape[1]
+        own = Stacks(stacks.lengths.repeat(replicates))
+        rotated = np.empty(own.frequencies, complex)
+        _rotate(spectra, stacks.edges, own.lengths, streams, _list_rotations(), rotated, own.edges)
+        copies = np.empty(len(deviations.values) * replicates)
+        if not _restore(
+            own.invert(rotated), own.starts.reshape(-1, replicates), records.values,
+            records.starts, records.stops, grids.origins, steps, means, units, copies,
+        ):  # fmt: skip
             raise DataError("a surrogate passes the largest float; scale the values down")
-        return rows
+        return copies
 
     return draw
 
 
 @cache
 def _list_rotations() -> Array:
-    return np.exp(2j * np.pi * np.arange(_ANGLES) / _ANGLES)
+    return np.exp(2j * np.pi * np.arange(1 << _ANGLE_BITS) / (1 << _ANGLE_BITS))
+
+
+@kernel
+def _remove_noise(
+    spectra: Array, edges: Array, lengths: Array, noises: Array,
+    reflections: Array, orders: Array, deviations: Array, filters: Array,
+) -> None:  # fmt: skip
+    """Take from each frequency the share of the model's power that white noise would make."""
+    for record in range(len(noises)):
+        if not noises[record]:
+            continue
+        order, angle = orders[record], 2 * np.pi / lengths[record]
+        build_filters(deviations[record], reflections[record], order, filters)
+        turn, point = complex(np.cos(angle), np.sin(angle)), 1 + 0j
+        for index in range(edges[record, 0] + 1, edges[record, 1]):
+            point, gain = point * turn, 0j
+            for lag in range(order + 1):
+                gain = gain * point + filters[order, lag]
+            share = noises[record] * (gain.real**2 + gain.imag**2)
+            spectra[index] *= np.sqrt(max(1 - share, 0.0))
+
+
+@kernel
+def _rotate(
+    spectra: Array, edges: Array, lengths: Array, streams: Array, rotations: Array,
+    rotated: Array, rotated_edges: Array,
+) -> None:  # fmt: skip
+    for copy in range(len(lengths)):
+        record, replicate = divmod(copy, streams.shape[1])
+        spectrum, stream = spectra[edges[record, 0] : edges[record, 1]], streams[record, replicate]
+        own, bits = rotated[rotated_edges[copy, 0] :], U(0)
+        for index in range(len(spectrum)):
+            bits = bits >> U(_ANGLE_BITS) if index % 4 else draw_bits(stream)
+            own[index] = spectrum[index] * rotations[bits % U(1 << _ANGLE_BITS)]
+        # The mean stays, and the highest frequency of an even length can only change its sign.
+        if len(spectrum):
+            if lengths[copy] % 2 == 0:
+                own[len(spectrum) - 1] = -spectrum[-1] if bits & U(1) else spectrum[-1]
+            own[0] = spectrum[0]
+
+
+@kernel
+def _restore(
+    circles: Array, places: Array, values: Array, starts: Array, stops: Array,
+    origins: Array, steps: Array, means: Array, units: Array, copies: Array,
+) -> bool:  # fmt: skip
+    """Give each its record's length, grid, mean, unit and gaps. Tells whether floats hold them."""
+    overflows = 0
+    for record in range(len(starts)):
+        own = values[starts[record] : stops[record]]
+        origin, step, mean, unit = origins[record], steps[record], means[record], units[record]
+        for place in places[record]:
+            circle = circles[place:]
+            for index in range(len(own) if step else 0):
+                circle[index] = origin + step * np.rint((circle[index] - origin) / step)
+            for index in range(len(own)):
+                value = np.nan if np.isnan(own[index]) else (circle[index] + mean) * unit
+                copies[index], overflows = value, overflows + np.isinf(value)
+            copies = copies[len(own) :]
+    return not overflows

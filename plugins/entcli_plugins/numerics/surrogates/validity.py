@@ -3,14 +3,15 @@
 import numpy as np
 
 from entcli import Series
-from entcli_plugins.numerics.surrogates.circle import fit_model
-from entcli_plugins.numerics.surrogates.grid import find_grid
+from entcli_plugins.numerics.surrogates.circle import fit_models
+from entcli_plugins.numerics.surrogates.grid import find_grids
 from entcli_plugins.numerics.surrogates.normal_scores import compute_normal_scores
 from entcli_plugins.numerics.surrogates.values import (
+    centre_records,
     count_known,
     is_constant,
     lacks_neighbours,
-    rescale,
+    make_batch_of_one,
 )
 
 # From simulations: at this limit, `sampen` and `dfa` reject a true null in 7% to 10% of records.
@@ -22,9 +23,9 @@ def check_random_phases(series: Series) -> str:
         return "ok"
     if lacks_neighbours(series.values):
         return "too many gaps"
-    scaled, mean, _ = rescale(series.values)
-    grid = find_grid(scaled)
-    is_coarse = grid and grid.is_coarse(fit_model(scaled - mean).error)
+    deviations = centre_records(make_batch_of_one(series.values)).deviations
+    grids = find_grids(deviations)
+    is_coarse = grids.steps[0] and grids.are_coarse(fit_models(deviations).errors)[0]
     return "coarse values" if is_coarse else "ok"
 
 
@@ -39,7 +40,7 @@ def check_rearrangements(series: Series) -> str:
     if lacks_neighbours(series.values):
         return "too many gaps"
     scores = compute_normal_scores(series.values)
-    model = fit_model(scores - np.nanmean(scores))
-    time = 2 * (model.deviation / model.error) ** 2
-    is_short = model.order and count_known(scores) < time**_POWER_OF_TIME
+    models = fit_models(make_batch_of_one(scores - np.nanmean(scores)))
+    time = 2 * (models.deviations[0] / models.errors[0]) ** 2
+    is_short = models.orders[0] and count_known(scores) < time**_POWER_OF_TIME
     return "too few correlation times" if is_short else "ok"

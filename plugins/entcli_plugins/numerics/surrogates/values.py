@@ -1,11 +1,38 @@
-"""Small questions about the values of one series, which may have gaps."""
+"""Small questions about the values of series, which may have gaps."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Array
-from entcli_plugins.numerics.common.deviations import compute_means
+from entcli import Array, SeriesBatch, kernel
+from entcli_plugins.numerics.common.deviations import compute_mean
+from entcli_plugins.numerics.common.scaling import find_unit
 
 _LEAST_NEIGHBOURS = 1 / 3
+
+
+class Centred(NamedTuple):
+    """Each value is (deviation + mean) × unit. The unit keeps the squares in range."""
+
+    deviations: SeriesBatch
+    means: Array
+    units: Array
+
+
+def centre_records(records: SeriesBatch) -> Centred:
+    lengths = records.lengths
+    deviations = SeriesBatch.from_lengths(np.empty(lengths.sum()), lengths)
+    means, units = np.empty((2, len(records)))
+    _centre(records.values, records.starts, records.stops, deviations.values, means, units)
+    return Centred(deviations, means, units)
+
+
+def view_records(values: Array, starts: Array, stops: Array) -> SeriesBatch:
+    return SeriesBatch(values=values, starts=starts, stops=stops, labels={})
+
+
+def make_batch_of_one(values: Array) -> SeriesBatch:
+    return view_records(values, np.zeros(1, np.int64), np.array([len(values)]))
 
 
 def count_known(values: Array) -> int:
@@ -17,19 +44,27 @@ def is_constant(values: Array) -> bool:
     return not (len(values) and np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
+@kernel
 def lacks_neighbours(values: Array) -> bool:
     """Whether the gaps leave too few values side by side to learn their correlation from."""
-    known = ~np.isnan(values)
-    return bool((known[1:] & known[:-1]).sum() < _LEAST_NEIGHBOURS * known.sum())
+    known = neighbours = 0
+    for value in values:
+        known += not np.isnan(value)
+    later = values[1:]
+    for place in range(len(later)):
+        neighbours += (not np.isnan(later[place])) & (not np.isnan(values[place]))
+    return neighbours < _LEAST_NEIGHBOURS * known
 
 
-def find_exponent(values: Array) -> int:
-    """That of the least power of two above the size of every value."""
-    return int(np.frexp(np.fmax.reduce(abs(values)))[1])
-
-
-def rescale(values: Array) -> tuple[Array, float, int]:
-    """The values over 2^exponent, which keeps their squares in range; their mean; the exponent."""
-    exponent = find_exponent(values)
-    scaled = np.ldexp(values, -exponent)
-    return scaled, compute_means(scaled[np.newaxis])[0], exponent
+@kernel
+def _centre(
+    values: Array, starts: Array, stops: Array, deviations: Array, means: Array, units: Array
+) -> None:
+    for record in range(len(starts)):
+        own = values[starts[record] : stops[record]]
+        units[record] = find_unit(own)
+        factor = 1 / units[record]
+        means[record] = mean = compute_mean(own, factor)
+        for place in range(len(own)):
+            deviations[place] = own[place] * factor - mean
+        deviations = deviations[len(own) :]

@@ -5,35 +5,40 @@ each edge once has the same counts. One is drawn uniformly: a random tree of las
 algorithm, and all other exits in random order.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from entcli import Array, kernel
+from entcli import Array, Batch, draw_bits, kernel
+from entcli_plugins.numerics.common.copying import copy_values
+from entcli_plugins.numerics.surrogates.copies import Draw
 
 U = np.uint64
 
 
-def prepare_word_shuffle(codes: Array, k: int) -> Callable[["np.random.Generator"], Array]:
+def prepare_word_shuffle(records: Batch, k: int) -> Draw:
     """Each stretch between gaps is shuffled on its own, as a graph apart from the others."""
+    lengths = records.lengths
+    codes = np.insert(records.concatenate_values(records.values), lengths.cumsum(), -1)
+    codes = np.append(codes, np.full(k, -1, codes.dtype))
+    starts = np.append(0, (lengths + 1).cumsum())
     # Edge i leads from the word at i to the word at i + 1, unless it touches a gap.
     gaps_before = np.append(0, (codes < 0).cumsum())
     edges = np.flatnonzero(gaps_before[k:] == gaps_before[:-k])
-    if not len(edges):
-        return lambda _: codes
     nodes, kinds = _number_words(codes.clip(min=0), k - 1, gaps_before)
-    exits = edges[nodes[edges].astype(np.min_scalar_type(kinds)).argsort(kind="stable")]
     firsts = np.append(0, np.bincount(nodes[edges], minlength=kinds).cumsum())
+    exits = np.empty_like(edges)
+    _list_exits(nodes, edges, firsts.copy(), exits)
     is_end = np.zeros(kinds, bool)
     is_end[nodes[edges[np.diff(edges, append=-1) != 1] + 1]] = True
+    first_edges = edges.searchsorted(starts)
 
-    def draw(rng: "np.random.Generator") -> Array:
-        state, order, shuffled = rng.integers(2**64, size=1, dtype=U), exits.copy(), codes.copy()
-        chosen = np.full(kinds, -1)
-        _draw_last_exits(nodes, firsts, exits, state, is_end.copy(), chosen, edges)
-        _shuffle_exits(firsts, chosen, state, order)
-        _walk(codes[k - 1 :], nodes, edges, order, firsts.copy(), shuffled[k - 1 :])
-        return shuffled
+    def draw(streams: Array) -> Array:
+        copies = np.empty(lengths.sum() * streams.shape[1], codes.dtype)
+        chosen, unused = np.empty((2, kinds), np.int64)
+        _shuffle_words(
+            codes, starts, k, nodes, edges, first_edges, firsts, exits, is_end, streams,
+            np.empty_like(exits), np.empty_like(is_end), chosen, unused, copies,
+        )  # fmt: skip
+        return copies
 
     return draw
 
@@ -48,6 +53,40 @@ def _number_words(codes: Array, length: int, stretches: Array) -> tuple[Array, i
             distinct, nodes = np.unique(nodes, return_inverse=True)
             kinds = len(distinct)
     return nodes, kinds
+
+
+@kernel
+def _list_exits(nodes: Array, edges: Array, unused: Array, exits: Array) -> None:
+    for edge in edges:
+        exits[unused[nodes[edge]]] = edge
+        unused[nodes[edge]] += 1
+
+
+@kernel
+def _shuffle_words(
+    codes: Array, starts: Array, k: int, nodes: Array, edges: Array, first_edges: Array,
+    firsts: Array, exits: Array, is_end: Array, streams: Array,
+    order: Array, in_tree: Array, chosen: Array, unused: Array, copies: Array,
+) -> None:  # fmt: skip
+    """The nodes of a record have a range of numbers to themselves, and so have their exits."""
+    for record in range(len(streams)):
+        start, length = starts[record], starts[record + 1] - starts[record] - 1
+        first, last = first_edges[record], first_edges[record + 1]
+        own, low, high = edges[first:last], len(chosen), 0
+        for edge in own:
+            low = min(low, nodes[edge], nodes[edge + 1])
+            high = max(high, nodes[edge] + 1, nodes[edge + 1] + 1)
+        for stream in streams[record]:
+            state = stream[:1]
+            state[0] = draw_bits(stream)
+            for node in range(low, high):
+                in_tree[node], chosen[node], unused[node] = is_end[node], -1, firsts[node]
+            copy_values(exits[first:last], order[first:last])
+            copy_values(codes[start : start + length], copies)
+            _draw_last_exits(nodes, firsts, exits, state, in_tree, chosen, own)
+            _shuffle_exits(firsts[low:], chosen[low:high], state, order)
+            _walk(codes[k - 1 :], nodes, own, order, unused, copies, k - 1 - start)
+            copies = copies[length:]
 
 
 @kernel
@@ -83,7 +122,7 @@ def _shuffle_exits(firsts: Array, chosen: Array, state: Array, exits: Array) -> 
 
 @kernel
 def _walk(
-    letters: Array, nodes: Array, edges: Array, exits: Array, unused: Array, shuffled: Array
+    letters: Array, nodes: Array, edges: Array, exits: Array, unused: Array, copy: Array, shift: int
 ) -> None:
     node = 0
     for step in range(len(edges)):
@@ -91,7 +130,7 @@ def _walk(
             node = nodes[edges[step]]
         taken = exits[unused[node]]
         unused[node] += 1
-        shuffled[edges[step]], node = letters[taken], nodes[taken + 1]
+        copy[edges[step] + shift], node = letters[taken], nodes[taken + 1]
 
 
 @kernel
