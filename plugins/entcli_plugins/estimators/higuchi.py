@@ -6,6 +6,8 @@ from entcli import Array, Columns, Option, SeriesBatch, estimator, kernel, paral
 from entcli_plugins.numerics.common.fitting import fit_lines
 
 _STEPS_A_PIECE = 1 << 20
+# So many steps are added to a total before it is stored.
+_TURNS = 4
 # A mean step of this share of the largest is only rounding, as at the period of a sine.
 _ROUNDING = 1e-10
 
@@ -23,9 +25,13 @@ def higuchi(
     Example: entcli fibm --alpha 0,0.25,1 -n 1e4 --seed 1 then higuchi
     """
 
+    gaps = records.count_gaps()
+
     def mean_steps(lags: slice) -> Array:
         found, sums = np.empty((len(records), lags.stop - lags.start)), np.empty((2, max_lag + 64))
-        _average_steps(records.values, records.starts, records.stops, lags.start + 1, sums, found)
+        _average_steps(
+            records.values, records.starts, records.stops, gaps, lags.start + 1, sums, found
+        )
         return found
 
     pieces = spans(max_lag, _STEPS_A_PIECE // (records.lengths.sum() + 1))
@@ -44,8 +50,9 @@ def higuchi(
 
 @kernel
 def _average_steps(
-    values: Array, starts: Array, stops: Array, first_lag: int, sums: Array, steps: Array
-) -> None:
+    values: Array, starts: Array, stops: Array, gaps: Array, first_lag: int, sums: Array,
+    steps: Array,
+) -> None:  # fmt: skip
     """For each lag, the mean over the offsets of the mean |x(i + k) − x(i)| at that offset."""
     totals, counts = sums[0], sums[1]
     for record in range(len(starts)):
@@ -53,8 +60,12 @@ def _average_steps(
         for lag in range(first_lag, first_lag + steps.shape[1]):
             # Several rounds of the offsets side by side make a loop long enough for vectors.
             width = lag * (63 // lag + 1)
-            sums[:, :width] = 0
-            for start in range(0, len(own) - lag, width):
+            totals[:width] = 0
+            rounds = 0 if gaps[record] else max(len(own) - lag, 0) // (_TURNS * width) * _TURNS
+            for start in range(0, rounds * width, _TURNS * width):
+                _add_steps(own[start:], own[start + lag :], totals[:width])
+            counts[:width] = rounds
+            for start in range(rounds * width, len(own) - lag, width):
                 earlier, later = own[start:], own[start + lag : start + lag + width]
                 for index in range(len(later)):
                     step = abs(later[index] - earlier[index])
@@ -68,3 +79,14 @@ def _average_steps(
                 if count:
                     mean, offsets = mean + total / count, offsets + 1
             steps[record, lag - first_lag] = mean / offsets if len(own) >= 2 * lag else np.nan
+
+
+@kernel
+def _add_steps(earlier: Array, later: Array, totals: Array) -> None:
+    """Without gaps there is nothing to count."""
+    for index in range(len(totals)):
+        total = totals[index]
+        for turn in range(_TURNS):
+            place = np.uint64(turn * len(totals) + index)
+            total += abs(later[place] - earlier[place])
+        totals[index] = total

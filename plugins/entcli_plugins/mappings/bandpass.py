@@ -38,7 +38,5 @@ def bandpass(
                 f"{series.labels['record']} has {rate:g} values a second, so a band must lie below "
                 f"{rate / 2:g} Hz; lower --band, or choose other channels with --channel"
             )
-        values = np.full(len(series), np.nan)
-        for stretch in stretches:
-            values[stretch] = filter_band(series.values[stretch], rate, each, order, envelope)
+        values = filter_band(series.values, stretches, rate, each, order, envelope)
         yield replace(series, values=values, labels={label: text})

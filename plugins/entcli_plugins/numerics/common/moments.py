@@ -38,15 +38,8 @@ def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
     time = np.arange(len(longest)) if longest.time is None else longest.time
     sums[0, known:] = time[known:]
     if records.time is not None:
-        places = records.concatenate_values(np.arange(len(records.values))) - records.starts.repeat(
-            records.lengths
-        )
-        since = (
-            records.concatenate_values(records.time)
-            - records.time[records.starts.repeat(records.lengths)]
-        )
-        step = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1)
-        if (abs(since - (sums[0, places] - sums[0, 0])) > step / 4).any():
+        tolerance = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1) / 4
+        if _count_strays(records.time, records.starts, records.stops, sums[0], tolerance):
             raise DataError(
                 "its records are not sampled at the same times, so they are no ensemble"
             )
@@ -55,22 +48,44 @@ def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
 
 
 @kernel
+def _count_strays(time: Array, starts: Array, stops: Array, usual: Array, tolerance: float) -> int:
+    """The times, from the first of their record, that differ from the usual ones."""
+    strays = 0
+    for record in range(len(starts)):
+        own = time[starts[record] : stops[record]]
+        for place in range(len(own)):
+            strays += abs(own[place] - own[0] - (usual[place] - usual[0])) > tolerance
+    return strays
+
+
+@kernel
 def _add_records(values: Array, starts: Array, stops: Array, sums: Array) -> None:
-    """Welford's update."""
+    """Welford's update. It has no branches, and so runs in vectors."""
     count, origin, factor, mean, squares = sums[1], sums[2], sums[3], sums[4], sums[5]
     for record in range(len(starts)):
-        own = values[starts[record] : stops[record]]
+        own, unfit = values[starts[record] : stops[record]], 0
         for place in range(len(own)):
-            if not np.isnan(own[place]):
-                if not count[place]:
-                    origin[place], factor[place] = own[place], 1 / find_unit(own[place:][:1])
-                elif abs(own[place]) * factor[place] > _LARGEST:
-                    smaller = 1 / find_unit(own[place:][:1])
-                    mean[place] *= smaller / factor[place]
-                    squares[place] *= (smaller / factor[place]) ** 2
-                    factor[place] = smaller
-                count[place] += 1
-                value = own[place] * factor[place] - origin[place] * factor[place]
-                step = value - mean[place]
-                mean[place] += step / count[place]
-                squares[place] += step * (value - mean[place])
+            unfit += (count[place] == 0) | (abs(own[place]) * factor[place] > _LARGEST)
+        if unfit:
+            _choose_factors(own, count, origin, factor, mean, squares)
+        for place in range(len(own)):
+            is_known = not np.isnan(own[place])
+            value = own[place] * factor[place] - origin[place] * factor[place]
+            step, number = value - mean[place], count[place] + is_known
+            moved = mean[place] + step / number
+            squares[place] = squares[place] + step * (value - moved) if is_known else squares[place]
+            count[place], mean[place] = number, moved if is_known else mean[place]
+
+
+@kernel
+def _choose_factors(
+    own: Array, count: Array, origin: Array, factor: Array, mean: Array, squares: Array
+) -> None:
+    for place in range(len(own)):
+        if not count[place]:
+            origin[place], factor[place] = own[place], 1 / find_unit(own[place:][:1])
+        elif abs(own[place]) * factor[place] > _LARGEST:
+            smaller = 1 / find_unit(own[place:][:1])
+            mean[place] *= smaller / factor[place]
+            squares[place] *= (smaller / factor[place]) ** 2
+            factor[place] = smaller

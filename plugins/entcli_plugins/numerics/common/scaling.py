@@ -5,6 +5,8 @@ import numpy as np
 from entcli import Array, kernel
 
 LEAST_EXPONENT = -1000
+# The bits of a float's exponent, and those of the least unit.
+_EXPONENT, _LEAST_UNIT = 2047 << 52, 1023 + LEAST_EXPONENT << 52
 
 
 def find_exponents(rows: Array) -> Array:
@@ -17,10 +19,12 @@ def find_exponents(rows: Array) -> Array:
 @kernel
 def find_unit(values: Array) -> float:
     """The same for one row within a kernel, as the power itself."""
-    largest = 2.0**LEAST_EXPONENT
-    for value in values:
-        largest = abs(value) if abs(value) > largest else largest
-    return 2.0 ** min(np.floor(np.log2(largest)), -float(LEAST_EXPONENT))
+    largest = _LEAST_UNIT
+    for index in range(len(values)):
+        # As whole numbers, the exponents are compared in vectors. That of a gap is all ones.
+        exponent = np.float64(values[index]).view(np.int64) & _EXPONENT
+        largest = max(largest, 0 if np.isnan(values[index]) else exponent)
+    return min(np.int64(largest).view(np.float64), 2.0**-LEAST_EXPONENT)
 
 
 def restore_scale(scaled: Array, exponents: Array) -> tuple[Array, Array]:

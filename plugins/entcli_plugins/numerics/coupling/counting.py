@@ -31,14 +31,18 @@ def estimate_from_counts(columns: list[Array], sizes: list[int]) -> Estimate:
     plain = math.fsum(np.concatenate([terms[0], terms[1], -terms[2], -terms[3]]).tolist()) / total
     freedom = len(counts) + len(z_alone) - len(xz) - len(yz)
     bias = freedom / (2 * total * math.log(2))
-    cells = len(np.unique(x)) * len(np.unique(y)) * len(z_alone)
+    cells = len(_add_up(counts, x)) * len(_add_up(counts, y)) * len(z_alone)
     error = float(approximate_error(plain - bias, abs(freedom) / (2 * total), total))
     status = "undersampled" if total < PAIRS_A_CELL * cells else "ok"
     return Estimate(plain - bias, bias, error, status)
 
 
 def _add_up(counts: Array, keys: Array) -> Array:
-    return np.bincount(np.unique(keys, return_inverse=True)[1], counts)
+    """The sum of the counts for each key that occurs."""
+    if keys.max() > _LARGEST_TABLE:
+        keys = np.unique(keys, return_inverse=True)[1]
+    sums = np.bincount(keys, counts)
+    return sums[sums > 0]
 
 
 def _count_in_table(columns: list[Array], sizes: list[int]) -> tuple[Array, Array, Array, Array]:

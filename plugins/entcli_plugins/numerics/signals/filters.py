@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Array, DataError, Series
+from entcli import Array, DataError, Series, kernel
+from entcli_plugins.numerics.common.copying import copy_values
 from entcli_plugins.numerics.signals.clock import LONGEST_STEP, list_steps
 
 # In units of a band's `response_time`: how far a stretch is extended, and the least it must last.
@@ -26,42 +27,114 @@ class Band(NamedTuple):
         return 1 / min(self.low or np.inf, self.high - self.low)
 
 
-def list_stretches(series: Series, rate: float) -> list[slice]:
-    """The runs of values between gaps and pauses. Each has to be evenly sampled."""
+def list_stretches(series: Series, rate: float) -> Array:
+    """The start and stop of each run of values between gaps and pauses, all evenly sampled."""
     steps = list_steps(series) * rate
-    edges = np.r_[0, np.flatnonzero(~(steps <= LONGEST_STEP)) + 1, len(series)]
-    stretches = [slice(a, b) for a, b in pairwise(edges.tolist()) if b > a + 1]
-    for stretch in stretches:
-        own = steps[stretch.start : stretch.stop - 1]
-        if np.ptp(np.r_[0, (own - own.mean()).cumsum()]) > 0.9 or abs(own.mean() - 1) > 0.5:
-            raise DataError(
-                "it is not evenly sampled; resample it, or if only its time stamps are uneven, "
-                "give the rate with `numbers --rate`"
-            )
+    edges = np.concatenate([[0], np.flatnonzero(~(steps <= LONGEST_STEP)) + 1, [len(series)]])
+    stretches = np.column_stack([edges[:-1], edges[1:]])[edges[1:] > edges[:-1] + 1]
+    if not _are_even(steps, stretches):
+        raise DataError(
+            "it is not evenly sampled; resample it, or if only its time stamps are uneven, "
+            "give the rate with `numbers --rate`"
+        )
     return stretches
 
 
-def filter_band(values: Array, rate: float, band: Band, order: int, envelope: bool) -> Array:
-    """One stretch without gaps. It is all NaN if it is too short to show the band."""
+def filter_band(
+    values: Array, stretches: Array, rate: float, band: Band, order: int, envelope: bool
+) -> Array:
+    """Each stretch on its own. All else is NaN, as is a stretch too short to show the band."""
+    found, lengths = np.full(len(values), np.nan), stretches[:, 1] - stretches[:, 0]
+    is_long = lengths >= _SHORTEST * band.response_time * rate
+    if not is_long.any():
+        return found
+    stretches, lengths = stretches[is_long], lengths[is_long]
+    paddings = np.minimum(round(_PADDING * band.response_time * rate), lengths - 1)
+    edges = np.append(0, (lengths + 2 * paddings).cumsum())
+    padded, (sections, settled) = np.empty(edges[-1]), _design(band, rate, order)
+    # A large offset would cost digits, and only a low pass keeps it.
+    _filter(values, stretches, edges, sections, settled, settled.copy(), not band.low, padded)
+    if envelope:
+        _take_envelopes(padded, edges)
+    _cut_padding(padded, edges, stretches, found)
+    return found
+
+
+def _take_envelopes(padded: Array, edges: Array) -> None:
     from scipy import fft, signal
 
-    if len(values) < _SHORTEST * band.response_time * rate:
-        return np.full(len(values), np.nan)
-    padding = min(round(_PADDING * band.response_time * rate), len(values) - 1)
-    # A large offset would cost digits, and only a low pass keeps it.
-    padded = np.pad(values - values[0], padding, "reflect", reflect_type="odd")
-    found = signal.sosfiltfilt(_design(band, rate, order), padded, padtype=None)
-    found += 0 if band.low else values[0]
-    if envelope:
-        found = abs(signal.hilbert(found, fft.next_fast_len(len(found))))
-    return found[padding : padding + len(values)]
+    for start, stop in pairwise(edges.tolist()):
+        wave = padded[start:stop]
+        wave[:] = abs(signal.hilbert(wave, fft.next_fast_len(len(wave))))[: len(wave)]
 
 
 @lru_cache
-def _design(band: Band, rate: float, order: int) -> Array:
+def _design(band: Band, rate: float, order: int) -> tuple[Array, Array]:
+    """The second-order sections, and their state after a constant 1."""
     from scipy import signal
 
     if band.low and band.high < np.inf:
-        return signal.butter(order, band, "bandpass", output="sos", fs=rate)
-    edge, kind = (band.low, "highpass") if band.low else (band.high, "lowpass")
-    return signal.butter(order, edge, kind, output="sos", fs=rate)
+        sections = signal.butter(order, band, "bandpass", output="sos", fs=rate)
+    else:
+        edge, kind = (band.low, "highpass") if band.low else (band.high, "lowpass")
+        sections = signal.butter(order, edge, kind, output="sos", fs=rate)
+    return sections, signal.sosfilt_zi(sections)
+
+
+@kernel
+def _are_even(steps: Array, stretches: Array) -> bool:
+    """Whether the times of each lie within a step of even ones, at about the usual rate."""
+    for stretch in stretches:
+        own = steps[stretch[0] : stretch[1] - 1]
+        mean, drift, least, most = own.sum() / len(own), 0.0, 0.0, 0.0
+        for step in own:
+            drift += step - mean
+            least, most = min(least, drift), max(most, drift)
+        if most - least > 0.9 or abs(mean - 1) > 0.5:
+            return False
+    return True
+
+
+@kernel
+def _filter(
+    values: Array, stretches: Array, edges: Array, sections: Array, settled: Array, state: Array,
+    keeps_offset: bool, padded: Array,
+) -> None:  # fmt: skip
+    """Each stretch is extended by its image through either end."""
+    for index in range(len(stretches)):
+        own = values[stretches[index, 0] : stretches[index, 1]]
+        wave = padded[edges[index] : edges[index + 1]]
+        first, last = (len(wave) - len(own)) // 2, (len(wave) + len(own)) // 2 - 1
+        for place in range(len(own)):
+            wave[first + place] = own[place] - own[0]
+        for place in range(1, first + 1):
+            wave[first - place] = -wave[first + place]
+            wave[last + place] = 2 * wave[last] - wave[last - place]
+        _run_sections(wave, sections, settled, state)
+        _run_sections(wave[::-1], sections, settled, state)
+        for place in range(len(wave) if keeps_offset else 0):
+            wave[place] += own[0]
+
+
+@kernel
+def _run_sections(wave: Array, sections: Array, settled: Array, state: Array) -> None:
+    """In place, in the transposed direct form, as if the first value had lasted for ever."""
+    for section in range(len(sections)):
+        state[section, 0] = settled[section, 0] * wave[0]
+        state[section, 1] = settled[section, 1] * wave[0]
+    for place in range(len(wave)):
+        value = wave[place]
+        for section in range(len(sections)):
+            taps, held = sections[section], state[section]
+            given, value = value, taps[0] * value + held[0]
+            held[0] = taps[1] * given + held[1] - taps[4] * value
+            held[1] = taps[2] * given - taps[5] * value
+        wave[place] = value
+
+
+@kernel
+def _cut_padding(padded: Array, edges: Array, stretches: Array, found: Array) -> None:
+    for index in range(len(stretches)):
+        own = found[stretches[index, 0] : stretches[index, 1]]
+        first = (edges[index] + edges[index + 1] - len(own)) // 2
+        copy_values(padded[first : first + len(own)], own)

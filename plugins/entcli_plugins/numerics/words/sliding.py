@@ -8,10 +8,11 @@ from functools import cache
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, kernel
+from entcli import Array, SymbolBatch, kernel, load_vector, store_vector
 
 _LONGEST = (1 << 14) - 1
 _WORD_BITS = 16
+_LANES = 32
 _UNIT = 2.0**45
 
 
@@ -51,14 +52,19 @@ def _tabulate_terms(bits: int) -> Array:
 @kernel
 def _number_words(codes: Array, bits: int, length: int, words: Array) -> None:
     """The word that starts at each place; one past the largest if it touches a gap."""
-    count, broken = max(len(codes) - length + 1, 0), np.uint32(1 << bits * length)
-    words[:] = 0
-    for place in range(length):
-        later = codes[place:]
-        for index in range(count):
-            words[index] |= broken if later[index] < 0 else np.uint32(later[index] << bits * place)
-    for index in range(count):
-        words[index] = min(words[index], broken)
+    count, broken = max(len(codes) - length + 1, 0), 1 << bits * length
+    # A gap is −1, and so makes its word negative.
+    for start in range(0, count - _LANES + 1, _LANES):
+        lanes = load_vector(codes, start, _LANES).astype(np.int32)
+        for place in range(1, length):
+            lanes |= load_vector(codes, start + place, _LANES).astype(np.int32) << bits * place
+        signs = lanes >> 31
+        store_vector(words, start, (lanes & ~signs | signs & broken).astype(np.uint32))
+    for start in range(count - count % _LANES, count):
+        word = 0
+        for place in range(length):
+            word |= codes[start + place] << bits * place
+        words[start] = broken if word < 0 else word
 
 
 @kernel
@@ -86,14 +92,15 @@ def _count_afresh(
     words: Array, starts: Array, stops: Array, terms: Array, counts: Array, found: Array
 ) -> None:
     """As `_slide`, and faster if records share no words and the counts are few."""
-    values = terms[0]
+    values, gains = terms[0], terms[1]
     for record in range(len(starts)):
         own = words[starts[record] : max(stops[record], starts[record])]
-        for index in range(len(own)):
-            counts[own[index]] += np.uint32(1)
         total = different = 0
+        for index in range(len(own)):
+            count = counts[own[index]]
+            counts[own[index]], total = count + np.uint32(1), total + gains[count]
         for word in range(len(counts)):
-            total, different = total + values[counts[word]], different + (counts[word] > 0)
+            different += counts[word] > 0
         _put_row(len(own), int(counts[-1]), total, different, values, found, record)
         counts[:] = 0
 

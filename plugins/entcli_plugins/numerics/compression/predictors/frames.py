@@ -9,6 +9,7 @@ cycles part ways, and settle on the genes of either strand and on what lies betw
 import numpy as np
 
 from entcli import Array, kernel
+from entcli_plugins.numerics.common.copying import copy_values
 from entcli_plugins.numerics.compression.decisions import compute_logit
 from entcli_plugins.numerics.compression.span import Span
 
@@ -35,8 +36,7 @@ class HiddenFrames:
 
     def __init__(self) -> None:
         self._counts = np.zeros((_SHALLOW + _DEEP, _TOTAL + 1, _STATES), F)
-        self._first = np.zeros(self._counts.shape, F)
-        shallow = self._first[:_SHALLOW]
+        self._first = shallow = np.zeros_like(self._counts[:_SHALLOW])
         # Any irregular numbers will do.
         shallow.flat[:] = 1 + np.arange(shallow.size) ** 2 * 5**0.5 % 1 / 2
         shallow[:, _TOTAL] = shallow[:, :_TOTAL].sum(axis=1)
@@ -63,8 +63,8 @@ def _predict(
     for index in range(len(symbols)):
         age, base = ages[index], U(symbols[index])
         if learns and age == 0:
-            for cell in range(len(cells)):
-                cells[cell] = first[cell]
+            copy_values(first, cells)
+            cells[len(first) :] = 0
         elif learns and age % _FADE_EVERY == 0:
             _fade(counts, age < _YOUTH)
         if runs[index] == 0:
@@ -90,12 +90,17 @@ def _predict(
         scale = F(1) / (right if base & U(1) else left)
         for state in range(states):
             posterior[state] = joint[base, state] * scale
-        for state in range(states if learns else 0):
-            share = posterior[state] * posterior[state]
-            shallow[base, state] += share
-            shallow[_TOTAL, state] += share
-            deep[base, state] += share
-            deep[_TOTAL, state] += share
+        if learns:
+            _count(posterior, shallow[base], shallow[_TOTAL])
+            _count(posterior, deep[base], deep[_TOTAL])
+
+
+@kernel
+def _count(posterior: Array, counts: Array, totals: Array) -> None:
+    for state in range(len(posterior)):
+        share = posterior[state] * posterior[state]
+        counts[state] += share
+        totals[state] += share
 
 
 @kernel
