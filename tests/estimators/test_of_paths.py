@@ -33,8 +33,9 @@ def test_marginal_refuses_records_at_different_times(cli):
     )
 
 
-def test_higuchi_equals_the_definition(rng):
-    values = random_series(rng, int(rng.integers(200, 999)), gaps=0.05)
+@pytest.mark.parametrize("gaps", [0, 0.05])
+def test_higuchi_equals_the_definition(rng, gaps):
+    values = random_series(rng, int(rng.integers(400, 999)), gaps=gaps)
     lags = np.arange(1, rng.choice([4, 11, 70]))
     steps = [[abs(np.diff(values[offset::k])) for offset in range(k)] for k in lags]
     lengths = [

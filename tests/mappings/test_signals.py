@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy import signal
 
 import entcli
 from tests.data import ROOT, real
@@ -94,3 +95,18 @@ def test_what_cannot_be_filtered(cli, saved):
     beats = saved("0.7\n" * 20 + "0.9\n" * 20)
     assert cli("bandpass --band 0.1:0.2", beats).fails(1, "numbers --rate")
     assert cli("numbers --rr s then bandpass --band 0.1:0.2", beats).fails(1, "evenly sampled")
+
+
+@pytest.mark.parametrize(
+    ("band", "edges", "kind"), [("20:60", [20, 60], "band"), ("0:30", 30, "low")]
+)
+def test_bandpass_equals_scipy_on_each_stretch(rng, band, edges, kind):
+    values, stops = rng.normal(size=700) + 5, [-1, 3, 30, 31, 200, 700]
+    values[stops[1:-1]] = np.nan
+    (found,) = entcli.run("bandpass", entcli.Series(values, TIME[:700]), band=band)
+    sections, expected = signal.butter(4, edges, kind, output="sos", fs=RATE), np.full(700, np.nan)
+    for gap, stop in pairwise(stops):
+        if len(own := values[gap + 1 : stop]) > 20:
+            padding = min(60 if kind == "band" else 40, len(own) - 1)
+            expected[gap + 1 : stop] = signal.sosfiltfilt(sections, own, padlen=padding)
+    np.testing.assert_allclose(found.values, expected, atol=1e-12)

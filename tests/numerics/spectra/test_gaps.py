@@ -54,3 +54,22 @@ def test_one_huge_value(rng, huge):
     # No segment reaches the last value.
     with_it, without = entcli.run("spectral", [values, plain], segment=128)["spectral"]
     assert with_it == pytest.approx(without, abs=0.02)
+
+
+@pytest.mark.parametrize("segment", [None, 16])
+def test_a_record_is_measured_alike_among_others(rng, segment):
+    rows = [
+        add_gaps(rng, draw_autoregression(rng, n, 0.8), 0.05, 2) for n in [60, 60, 60, 200, 200]
+    ]
+    rows.append(np.where(np.isnan(rows[0]), np.nan, 3.0))
+    together = entcli.run("spectral", rows, segment=segment)
+    for row, value, status in zip(rows, together["spectral"], together["status"], strict=True):
+        alone = entcli.run("spectral", row, segment=segment)
+        assert (alone["spectral"][0], alone["status"][0]) == (value, status)
+
+
+@pytest.mark.parametrize(("correlation", "run"), [(0.9, 1), (0.999, 5000)])
+def test_a_long_record_with_gaps(rng, correlation, run):
+    values = draw_autoregression(rng, 50_000, correlation)
+    found = entcli.run("spectral", [values, add_gaps(rng, values.copy(), 0.1, run)])["spectral"]
+    assert found[1] == pytest.approx(found[0], abs=0.01 if run == 1 else 0.3)

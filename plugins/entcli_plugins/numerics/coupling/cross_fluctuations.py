@@ -58,11 +58,17 @@ def _correlate_across_gaps(records: SeriesBatch, is_gap: Array, sizes: Array, or
     bridged = bridge_gaps(records).records.values.reshape(2, -1)
     bridged[:, :1] = bridged[:, 1:2] if len(is_gap) > 1 else 0
     rho = np.full(len(sizes), np.nan)
+    gaps_before, are_all_used = np.append(0, is_gap.cumsum()), np.zeros(len(sizes), bool)
     for row, size in enumerate(sizes[sizes <= len(is_gap)].tolist()):
         covered = len(is_gap) // size * size
-        is_used = _VALUES_A_GAP * is_gap[:covered].reshape(-1, size)[:, 1:].sum(axis=1) <= size
-        kept = bridged[:, :covered].reshape(2, -1, size).compress(is_used, axis=1).reshape(2, -1)
-        (rho[row],) = _correlate(kept, sizes[row : row + 1], order)[1]
+        gaps = gaps_before[size : covered + 1 : size] - gaps_before[1:covered:size]
+        is_used = _VALUES_A_GAP * gaps <= size
+        are_all_used[row] = is_used.all()
+        if not are_all_used[row]:
+            kept = bridged[:, :covered].reshape(2, -1, size).compress(is_used, axis=1)
+            (rho[row],) = _correlate(kept.reshape(2, -1), sizes[row : row + 1], order)[1]
+    if are_all_used.any():
+        rho[are_all_used] = _correlate(bridged, sizes[are_all_used], order)[1]
     return rho
 
 

@@ -4,16 +4,15 @@ Each segment is taken about its own mean, under a Hann taper. A record shorter t
 has a taper of its own length and is padded with zeros, so all records have the same frequencies.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from entcli import GAP, Array, DataError, Series, Symbols, parallel, spans
-from entcli_plugins.numerics.spectra.entropy import cut_segments
+from entcli import GAP, Array, DataError, Series, Symbols, kernel, parallel, spans
 
-_VALUES_A_PIECE = 1 << 18
+_VALUES_A_PIECE, _VALUES_IN_CACHE = 1 << 17, 1 << 12
 _RATE_TOLERANCE = 1e-3
 _WHOLE, _BROKEN = range(2)
 
@@ -59,41 +58,94 @@ def sum_periodograms(record: Symbols | Series, segment: int) -> Periodograms:
     sums, length = np.zeros((2, segment // 2 + 2)), min(len(record), segment)
     if length < 2:
         return Periodograms(sums, segment, 0)
-    segments = cut_segments(record.values, length)
+    step, taper = length - length // 2, _make_taper(length)
 
     def measure(span: slice) -> Array:
-        rows = segments[span]
+        own = record.values[span.start * step : (span.stop - 1) * step + length]
         if isinstance(record, Series):
-            return _sum_rows([rows], ~np.isnan(rows), segment)
-        codes = np.flatnonzero(np.bincount(rows.ravel() + np.intp(1))[1:])
-        found = _sum_rows((rows == code for code in codes.tolist()), rows != GAP, segment)
+            return _sum_signals([own[np.newaxis]], step, taper, segment)
+        found = _sum_signals(_make_indicators(own), step, taper, segment)
         found[:, :-1] /= 2
         return found
 
-    sums = sum(parallel(measure, spans(len(segments), _VALUES_A_PIECE // segment), "spectra"), sums)
+    pieces = spans((len(record) - length) // step + 1, _VALUES_A_PIECE // segment)
+    sums = sum(parallel(measure, pieces, "spectra"), sums)
     return Periodograms(sums, segment, length if sums[:, -1].any() else 0)
 
 
-def _sum_rows(signals: Iterable[Array], is_known: Array, segment: int) -> Array:
-    taper, counts = _make_taper(is_known.shape[1]), is_known.sum(axis=1)
-    is_whole = counts == len(taper)
-    weights = taper if is_whole.all() else taper * (is_known & (counts > 1)[:, np.newaxis])
-    power = np.zeros((len(is_known), segment // 2 + 2))
-    power[:, -1] = (weights**2).sum(axis=-1)
-    firsts = np.arange(len(is_known)), is_known.argmax(axis=1)
-    for rows in signals:
+def _make_indicators(codes: Array) -> Iterator[Array]:
+    """A row of 0, 1 and gaps for each symbol that occurs, a few rows at a time."""
+    symbols, ones = np.flatnonzero(np.bincount(codes + np.intp(1))[1:]), np.ones(len(codes))
+    ones[codes == GAP] = np.nan
+    for span in spans(len(symbols), _VALUES_IN_CACHE // len(codes)):
+        yield (codes == symbols[span, np.newaxis]) * ones
+
+
+def _sum_signals(groups: Iterable[Array], step: int, taper: Array, segment: int) -> Array:
+    """The signals are the rows of the groups, and all have the same gaps."""
+    sums = np.zeros((2, segment // 2 + 2))
+    for signals in groups:
+        count = (signals.shape[1] - len(taper)) // step + 1
+        tapered, kinds = np.empty((len(signals), count, segment)), np.empty(count, np.int64)
+        _taper_segments(signals, step, taper, tapered, kinds, sums)
         with np.errstate(over="ignore", invalid="ignore"):
-            # Measuring from one of the values makes a constant exactly 0, and spares the digits.
-            centred = np.subtract(rows, rows[firsts][:, np.newaxis], dtype=float)
-            if not is_whole.all():
-                centred[~is_known] = 0
-            centred -= (centred.sum(axis=1) / np.maximum(counts, 1))[:, np.newaxis]
-            centred *= weights
-            spectra = np.fft.rfft(centred, segment)
-            power[:, :-1] += spectra.real**2 + spectra.imag**2
-    return np.array([power[is_whole].sum(axis=0), power[~is_whole].sum(axis=0)])
+            _add_powers(np.fft.rfft(tapered), kinds, sums)
+    return sums
 
 
 @lru_cache(maxsize=4)
 def _make_taper(length: int) -> Array:
     return np.hanning(length + 1)[:-1]
+
+
+@kernel
+def _taper_segments(
+    signals: Array, step: int, taper: Array, tapered: Array, kinds: Array, sums: Array
+) -> None:
+    """Also gives each segment its kind, and each kind its squares of the taper."""
+    sums[:, -1], whole = 0, _sum_squares(taper, taper)
+    for index in range(len(kinds)):
+        own, known = signals[0, index * step :], 0
+        for place in range(len(taper)):
+            known += not np.isnan(own[place])
+        kinds[index] = _WHOLE if known == len(taper) else _BROKEN
+        if known > 1:
+            sums[kinds[index], -1] += whole if known == len(taper) else _sum_squares(taper, own)
+        for row in range(len(signals)):
+            _taper_segment(signals[row, index * step :], known, taper, tapered[row, index])
+
+
+@kernel
+def _sum_squares(taper: Array, values: Array) -> float:
+    total = 0.0
+    for place in range(len(taper)):
+        total += 0.0 if np.isnan(values[place]) else taper[place] ** 2
+    return total
+
+
+@kernel
+def _taper_segment(values: Array, known: int, taper: Array, tapered: Array) -> None:
+    # Measuring from one of the values makes a constant exactly 0, and spares the digits.
+    first = 0
+    while known and np.isnan(values[first]):
+        first += 1
+    origin, total, quarter = values[first], 0.0, len(taper) // 4
+    for place in range(len(taper)):
+        tapered[place] = 0.0 if np.isnan(values[place]) else values[place] - origin
+    # Four at a time, so that few additions wait for each other.
+    for place in range(quarter):
+        four = tapered[4 * place :]
+        total += (four[0] + four[1]) + (four[2] + four[3])
+    mean = (total + tapered[4 * quarter : len(taper)].sum()) / max(known, 1)
+    for place in range(len(taper)):
+        tapered[place] = 0.0 if np.isnan(values[place]) else (tapered[place] - mean) * taper[place]
+    tapered[len(taper) :] = 0
+
+
+@kernel
+def _add_powers(spectra: Array, kinds: Array, sums: Array) -> None:
+    for signal in spectra:
+        for index in range(len(kinds)):
+            spectrum, total = signal[index], sums[kinds[index]]
+            for place in range(len(spectrum)):
+                total[place] += spectrum[place].real ** 2 + spectrum[place].imag ** 2
