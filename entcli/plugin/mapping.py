@@ -13,7 +13,7 @@ from entcli.records.combining import concatenate_batches
 from entcli.records.record import Record
 
 # In values, of all the replicates together, each record counting for some more.
-_PIECE, _COST_OF_A_ROW, _JOINED = 1 << 19, 16, 1 << 22
+_PIECE, _COST_OF_A_ROW, _JOINED = 1 << 20, 16, 1 << 22
 
 
 class Mapping(Command):

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from entcli import Array, SymbolBatch, describe_cpu, kernel, parallel, spans
+from entcli import Array, SymbolBatch, kernel, parallel, spans
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 U = np.uint64
 _WINDOWS, _HIGH, _LOW = range(3)
 # Up to so many symbols, a pass in vectors for each of them beats one that slides a table of all.
-_FEW_SYMBOLS = describe_cpu().vector_bits // 25
+_FEW_SYMBOLS = 12
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ _LEAST_ERRORS = 16
 _LEAST_VARIANCE = 1e-20
 _STRETCHES, _STRETCH = 64, 1024
 _LONGEST_RESPONSE = 1 << 16
+# Errors are summed in so many parts side by side, which can be done in vectors.
+_PARTS = 8
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Autoregressions:
         """To values about 0. Each order must add the record's penalty to 2 ln likelihood."""
         count = len(records)
         found = np.zeros((count, highest_order)), np.empty(count, np.int64), np.empty(count)
-        forward, backward = np.empty((2, min(records.lengths.max(), _STRETCHES * _STRETCH)))
-        _fit(records.values, records.starts, records.stops, penalties, forward, backward, *found)
+        room = np.empty((4, min(records.lengths.max(), _STRETCHES * _STRETCH) + _PARTS))
+        _fit(records.values, records.starts, records.stops, penalties, room, *found)
         return cls(*found)
 
     def select(self, which: Array) -> "Autoregressions":
@@ -69,7 +71,7 @@ def build_filters(deviation: float, reflections: Array, order: int, filters: Arr
 
 @kernel
 def _fit(
-    values: Array, starts: Array, stops: Array, penalties: Array, forward: Array, backward: Array,
+    values: Array, starts: Array, stops: Array, penalties: Array, room: Array,
     reflections: Array, orders: Array, deviations: Array,
 ) -> None:  # fmt: skip
     for record in range(len(starts)):
@@ -78,10 +80,10 @@ def _fit(
             if value == value:
                 count, squares = count + 1, squares + value**2
         deviations[record] = np.sqrt(squares / max(count, 1))
-        size = _sample_stretches(own, forward)
-        copy_values(forward[:size], backward)
-        found = reflections[record]
-        orders[record] = _find_reflections(forward[:size], backward, penalties[record], found)
+        size, found = _sample_stretches(own, room[0]), reflections[record]
+        room[0, size : size + _PARTS] = np.nan
+        copy_values(room[0, : size + _PARTS], room[1])
+        orders[record] = _find_reflections(room, size, penalties[record], found)
         found[orders[record] :] = 0
 
 
@@ -99,21 +101,19 @@ def _sample_stretches(values: Array, sample: Array) -> int:
 
 
 @kernel
-def _find_reflections(forward: Array, backward: Array, penalty: float, reflections: Array) -> int:
-    """Burg's recursion, which returns the best order. An error that touches a gap is NaN."""
+def _find_reflections(room: Array, size: int, penalty: float, reflections: Array) -> int:
+    """Burg's recursion, which returns the best order. An error that touches a gap is NaN.
+
+    The first two rows of the room hold the forward and the backward errors, and then gaps.
+    """
     best_order, best_score, score, variance = 0, 0.0, 0.0, 1.0
     for order in range(1, len(reflections) + 1):
-        ahead, behind = forward[order:], backward
-        count, products, squares = 0, 0.0, 0.0
-        for index in range(len(ahead)):
-            product = ahead[index] * behind[index]
-            if product == product:
-                count, products = count + 1, products + product
-                squares += ahead[index] ** 2 + behind[index] ** 2
+        ahead, behind, errors = room[0, order:], room[1], max(size - order, 0)
+        count, products, squares = _sum_errors(ahead, behind, errors, room[2], room[3])
         if count < _LEAST_ERRORS + order or squares == 0 or variance < _LEAST_VARIANCE:
             break
         reflection = min(max(-2 * products / squares, -1 + 1e-15), 1 - 1e-15)
-        for index in range(len(ahead)):
+        for index in range(errors):
             first, second = ahead[index], behind[index]
             ahead[index], behind[index] = first + reflection * second, second + reflection * first
         reflections[order - 1] = reflection
@@ -122,6 +122,25 @@ def _find_reflections(forward: Array, backward: Array, penalty: float, reflectio
         if score > best_score:
             best_order, best_score = order, score
     return best_order
+
+
+@kernel
+def _sum_errors(
+    ahead: Array, behind: Array, errors: int, products: Array, squares: Array
+) -> tuple[int, float, float]:
+    """The pairs without a gap, and the sums of their products and of their squares."""
+    count, length = 0, -(-errors // _PARTS)
+    for index in range(length):
+        product = square = 0.0
+        for part in range(_PARTS):
+            place = np.uint64(part * length + index)
+            first, second = ahead[place], behind[place]
+            is_known = not np.isnan(first * second)
+            product += first * second if is_known else 0.0
+            square += first * first + second * second if is_known else 0.0
+            count += is_known
+        products[index], squares[index] = product, square
+    return count, products[:length].sum(), squares[:length].sum()
 
 
 @kernel
