@@ -37,8 +37,9 @@ def arrange_pairs(table: Table, name: str) -> Matrix:
     first, second = _find_places(records, rows), _find_places(others, columns)
     values = np.full((len(rows), len(columns)), np.nan)
     if is_square and (comparison := table.describe(name).comparison):
-        np.fill_diagonal(values, comparison.to_itself)
         is_at_zero = bool(table.axis) and not any(table[x].any() for x in table.axis)
+        if is_at_zero or not comparison.is_reflected:
+            np.fill_diagonal(values, comparison.to_itself)
         if comparison.is_symmetric or (comparison.is_reflected and is_at_zero):
             values[second, first] = table[name]
     values[first, second] = table[name]

@@ -18,8 +18,8 @@ class Role(Enum):
     STATUS = "status"
 
 
-Statistic = Literal["null_mean", "null_sd", "z", "p", "q", "sd", "se", "low", "high"]
-_WITHOUT_UNIT = ("z", "p", "q")
+Statistic = Literal["null_mean", "null_sd", "z", "p", "q", "sd", "se", "low", "high", "n"]
+_WITHOUT_UNIT = ("z", "p", "q", "n")
 # The sizes of a sample, in the order in which they follow its labels.
 SIZES = ("records", "length", "gaps")
 
@@ -27,7 +27,8 @@ SIZES = ("records", "length", "gaps")
 class Comparison(NamedTuple):
     """What a value of two records means. `to_itself` is that of a record paired with itself.
 
-    `is_reflected` says that swapping the two turns the axis round, as it does lags.
+    `is_reflected` says that swapping the two turns the axis round, as it does lags. Then
+    `to_itself` holds only at zero.
     """
 
     is_symmetric: bool
@@ -63,6 +64,7 @@ class Column(NamedTuple):
         return Column(
             Role.STATISTIC,
             unit,
+            is_whole=statistic == "n",
             status=self.status,
             statistic=statistic,
             of=name,

@@ -55,7 +55,10 @@ def build_stages(
         from entcli.running.stages.mean import average_rows
 
         grouping = group_for_mean(tuple(settings.by or ()))
-        stages.append(partial(average_rows, grouping=grouping, level=settings.ci))
+        level, condition = settings.ci, settings.mean_where
+        stages.append(partial(average_rows, grouping=grouping, level=level, condition=condition))
+    elif settings.mean_where is not None:
+        raise UsageError("--mean-where chooses the rows that --mean averages; add that")
     if settings.nearest:
         from entcli.running.stages.nearest import keep_nearest
 

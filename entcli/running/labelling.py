@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _TAKEN = (*NOT_LABELS, "strand", "status", "replicates")
 _TAKEN_SCOPES = (Scope.FILE, Scope.WINDOW, Scope.REPLICATE)
-_STATISTICS = tuple(f"_{name}" for name in get_args(Statistic))
+# Labels such as visit_n are common, so the mean refuses only one that it would overwrite.
+_STATISTICS = tuple(f"_{name}" for name in get_args(Statistic) if name != "n")
 
 
 class Labelling:

@@ -4,6 +4,7 @@ The text holds no schema. What it was follows from the format: the labels stand 
 statistics and statuses have set names, and the installed estimators declare the rest.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +15,7 @@ import numpy as np
 from entcli.counts import parse_number
 from entcli.errors import DataError, EntcliError
 from entcli.formats.cells import NO_VALUE
-from entcli.formats.input import Input
+from entcli.formats.input import Input, open_input
 from entcli.formats.saved_cells import split_cells
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import list_installed
@@ -22,6 +23,7 @@ from entcli.records.labels import Scope, get_standard_scope, parse_label
 from entcli.records.record import Array
 from entcli.records.schema import LABELS, SIZE, SIZES, Column, Role, Schema, Statistic
 from entcli.records.table import Table, row_groups
+from entcli.running.reading import errors_naming_file
 
 _NO_VALUES = frozenset([NO_VALUE, "", "#N/A", "n/a"])
 _DECIMAL_POINT = re.compile(r"-?\d+\.\d+(?:[eE][-+]?\d+)?")
@@ -30,8 +32,18 @@ _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+(?:[eE][-+]?\d+)?)$")
 _TEXT_MARK = re.compile(r"^'(?=\s*[-+=@])")
 
 
-def read_table(file: Input) -> Table:
-    """A table that was written as TSV, CSV or JSON Lines, as the run that wrote it had it."""
+def read_table(file: Input | str | os.PathLike[str]) -> Table:
+    """A table that was written as TSV, CSV or JSON Lines, as the run that wrote it had it.
+
+    `file` is its path, or an open `Input`.
+    """
+    if isinstance(file, Input):
+        return _parse_table(file)
+    with errors_naming_file(path := os.fspath(file), None), open_input(path) as opened:
+        return _parse_table(opened)
+
+
+def _parse_table(file: Input) -> Table:
     # pandas and R write the number of each row, with no name.
     cells = {name: column for name, column in split_cells(file).items() if name}
     names = list(cells)

@@ -26,6 +26,9 @@ class Settings:
     mean: Annotated[
         bool, Option("Average the replicates, else the windows, else the records of each file.")
     ] = False
+    mean_where: Annotated[
+        str | None, Option("Let --mean use only the rows that meet this, as 'status == \"ok\"'.")
+    ] = None
     by: Annotated[
         list[str] | None, Option("The labels that --mean or --pool keeps apart, across all files.")
     ] = None
@@ -73,6 +76,7 @@ TABLE_OPTIONS = (
     "pool",
     "summary",
     "mean",
+    "mean_where",
     "null",
     "fdr",
     "ci",

@@ -248,5 +248,8 @@ def test_an_estimator_of_many_pairs_takes_two_strings():
 def test_a_matrix_of_correlations_is_whole(cli, tmp_path, rng):
     np.savetxt(path := tmp_path / "x.txt", values := rng.normal(size=(200, 3)))
     rows = cli("cross-correlation --lags 0 --format matrix", path).rows
-    found = [float(x) for row in rows for x in list(row.values())[1:] if x != "NA"]
-    assert found == pytest.approx(np.corrcoef(values.T)[~np.eye(3, dtype=bool)])
+    found = [float(x) for row in rows for x in list(row.values())[1:]]
+    assert found == pytest.approx(np.corrcoef(values.T).ravel())
+    for shifted in ("--lags 5", "--lags 5 --wide"):
+        rows = cli(f"cross-correlation {shifted} --format matrix", path).rows
+        assert [row[row["record"]] for row in rows] == ["NA"] * 3

@@ -33,6 +33,14 @@ def test_a_table_reads_back_the_same(saved, style, command, options):
     assert list(map(again.describe, again)) == list(map(table.describe, table))
 
 
+def test_a_path_does_as_well_as_an_input(tmp_path):
+    expected = read(path := SAVED / "memory.tsv")
+    for given in (path, str(path)):
+        np.testing.assert_equal(dict(entcli.read_table(given)), dict(expected))
+    with pytest.raises(entcli.DataError, match=r"absent\.tsv: no such file"):
+        entcli.read_table(tmp_path / "absent.tsv")
+
+
 def test_a_label_keeps_its_type_through_memory_and_chain(cli, saved):
     table = saved(cli("memory --order 2 --label id=007 --label n=7 --label x=0.5", LAMBDA).out)
     (record,) = entcli.run("chain", memory=table, n=9, seed=1)

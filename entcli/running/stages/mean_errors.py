@@ -22,14 +22,14 @@ class MeanErrors:
     """`groups` is the number of the mean that each row goes into."""
 
     def __init__(self, table: Table, groups: Array, level: float) -> None:
-        self._table, self._groups, self._level = table, groups, level
+        self._groups, self._level = groups, level
         self._units, firsts = row_groups([groups, _number_units(table, groups)], table.height)
         self._owners = groups[firsts]
 
-    def add_interval(self, means: Table, name: str) -> None:
+    def add_interval(self, means: Table, name: str, values: Array) -> None:
         """Set the standard error of a column of the means and, for a main one, its interval."""
         column = means.describe(name)
-        for kind, found in self._compute(self._table[name], means[name]).items():
+        for kind, found in self._compute(values, means[name]).items():
             if kind == "se" or column.is_main:
                 means.add_column(f"{name}_{kind}", found, column.derive(name, kind))
 

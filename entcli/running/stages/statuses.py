@@ -1,18 +1,33 @@
 """One status for several rows."""
 
+import re
+from collections import Counter
+
 import numpy as np
 
 from entcli.records.record import Array
 from entcli.records.table import split_groups
 
+_SEPARATOR = "; "
+_SHARE = re.compile(r"^\d+ of \d+ ")
+
 
 def merge_statuses(column: Array, groups: Array, firsts: Array) -> Array:
-    """For each group, the status that all its rows have, or how many have the first but `ok`."""
+    """For each group, the status that all its rows have, or else how many have each problem."""
     status = column[firsts]
     if len(mixed := np.unique(groups[column != status[groups]])):
         members = split_groups(groups)
         for group in mixed:
-            own = column[members[group]]
-            word = own[own != "ok"][0]
-            status[group] = f"{np.sum(own == word)} of {len(own)} {word}"
+            status[group] = _count_problems(column[members[group]].tolist())
     return status
+
+
+def _count_problems(statuses: list[str]) -> str:
+    """The commonest comes first. A mean has `partly` a problem that some of its own rows had."""
+    counts: Counter[str] = Counter()
+    for status, count in Counter(statuses).items():
+        for problem in str(status).split(_SEPARATOR):
+            counts[_SHARE.sub("partly ", problem)] += count
+    del counts["ok"]
+    problems = sorted(counts, key=lambda problem: (-counts[problem], problem))
+    return _SEPARATOR.join(f"{counts[x]} of {len(statuses)} {x}" for x in problems)

@@ -7,18 +7,23 @@ import numpy as np
 
 from entcli.errors import UsageError
 from entcli.expressions import evaluate_expression
+from entcli.records.record import Array
 from entcli.records.table import Table
 
 
 def filter_rows(tables: Iterable[Table], condition: str) -> Iterator[Table]:
-    """A name that is no plain word, such as `h_-5`, stands between backquotes."""
-    quoted = {f"quoted{number}": x for number, x in enumerate(re.findall("`(.+?)`", condition))}
-    for word, name in quoted.items():
-        condition = condition.replace(f"`{name}`", word)
     for table in tables:
-        columns = {name: values for name, values in table.items() if name.isidentifier()}
-        columns |= {word: table[name] for word, name in quoted.items() if name in table}
-        is_kept = np.asarray(evaluate_expression(condition, "--where", columns))
-        if is_kept.dtype != bool:
-            raise UsageError("--where takes a condition, such as 'h < 1.5'; add a comparison")
-        yield table.take(np.flatnonzero(np.broadcast_to(is_kept, table.height)))
+        yield table.take(np.flatnonzero(check_rows(table, condition, "--where")))
+
+
+def check_rows(table: Table, condition: str, option: str) -> Array:
+    """Whether each row meets it. A name that is no plain word, as `h_-5`, stands in backquotes."""
+    columns = {name: values for name, values in table.items() if name.isidentifier()}
+    for number, name in enumerate(re.findall("`(.+?)`", condition)):
+        condition = condition.replace(f"`{name}`", word := f"quoted{number}")
+        if name in table:
+            columns[word] = table[name]
+    is_met = np.asarray(evaluate_expression(condition, option, columns))
+    if is_met.dtype != bool:
+        raise UsageError(f"{option} takes a condition, such as 'h < 1.5'; add a comparison")
+    return np.broadcast_to(is_met, table.height)

@@ -21,7 +21,12 @@ def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any])
 
 
 @estimator(
-    axis="lag", symmetric=_has_both_signs, aligned=True, prepare=sum_series, ci_holds=_find_trusted
+    axis="lag",
+    symmetric=_has_both_signs,
+    aligned=True,
+    prepare=sum_series,
+    ci_holds=_find_trusted,
+    to_itself=1,
 )
 def cross_correlation(
     x: Sums,
