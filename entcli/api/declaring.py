@@ -155,7 +155,7 @@ def estimator(
             in place of True, says that it can for that kind only.
         ci_holds: A function of the rows, their `Stretches` and a dict of the options. It gives,
             by main column, the rows whose interval can be trusted; the others get none.
-        sees_only: All that its values depend on, as `"spectrum"`. A null that `keeps` it gives no p.
+        sees_only: All that it depends on, as `"spectrum"`. A null that `keeps` that gives no p.
         symmetric: The order of the two does not matter. Or a function from the options to whether
             one order tells all, as a curve at lags of both signs does; those are mirrored only at
             lag 0.

@@ -1,7 +1,6 @@
 """Tables for the eye: aligned, rounded, with units."""
 
 import io
-import math
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait

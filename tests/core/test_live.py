@@ -187,11 +187,14 @@ def test_a_note_on_live_data_is_given_once(run_on):
 
 
 @pytest.mark.parametrize(
-    ("name", "line"), [("noise", "mean"), ("channels", "mean"), ("bits", "lempel-ziv"), ("unbroken", "lempel-ziv")]
+    ("name", "line"),
+    [("noise", "mean"), ("channels", "mean"), ("bits", "lempel-ziv"), ("unbroken", "lempel-ziv")],
 )
 def test_memory_does_not_grow_with_the_input(run_on, name, line):
     def find_peak(repeats):
-        text = INPUTS[name].rstrip("\n" * (name == "unbroken")).removeprefix("time,Fz,Cz\n") * repeats
+        text = (
+            INPUTS[name].rstrip("\n" * (name == "unbroken")).removeprefix("time,Fz,Cz\n") * repeats
+        )
         run_on("mean --help", text)
         # The command line seldom collects garbage, so a cycle would be a leak.
         gc.disable()

@@ -90,7 +90,7 @@ def _group_alike(wholes: PairCounts, highest: int) -> Iterator[tuple[Array, int]
 def _find_gains(
     parts: PairCounts, wholes: PairCounts, near: int, last: int, orders: Array
 ) -> tuple[Array, Array]:
-    """By whole, part and order, what the lags past `near` explain; and the wholes where it holds."""
+    """By whole, part and order, what lags past `near` explain; and the wholes where it holds."""
     gains = np.zeros((len(wholes), len(parts) // len(wholes), len(orders)))
     is_smooth = _is_smooth(MemoryEquation(wholes, _SLACK), near, last)
     if len(orders) and is_smooth.any():

@@ -97,7 +97,7 @@ class PairCounts:
         return replace(self, pairs=self.pairs[:, :lags].copy(), places=self.places[:, : lags + 1])
 
     def add_up(self, parts: int) -> "PairCounts":
-        """The counts of wholes, each from a run of `parts` samples that lack a stretch of it in turn."""
+        """The counts of wholes, each from `parts` samples in a row that lack a stretch in turn."""
         arrays = self.singles, self.pairs, self.places
         sums = (
             each.reshape(len(self) // parts, parts, *each.shape[1:]).sum(axis=1) // (parts - 1)
