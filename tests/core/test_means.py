@@ -21,13 +21,12 @@ def merge(*statuses):
     return merge_statuses(np.array(statuses, object), np.zeros(len(statuses), int), [0])[0]
 
 
-def test_each_value_has_its_own_count(cli, saved):
+def test_a_main_value_has_its_own_count(cli, saved):
     line = f"window {LAMBDA} --size 20k --partial then correlator --lags 1,300,9000"
     rows = pd.DataFrame(entcli.read_table(saved(cli(line).out)))
     means = entcli.read_table(saved(cli(f"{line} --mean").out))
-    for name in ("h", "h_weak", "fluctuation"):
-        assert means[f"{name}_n"].tolist() == rows.groupby("L")[name].count().tolist()
-        assert means.find_statistic(name, "n") is means[f"{name}_n"]
+    assert means["h_n"].tolist() == rows.groupby("L")["h"].count().tolist()
+    assert means.find_statistic("h", "n") is means["h_n"]
     assert means["replicates"].tolist() == [3, 3, 3]
     assert means["h_n"].min() < 3
     assert "h_n" not in means.units

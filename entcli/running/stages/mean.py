@@ -59,7 +59,8 @@ def average_rows(
             means.add_column(f"{name}_se", error, column.derive(name, "se"))
             if errors:
                 errors.add_interval(means, name, used)
-            means.add_column(f"{name}_n", count, column.derive(name, "n"))
+            if column.is_main:
+                means.add_column(f"{name}_n", count, column.derive(name, "n"))
     yield means
 
 

@@ -22,7 +22,7 @@ def find_unit(values: Array) -> float:
     largest = _LEAST_UNIT
     for index in range(len(values)):
         # As whole numbers, the exponents are compared in vectors. That of a gap is all ones.
-        exponent = np.float64(values[index]).view(np.int64) & _EXPONENT
+        exponent = int(np.float64(values[index]).view(np.int64)) & _EXPONENT
         largest = max(largest, 0 if np.isnan(values[index]) else exponent)
     return min(np.int64(largest).view(np.float64), 2.0**-LEAST_EXPONENT)
 
