@@ -2,111 +2,139 @@
 
 The sequence is a walk through the graph of its words of k − 1 letters, and every walk that takes
 each edge once has the same counts. One is drawn uniformly: a random tree of last exits by Wilson's
-algorithm, and all other exits in random order.
+algorithm, and all other exits in random order. Each run between gaps has a graph of its own.
 """
 
 import numpy as np
 
 from entcli import Array, Batch, draw_bits, kernel
 from entcli_plugins.numerics.common.copying import copy_values
+from entcli_plugins.numerics.common.runs import find_runs
 from entcli_plugins.numerics.surrogates.copies import Draw
 
 U = np.uint64
 
 
 def prepare_word_shuffle(records: Batch, k: int) -> Draw:
-    """Each stretch between gaps is shuffled on its own, as a graph apart from the others."""
-    lengths = records.lengths
-    codes = np.insert(records.concatenate_values(records.values), lengths.cumsum(), -1)
-    codes = np.append(codes, np.full(k, -1, codes.dtype))
-    starts = np.append(0, (lengths + 1).cumsum())
-    # Edge i leads from the word at i to the word at i + 1, unless it touches a gap.
-    gaps_before = np.append(0, (codes < 0).cumsum())
-    edges = np.flatnonzero(gaps_before[k:] == gaps_before[:-k])
-    nodes, kinds = _number_words(codes.clip(min=0), k - 1, gaps_before)
-    firsts = np.append(0, np.bincount(nodes[edges], minlength=kinds).cumsum())
-    exits = np.empty_like(edges)
-    _list_exits(nodes, edges, firsts.copy(), exits)
-    is_end = np.zeros(kinds, bool)
-    is_end[nodes[edges[np.diff(edges, append=-1) != 1] + 1]] = True
-    first_edges = edges.searchsorted(starts)
+    codes, lengths = records.concatenate_values(records.values), records.lengths
+    starts, stops, owners = find_runs(codes, lengths)
+    starts, stops, owners = (each[stops - starts >= k] for each in (starts, stops, owners))
+    nodes, count = _number_nodes(codes, k - 1, starts)
+    # A run's walk leads from its first word to its last, and the edges leave all but the last.
+    lasts = stops - (k - 1)
+    ends, origins = nodes[lasts].astype(np.int64), nodes[starts].astype(np.int64)
+    firsts, letters = np.zeros(count + 1, np.int64), np.empty(count, codes.dtype)
+    visits, visited = np.empty(min(count, len(codes)), np.int64), np.zeros(len(starts) + 1, int)
+    _count_exits(codes[k - 1 :], nodes, starts, lasts, firsts[1:], letters, visits, visited[1:])
+    firsts = firsts.cumsum()
+    exits = np.empty(firsts[-1], nodes.dtype)
+    _list_exits(nodes, starts, lasts, firsts.copy(), exits)
+    first_runs = owners.searchsorted(np.arange(len(lengths) + 1))
+    # Where each run's walk writes its first letter, and stops, within a copy of its record.
+    spans = np.column_stack([starts + (k - 1), stops]) - (lengths.cumsum() - lengths)[owners, None]
 
     def draw(streams: Array) -> Array:
-        copies = np.empty(lengths.sum() * streams.shape[1], codes.dtype)
-        chosen, unused = np.empty((2, kinds), np.int64)
+        copies = np.empty(len(codes) * streams.shape[1], codes.dtype)
         _shuffle_words(
-            codes, starts, k, nodes, edges, first_edges, firsts, exits, is_end, streams,
-            np.empty_like(exits), np.empty_like(is_end), chosen, unused, copies,
+            codes, lengths, first_runs, spans, origins, ends, visits, visited,
+            firsts, exits, letters, streams,
+            np.empty_like(exits), np.empty(count, bool), *np.empty((2, count), np.int64), copies,
         )  # fmt: skip
         return copies
 
     return draw
 
 
-def _number_words(codes: Array, length: int, stretches: Array) -> tuple[Array, int]:
-    """A number for the word at each place, of its stretch alone, and a bound on the numbers."""
-    nodes = stretches[: len(codes) - length + 1]
-    kinds, size = int(nodes[-1]) + 1, int(codes.max()) + 1
+def _number_nodes(codes: Array, length: int, starts: Array) -> tuple[Array, int]:
+    """A number for the word at each place, and a bound on the numbers.
+
+    They rise with the run and then in alphabetical order, so those of a record form one range.
+    """
+    if not len(starts):
+        return np.empty(0, np.int32), 0
+    codes = codes.clip(min=0)
+    count, size = len(starts), int(codes.max()) + 1
+    kind = np.int32 if count * size**length < 2**31 else np.int64
+    run_lengths = np.diff(starts[1:], prepend=0, append=len(codes) - length + 1)
+    nodes: Array = np.arange(count, dtype=kind).repeat(run_lengths)
     for place in range(length):
-        nodes, kinds = nodes * size + codes[place:][: len(nodes)], kinds * size
-        if kinds > len(nodes):
-            distinct, nodes = np.unique(nodes, return_inverse=True)
-            kinds = len(distinct)
-    return nodes, kinds
+        nodes *= size
+        nodes += codes[place:][: len(nodes)]
+        count *= size
+        if count * size >= 2**63 or (place == length - 1 and count > len(nodes)):
+            distinct, ranks = np.unique(nodes, return_inverse=True)
+            nodes, count = ranks.astype(kind), len(distinct)
+    return nodes, count
 
 
 @kernel
-def _list_exits(nodes: Array, edges: Array, unused: Array, exits: Array) -> None:
-    for edge in edges:
-        exits[unused[nodes[edge]]] = edge
-        unused[nodes[edge]] += 1
+def _count_exits(
+    codes: Array, nodes: Array, starts: Array, lasts: Array,
+    counts: Array, letters: Array, visits: Array, visited: Array,
+) -> None:  # fmt: skip
+    """Also notes each node's last letter, and lists the nodes in the order of their first exit."""
+    listed = 0
+    for run in range(len(starts)):
+        for place in range(starts[run], lasts[run]):
+            node = U(nodes[U(place)])
+            if not counts[node]:
+                visits[listed], listed = node, listed + 1
+            counts[node] += 1
+            letters[U(nodes[U(place + 1)])] = codes[U(place)]
+        visited[run] = listed
+
+
+@kernel
+def _list_exits(nodes: Array, starts: Array, lasts: Array, unused: Array, exits: Array) -> None:
+    """Node by node, the nodes that its edges lead to."""
+    for run in range(len(starts)):
+        for place in range(starts[run], lasts[run]):
+            node = U(nodes[U(place)])
+            exits[U(unused[node])] = nodes[U(place + 1)]
+            unused[node] += 1
 
 
 @kernel
 def _shuffle_words(
-    codes: Array, starts: Array, k: int, nodes: Array, edges: Array, first_edges: Array,
-    firsts: Array, exits: Array, is_end: Array, streams: Array,
+    codes: Array, lengths: Array, first_runs: Array, spans: Array, origins: Array, ends: Array,
+    visits: Array, visited: Array, firsts: Array, exits: Array, letters: Array, streams: Array,
     order: Array, in_tree: Array, chosen: Array, unused: Array, copies: Array,
 ) -> None:  # fmt: skip
-    """The nodes of a record have a range of numbers to themselves, and so have their exits."""
-    for record in range(len(streams)):
-        start, length = starts[record], starts[record + 1] - starts[record] - 1
-        first, last = first_edges[record], first_edges[record + 1]
-        own, low, high = edges[first:last], len(chosen), 0
-        for edge in own:
-            low = min(low, nodes[edge], nodes[edge + 1])
-            high = max(high, nodes[edge] + 1, nodes[edge + 1] + 1)
+    for record in range(len(lengths)):
+        first, stop, length = first_runs[record], first_runs[record + 1], lengths[record]
+        own, low, high = visits[visited[first] : visited[stop]], len(chosen), 0
+        for node in own:
+            low, high = min(low, node), max(high, node + 1)
         for stream in streams[record]:
             state = stream[:1]
             state[0] = draw_bits(stream)
             for node in range(low, high):
-                in_tree[node], chosen[node], unused[node] = is_end[node], -1, firsts[node]
-            copy_values(exits[first:last], order[first:last])
-            copy_values(codes[start : start + length], copies)
-            _draw_last_exits(nodes, firsts, exits, state, in_tree, chosen, own)
+                in_tree[node], chosen[node], unused[node] = False, -1, firsts[node]
+            for end in ends[first:stop]:
+                in_tree[end] = True
+            copy_values(exits[firsts[low] : firsts[high]], order[firsts[low] :])
+            _draw_last_exits(own, firsts, exits, state, in_tree, chosen)
             _shuffle_exits(firsts[low:], chosen[low:high], state, order)
-            _walk(codes[k - 1 :], nodes, own, order, unused, copies, k - 1 - start)
+            copy_values(codes[:length], copies)
+            for run in range(first, stop):
+                _walk(origins[run], order, unused, letters, copies[spans[run, 0] : spans[run, 1]])
             copies = copies[length:]
+        codes = codes[length:]
 
 
 @kernel
 def _draw_last_exits(
-    nodes: Array,
-    firsts: Array,
-    exits: Array,
-    state: Array,
-    in_tree: Array,
-    chosen: Array,
-    edges: Array,
+    nodes: Array, firsts: Array, exits: Array, state: Array, in_tree: Array, chosen: Array
 ) -> None:
-    for edge in edges:
-        node = nodes[edge]
+    """From each node in turn, walk at random to the tree, and add that path without its loops."""
+    for origin in nodes:
+        node = origin
         while not in_tree[node]:
             chosen[node] = firsts[node] + _draw_below(firsts[node + 1] - firsts[node], state)
-            node = nodes[exits[chosen[node]] + 1]
-        node = nodes[edge]
+            node = exits[chosen[node]]
+        node = origin
         while not in_tree[node]:
-            in_tree[node], node = True, nodes[exits[chosen[node]] + 1]
+            in_tree[node], node = True, exits[chosen[node]]
 
 
 @kernel
@@ -117,25 +145,23 @@ def _shuffle_exits(firsts: Array, chosen: Array, state: Array, exits: Array) -> 
         for last in range(len(free) - 1, 0, -1):
             is_tree_exit = last == len(free) - 1 and chosen[node] >= 0
             other = chosen[node] - firsts[node] if is_tree_exit else _draw_below(last + 1, state)
-            free[last], free[other] = free[other], free[last]
+            free[U(last)], free[U(other)] = free[U(other)], free[U(last)]
 
 
 @kernel
-def _walk(
-    letters: Array, nodes: Array, edges: Array, exits: Array, unused: Array, copy: Array, shift: int
-) -> None:
-    node = 0
-    for step in range(len(edges)):
-        if step == 0 or edges[step] != edges[step - 1] + 1:
-            node = nodes[edges[step]]
-        taken = exits[unused[node]]
-        unused[node] += 1
-        copy[edges[step] + shift], node = letters[taken], nodes[taken + 1]
+def _walk(origin: int, exits: Array, unused: Array, letters: Array, copy: Array) -> None:
+    """Leave each node by its first unused exit, and write the letter that this adds."""
+    node = U(origin)
+    for place in range(len(copy)):
+        taken = unused[node]
+        unused[node] = taken + 1
+        node = U(exits[U(taken)])
+        copy[place] = letters[node]
 
 
 @kernel
 def _draw_below(bound: int, state: Array) -> int:
-    """A random number from SplitMix64. How many the tree needs is not known beforehand."""
+    """A random number below the bound, from the generator SplitMix64."""
     state[0] += U(0x9E3779B97F4A7C15)
     mixed = (state[0] ^ state[0] >> U(30)) * U(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> U(27)) * U(0x94D049BB133111EB)
