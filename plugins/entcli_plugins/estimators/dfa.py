@@ -22,11 +22,11 @@ from entcli_plugins.numerics.fluctuations import box_sizes
 from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
 from entcli_plugins.numerics.fluctuations.exponents import combine_statuses, fit_exponents
-from entcli_plugins.numerics.fluctuations.multifractal import compute_moments
+from entcli_plugins.numerics.fluctuations.multifractal import compute_multifractal_fluctuations
 
 
 def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
-    """In a larger box, the stretch that is left out would be bridged."""
+    """Where --ci holds. In a larger box, the stretch that is left out would be filled in."""
     is_small = rows.get("n", rows.get("fit_to", 0)) <= 2 * stretches.length
     return {"F": is_small, "alpha": is_small | stays_level(stretches)}
 
@@ -43,28 +43,34 @@ def dfa(
     records: SeriesBatch,
     sizes: Annotated[
         list[int] | None,
-        Option("The box sizes; by default log-spaced from 4 to a quarter of the record.", min=3),
+        Option("The box sizes n; by default log-spaced from 4 to a quarter of the record.", min=3),
     ] = None,
-    order: Annotated[int, Option("The degree of the trend in each box.", min=1, max=2)] = 1,
+    order: Annotated[
+        int,
+        Option("The trend to remove in each box: 1 for a line, 2 for a parabola.", min=1, max=2),
+    ] = 1,
     ranges: Annotated[
         list[str] | None,
-        Option("Fit the summary over these sizes, as 4:16,16:64; by default from 10 up."),
+        Option("The ranges of n that --summary fits, such as 4:16,16:64; by default from 10 up."),
     ] = None,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
     q: Annotated[
         list[float] | None,
-        Option("Multifractal DFA at these orders, as -5:5:1.", min=-100, max=100),
+        Option("The orders q for multifractal DFA, such as -5:5:1.", min=-100, max=100),
     ] = None,
 ) -> Columns:
-    """Detrended fluctuation analysis, of a series or of two symbols.
+    """Detrended fluctuation analysis (DFA): the strength of long-range correlations.
 
-    F(n) is the root mean square of the running sum about its trend in boxes of n values, laid from
-    the start. It grows as n^alpha: 0.5 without correlations, 1 for 1/f noise. With several
-    ranges, the summary has a column for each, such as alpha_4_16. Short gaps are bridged.
+    It takes a series, or a sequence of two symbols. The cumulative sum is cut into boxes of n
+    values, from the start, and F(n) is its root mean square about the trend in each box. F grows
+    as n^alpha, with alpha 0.5 for white noise and 1 for 1/f noise. --summary gives alpha, with a
+    column for each of several --ranges, such as alpha_4_16. Short gaps are filled with their
+    expected values.
 
-    With -q there is a curve for each order, at powers of two. The summary has their slopes from
-    32 up, such as h_2, and the width of the singularity spectrum.
+    -q gives multifractal DFA: a curve for each order q, at box sizes that are powers of two.
+    --summary then gives their slopes from n = 32 up, such as h_2, and the width of the singularity
+    spectrum.
 
     Example: entcli purine examples/lambda_phage.fa then dfa --summary --ranges 4:100,100:5000
     """
@@ -100,7 +106,7 @@ def _measure(
 ) -> tuple[Array, Array]:
     """F by record, q and size, and the number of boxes by record and size."""
     if q is not None:
-        return compute_moments(records, sizes, order, q)
+        return compute_multifractal_fluctuations(records, sizes, order, q)
     found, boxes = compute_fluctuations(records, sizes, order)
     return found[:, np.newaxis], boxes
 
@@ -156,7 +162,7 @@ def _list_sizes(first: int, last: int, given: Array | None, is_multifractal: boo
         return box_sizes.list_sizes_within(first, last, is_multifractal)
     sizes = given[(first <= given) & (given <= last)]
     if len(sizes) < 2:
-        raise UsageError(f"the range {first}:{last} holds fewer than two of --sizes; widen it")
+        raise UsageError(f"fewer than two of --sizes lie in the range {first}:{last}; widen it")
     return sizes
 
 
@@ -164,4 +170,7 @@ def _parse_range(text: str) -> tuple[int, int]:
     first, last, *rest = (parse_count(word) or 0 for word in [*re.split("[:-]", text), ""])
     if len(rest) == 1 and 3 <= first < last <= 10**15:
         return first, last
-    raise UsageError(f"--ranges are written as 4:16, rising from 3 or more, not {text!r}")
+    raise UsageError(
+        f"--ranges needs a first box size of 3 or more and a larger last one, such as 4:16, "
+        f"not {text!r}"
+    )

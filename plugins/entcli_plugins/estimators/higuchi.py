@@ -15,19 +15,21 @@ _ROUNDING = 1e-10
 @estimator()
 def higuchi(
     records: SeriesBatch,
-    max_lag: Annotated[int, Option("The largest lag k in the fit.", min=2, max=10_000)] = 10,
+    max_lag: Annotated[
+        int, Option("The largest lag k in the fit, often called k_max.", min=2, max=10_000)
+    ] = 10,
 ) -> Columns:
-    """Higuchi's fractal dimension: 1 for a smooth curve, 1.5 for Brownian motion, 2 for noise.
+    """Higuchi's fractal dimension: how rough the graph of a series is.
 
-    The length of the curve through every k-th value falls as k^−D. From "Approach to an irregular
-    time series on the basis of the fractal theory".
+    It is 1 for a smooth curve, 1.5 for Brownian motion and 2 for white noise. The length of the
+    curve through every k-th value falls as k^−D, and D is the dimension. From "Approach to an
+    irregular time series on the basis of the fractal theory".
 
     Example: entcli fibm --alpha 0,0.25,1 -n 1e4 --seed 1 then higuchi
     """
-
     gaps = records.count_gaps()
 
-    def mean_steps(lags: slice) -> Array:
+    def average_lags(lags: slice) -> Array:
         found, sums = np.empty((len(records), lags.stop - lags.start)), np.empty((2, max_lag + 64))
         _average_steps(
             records.values, records.starts, records.stops, gaps, lags.start + 1, sums, found
@@ -35,11 +37,9 @@ def higuchi(
         return found
 
     pieces = spans(max_lag, _STEPS_A_PIECE // (records.lengths.sum() + 1))
-    steps = np.hstack(list(parallel(mean_steps, pieces, "higuchi")))
-    too_short, flat = (
-        np.isnan(steps).any(axis=1),
-        (steps <= _ROUNDING * steps.max(axis=1, keepdims=True)).any(axis=1),
-    )
+    steps = np.hstack(list(parallel(average_lags, pieces, "higuchi")))
+    too_short = np.isnan(steps).any(axis=1)
+    flat = (steps <= _ROUNDING * steps.max(axis=1, keepdims=True)).any(axis=1)
     used = np.broadcast_to(~(too_short | flat)[:, np.newaxis], steps.shape)
     # The length is the mean step times (N − 1) / k².
     slope, _, _ = fit_lines(
@@ -83,7 +83,7 @@ def _average_steps(
 
 @kernel
 def _add_steps(earlier: Array, later: Array, totals: Array) -> None:
-    """Without gaps there is nothing to count."""
+    """Add several steps to each total. There are no gaps, so they need not be counted."""
     for index in range(len(totals)):
         total = totals[index]
         for turn in range(_TURNS):

@@ -7,7 +7,7 @@ from entcli_plugins.numerics.common.deviations import compute_deviations, comput
 
 
 @dataclass(frozen=True)
-class Summaries:
+class RecordSummaries:
     """Rows of count, mean, deviation about it, least and greatest, with a column for each record.
 
     They are merged only at the end, so that rounding does not depend on how they were batched.
@@ -15,20 +15,20 @@ class Summaries:
 
     parts: tuple[Array, ...]
 
-    def __add__(self, other: "Summaries") -> "Summaries":
-        return Summaries(self.parts + other.parts)
+    def __add__(self, other: "RecordSummaries") -> "RecordSummaries":
+        return RecordSummaries(self.parts + other.parts)
 
 
 @estimator(main=["mean"])
-def mean(records: SeriesBatch) -> Tally[Summaries]:
-    """The mean, standard deviation, least and greatest value of a series.
+def mean(records: SeriesBatch) -> Tally[RecordSummaries]:
+    """The mean, standard deviation, minimum and maximum of a series.
 
-    Gaps are left out, and `sd` is the sample one, with N − 1.
+    Gaps are left out. `sd` is the sample standard deviation, which divides by N − 1.
 
     Example: echo 1 4 9 16 | entcli mean
     """
 
-    def finish(summaries: Summaries) -> Columns:
+    def finish(summaries: RecordSummaries) -> Columns:
         rows = np.hstack(summaries.parts)
         count, means, deviations, least, greatest = _merge(rows) if records.pooled else rows
         return {
@@ -39,7 +39,7 @@ def mean(records: SeriesBatch) -> Tally[Summaries]:
             "status": statuses((count < 2, "too short")),
         }
 
-    return Tally(Summaries((_summarise(records),)), finish)
+    return Tally(RecordSummaries((_summarise(records),)), finish)
 
 
 def _summarise(records: SeriesBatch) -> Array:

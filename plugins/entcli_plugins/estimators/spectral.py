@@ -7,8 +7,10 @@ from entcli_plugins.numerics.common.intervals import stays_level
 from entcli_plugins.numerics.spectra.entropy import compute_spectral_entropies
 from entcli_plugins.numerics.spectra.gaps import estimate_entropies
 
-# In bits, what one periodogram of white noise lacks of the highest entropy; and a slight colour.
-_LACK_OF_WHITE, _SLIGHT = 0.61, 0.05
+# In bits, how far the entropy of one periodogram of white noise lies below the highest possible.
+_LACK_OF_WHITE = 0.61
+# A spectrum counts as coloured if it lies so many bits lower than chance explains.
+_SLIGHT = 0.05
 
 
 def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) -> Columns:
@@ -26,14 +28,15 @@ def spectral(
     records: SeriesBatch,
     segment: Annotated[
         int | None,
-        Option("Welch's mean over Hann segments of this length, half overlapping.", min=2),
+        Option("Use Welch's method, with Hann windows of this length that overlap by half.", min=2),
     ] = None,
 ) -> Columns:
-    """Spectral entropy: that of the shares of power at each frequency.
+    """Spectral entropy: how evenly the power of a series is spread over frequencies.
 
-    The spectrum is the one-sided periodogram about the mean, and `normalised` is over log₂ of its
-    number of frequencies. Gaps are filled from a linear model of the record, so that the value is
-    that of the whole record.
+    It is the Shannon entropy of the fractions of the power at each frequency, in the one-sided
+    periodogram of the series less its mean. `normalised` is that divided by log₂ of the number of
+    frequencies. Gaps are filled from an autoregressive model of the record, so the value estimates
+    that of the complete record.
 
     Example: seq 1000 | awk '{print sin($1 / 5)}' | entcli spectral --segment 256
     """

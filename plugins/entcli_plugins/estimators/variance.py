@@ -24,7 +24,7 @@ from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_win
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 
 MAX_LENGTH = 10**8
-# A variance rests on this many windows that do not overlap, and a fitted one on ten times more.
+# A variance needs this many windows that do not overlap, and ten times more to be used in a fit.
 LEAST_WINDOWS = 10
 # The peak memory for each length and symbol.
 _BYTES_A_CELL = 100
@@ -50,21 +50,32 @@ def variance(
     max_length: Annotated[
         int | None,
         Option(
-            "Log-spaced rows up to this L; by default a tenth of the record.", min=1, max=MAX_LENGTH
+            "The largest of the log-spaced window lengths L; by default a tenth of the record.",
+            min=1,
+            max=MAX_LENGTH,
         ),
     ] = None,
     lengths: Annotated[
         list[int] | None,
-        Option("The rows, as 10,1e3 or 1:20.", min=1, max=MAX_LENGTH, excludes=("max_length",)),
+        Option(
+            "The window lengths L, such as 10,1e3 or 1:20.",
+            min=1,
+            max=MAX_LENGTH,
+            excludes=("max_length",),
+        ),
     ] = None,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
 ) -> Tally[WindowSums]:
-    """Variance D of the number of ones in a window of L symbols.
+    """How much the number of ones varies between windows of L symbols.
 
-    D0 = L ā(1 − ā) is what uncorrelated symbols would give: below it the sequence is
-    antipersistent, above it persistent. For more than two symbols, D is half the sum of the
-    variances of their counts. After `window`, this is the local variance.
+    D is the variance of that number, and D0 = L ā(1 − ā) is the variance that uncorrelated symbols
+    would give, where ā is the frequency of ones. If D is below D0 the sequence is antipersistent,
+    and if above, persistent. For more than two symbols, D is half the sum of the variances of
+    their counts. After `window`, this is the local variance.
+
+    --summary gives the `crossover`, the L at which D rises through D0, and the `exponent` of the
+    power law that D follows beyond it.
 
     Example: entcli purine examples/lambda_phage.fa then variance --lengths 10,100,1000
     """
@@ -97,7 +108,7 @@ def variance(
         ]
     check_alphabet(records)
     needed = len(counted) * (_BYTES_A_CELL * len(records.alphabet) + axes.BYTES_A_ROW)
-    require_memory(needed, len(counted), "lengths", "ask for fewer")
+    require_memory(needed, len(counted), "lengths", "ask for fewer with --lengths")
     return tally_in_groups(records, needed, lambda own: Tally(sum_windows(own, counted), finish))
 
 

@@ -7,13 +7,16 @@ from entcli_plugins.numerics.fractional.calculus import TimeStep, differintegrat
 @mapping()
 def differentiate(
     records: SeriesBatch,
-    alpha: Annotated[float, Option("The order; 1 is the backward difference.", min=0, max=1)],
+    alpha: Annotated[
+        float, Option("The order of the derivative; 1 is the backward difference.", min=0, max=1)
+    ],
     dt: TimeStep = None,
 ) -> SeriesBatch:
-    """Caputo's fractional derivative, from the first value on.
+    """Differentiate a series, to an order that may be fractional.
 
-    It is exact for the broken line through the values, so its error is of order dt^(2 − alpha).
-    It is 0 at the first value, and whatever follows a gap is a gap.
+    This is Caputo's derivative, starting at the first value, where it is 0. It is exact if the
+    series runs straight from each value to the next, so its error is of order dt^(2 − alpha). Each
+    result depends on all the earlier values, so everything after a gap becomes a gap.
 
     Example: seq 0 10 | entcli differentiate --alpha 0.5 --dt 0.1
     """

@@ -17,16 +17,19 @@ _VALUES_AT_ONCE = 1 << 15
 def iaaft(
     series: Series,
     chance: Chance,
-    iterations: Annotated[int, Option("Stop after this many, if not before.", min=1)] = 100,
+    iterations: Annotated[
+        int, Option("The most iterations to run, if the order keeps changing.", min=1)
+    ] = 100,
     raw: Annotated[
-        bool, Option("Keep the spectrum of the values as they are, as the paper does.")
+        bool, Option("Keep the spectrum of the untransformed values, as the paper does.")
     ] = False,
 ) -> Iterator[Series]:
-    """A surrogate with the same values and nearly the same spectrum.
+    """IAAFT surrogates: the same values in a random order that nearly keeps the spectrum.
 
-    It stands for a monotonic transformation of a linear Gaussian process, so the spectrum is that
-    of the values once they are made Gaussian. Gaps keep their place. From "Improved surrogate data
-    for nonlinearity tests".
+    This is the iterative amplitude-adjusted Fourier transform. As a null, it tests whether the
+    record is a monotonic transformation of a linear Gaussian process. So the spectrum that it keeps
+    is that of the values after they are transformed to be Gaussian. Gaps keep their position. From
+    "Improved surrogate data for nonlinearity tests".
 
     Example: entcli fiou --alpha 0 --dt 0.5 -n 500 --seed 1 then sampen --null 'iaaft --seed 1'
     """

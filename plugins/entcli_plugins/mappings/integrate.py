@@ -7,13 +7,16 @@ from entcli_plugins.numerics.fractional.calculus import TimeStep, differintegrat
 @mapping()
 def integrate(
     records: SeriesBatch,
-    alpha: Annotated[float, Option("The order; 1 is the ordinary integral.", min=0, max=1)],
+    alpha: Annotated[
+        float, Option("The order of the integral; 1 is the ordinary one.", min=0, max=1)
+    ],
     dt: TimeStep = None,
 ) -> SeriesBatch:
-    """The Riemann–Liouville fractional integral, from the first value on.
+    """Integrate a series, to an order that may be fractional.
 
-    It is exact for the broken line through the values, so its error is of order dt². Whatever
-    follows a gap is a gap.
+    This is the Riemann–Liouville integral, starting at the first value. It is exact if the series
+    runs straight from each value to the next, so its error is of order dt². Each result depends on
+    all the earlier values, so everything after a gap becomes a gap.
 
     Example: seq 0 10 | entcli integrate --alpha 0.5 --dt 0.1
     """

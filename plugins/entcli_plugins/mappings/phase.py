@@ -8,11 +8,12 @@ from entcli_plugins.numerics.surrogates.validity import check_random_phases
 
 @mapping(null_status=check_random_phases, keeps="spectrum")
 def phase(records: SeriesBatch, chance: Chance) -> Iterator[Batch]:
-    """A surrogate with the same spectrum and random phases.
+    """Phase-randomised surrogates: random series with the same power spectrum.
 
-    It stands for a linear Gaussian process. Gaps keep their place. The spectrum is taken with the
-    gaps, and a bridge from the end to the start, drawn from a linear model of the series.
-    Values on a grid, such as whole numbers, stay on it.
+    As a null, they test whether the record is a linear Gaussian process. Before the spectrum is
+    taken, the gaps are filled and the end is joined smoothly to the start, with values drawn from
+    an autoregressive model of the record. The surrogates have their gaps where the record does.
+    If its values were rounded, as to whole numbers, theirs are rounded likewise.
 
     Example: entcli fiou --alpha 0 -n 500 --seed 1 then sampen --null 'phase --seed 1'
     """

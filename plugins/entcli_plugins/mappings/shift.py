@@ -4,21 +4,22 @@ from typing import Annotated
 import numpy as np
 
 from entcli import GAP, Array, Batch, Chance, Option, Series, Symbols, kernel, mapping
-from entcli_plugins.numerics.common.copying import copy_values, pack, unpack
+from entcli_plugins.numerics.common.copying import copy_values, copy_without_gaps, reinsert_gaps
 from entcli_plugins.numerics.common.random import draw_uniform
 from entcli_plugins.numerics.coupling.standardising import standardise
 from entcli_plugins.numerics.surrogates.copies import make_copies
 
-# Leaving out small shifts favours the record over its surrogates. Any more would spoil the level.
-MARGIN = 0.01
+# Excluding small shifts makes the record stand out, so a wider margin would give false positives.
+_MARGIN = 0.01
 _FEWEST_VALUES = 50
-# A record's correlation with itself must fall so far within this share of its length.
+# The autocorrelation must fall to the first of these within the second, a fraction of the length.
 _FORGOTTEN, _HORIZON = 0.5, 0.05
 
 
-def _judge(record: Symbols | Series) -> str:
-    """A test needs many shifts that differ from each other, and from none."""
-    values = record.values[_find_known(record)]
+def _check_shifts(record: Symbols | Series) -> str:
+    """A test needs many shifted copies that differ from each other and from the record."""
+    is_gap = record.values == GAP if isinstance(record, Symbols) else np.isnan(record.values)
+    values = record.values[~is_gap]
     if len(values) < _FEWEST_VALUES:
         return "too short"
     lags = np.unique(np.geomspace(1, len(values) * _HORIZON, 12).astype(int)).tolist()
@@ -32,18 +33,22 @@ def _judge(record: Symbols | Series) -> str:
     return "ok" if any(forgets) else "too slow to shift"
 
 
-@mapping(null_status=_judge)
+@mapping(null_status=_check_shifts)
 def shift(
     records: Batch,
     chance: Chance,
     margin: Annotated[
-        float, Option("The least shift either way, as a share of the length.", min=0, max=0.5)
-    ] = MARGIN,
+        float,
+        Option(
+            "The smallest shift in either direction, as a fraction of the length.", min=0, max=0.5
+        ),
+    ] = _MARGIN,
 ) -> Iterator[Batch]:
-    """Turn the record round by a random number of places; what leaves at the end enters in front.
+    """Rotate each record by a random number of positions, for time-shifted surrogates.
 
-    It keeps the record's own correlations and breaks those with any other, which makes it the
-    usual null for coupling. Times and gaps stay where they are.
+    The values that leave at the end come back at the start. This keeps the record's
+    autocorrelation and destroys its timing relative to other records, which makes it the usual
+    null for coupling. Times and gaps stay where they are.
 
     Example: entcli cross-information examples/coupled.csv --null 'shift --seed 1'
     """
@@ -53,29 +58,25 @@ def shift(
     def draw(streams: Array) -> Array:
         copies = np.empty(len(values) * streams.shape[1], values.dtype)
         room = np.empty(lengths.max(), values.dtype)
-        _turn(values, gaps, lengths, margin, streams, room, copies)
+        _rotate_records(values, gaps, lengths, margin, streams, room, copies)
         return copies
 
     return make_copies(records, chance, draw)
 
 
 @kernel
-def _turn(
+def _rotate_records(
     values: Array, gaps: Array, lengths: Array, margin: float, streams: Array, packed: Array,
     copies: Array,
 ) -> None:  # fmt: skip
     for record in range(len(lengths)):
         own = values[: lengths[record]]
-        known = pack(own, gaps, packed)
+        known = copy_without_gaps(own, gaps, packed)
         least = min(max(int(np.ceil(margin * known)), 1), known // 2)
         for stream in streams[record]:
             places = least + int(draw_uniform(stream) * (known - 2 * least + 1))
             copy_values(packed[known - places : known], copies)
             copy_values(packed[: known - places], copies[places:])
-            unpack(own, gaps, known, copies)
+            reinsert_gaps(own, gaps, known, copies)
             copies = copies[len(own) :]
         values, gaps = values[len(own) :], gaps[len(own) :]
-
-
-def _find_known(record: Symbols | Series) -> Array:
-    return record.values != GAP if isinstance(record, Symbols) else ~np.isnan(record.values)

@@ -11,15 +11,22 @@ from entcli_plugins.numerics.surrogates.word_shuffle import prepare_word_shuffle
 def shuffle(
     records: Batch,
     chance: Chance,
-    block: Annotated[int, Option("Move blocks of this length whole.", min=1)] = 1,
+    block: Annotated[int, Option("Shuffle blocks of this length, each kept intact.", min=1)] = 1,
     words: Annotated[
-        int, Option("Keep the count of every word this long.", min=1, max=100, excludes=("block",))
+        int,
+        Option(
+            "Keep the counts of all words (k-mers) of this length; 2 keeps dinucleotides.",
+            min=1,
+            max=100,
+            excludes=("block",),
+        ),
     ] = 1,
 ) -> Iterator[Batch]:
     """Put the symbols or values, or blocks of them, in random order.
 
-    Shuffling blocks of length L0 leaves the correlation K(r)(1 − r/L0), and none beyond L0. Gaps
-    stay where they are, unless they lie inside a block and move with it.
+    Plain shuffling destroys all correlations. Shuffling blocks of length L0 multiplies the
+    correlation K(r) at lag r by 1 − r/L0, and leaves none beyond L0. Gaps stay where they are,
+    unless they lie inside a block and move with it.
 
     Example: entcli shuffle examples/lambda_phage.fa --block 100 --seed 1 then correlator
     """

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
+from entcli import Symbols
 from entcli_plugins.numerics.fluctuations import window_sums
-from tests.samples import batch_of, random_symbols
+from tests.samples import alphabet, batch_of, random_symbols
 
 
 @pytest.mark.parametrize("pooled", [False, True])
@@ -21,3 +22,13 @@ def test_both_methods_equal_counting_each_window(rng, monkeypatch, few, size, po
             expected = np.var(counts, axis=0).sum() / 2 if counts else np.nan
             assert found.windows()[sample, column] == len(counts)
             assert found.variances()[sample, column] == pytest.approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize("size", [2, 3, 20])
+def test_a_tiny_variance_of_long_windows_keeps_its_digits(size):
+    codes, length = np.arange(600_000) % size, 400_001
+    record = Symbols(codes, alphabet(size))
+    before = [np.r_[0, (codes == code).cumsum()] for code in range(size)]
+    expected = sum(np.var(each[length:] - each[:-length]) for each in before) / 2
+    found = window_sums.sum_windows(batch_of([record]), np.array([length]))
+    assert found.variances()[0, 0] == pytest.approx(expected, rel=1e-11)

@@ -1,1 +1,1 @@
-"""Tools that several subjects use: axes, moments, fits, transforms and sorting."""
+"""Tools that several subjects use: axes, moments, fits, transforms, random numbers and sorting."""

@@ -1,4 +1,4 @@
-"""Memory for vector loads."""
+"""Arrays that are aligned for vector instructions."""
 
 import numpy as np
 

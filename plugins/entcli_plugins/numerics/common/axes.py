@@ -1,10 +1,10 @@
-"""The rows of a curve."""
+"""The points along the axis of a curve, such as its lags, and the table rows that they make."""
 
 import numpy as np
 
 from entcli import Array, require_memory
 
-# At the peak, from an estimator's columns to the written table.
+# The peak memory for one row, on its way from an estimator to the written table.
 BYTES_A_ROW = 250.0
 _DECADE = np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 80])
 

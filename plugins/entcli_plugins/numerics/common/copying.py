@@ -14,7 +14,7 @@ def copy_values(source: Array, target: Array) -> None:
 
 
 @kernel
-def pack(values: Array, gaps: Array, copy: Array) -> int:
+def copy_without_gaps(values: Array, gaps: Array, copy: Array) -> int:
     """Copy the values without the gaps, and count them."""
     known = 0
     for place in range(len(values)):
@@ -24,8 +24,8 @@ def pack(values: Array, gaps: Array, copy: Array) -> int:
 
 
 @kernel
-def unpack(values: Array, gaps: Array, known: int, copy: Array) -> None:
-    """Move the first `known` of the copy apart, so that it has the gaps of the values."""
+def reinsert_gaps(values: Array, gaps: Array, known: int, copy: Array) -> None:
+    """Spread out the first `known` items of the copy, so that it has the gaps of the values."""
     place = len(values)
     while place > known:
         place -= 1

@@ -5,7 +5,7 @@ import numpy as np
 from entcli import Array, kernel
 from entcli_plugins.numerics.common.scaling import find_unit
 
-# More degrees of freedom than any row has.
+# As `ddof`, this is more than any row's length, so no deviation is computed.
 _NO_DEVIATION = 2**62
 
 
@@ -30,15 +30,14 @@ def centre(rows: Array, units: Array, gap: float) -> Array:
 
 @kernel
 def compute_mean(values: Array, factor: float) -> float:
-    """The same mean for one row within a kernel, times a factor that keeps its sum in range."""
+    """The mean of one row without its gaps, times a factor that keeps its sum in range."""
     count, origin = _find_origin(values)
-    return origin * factor + _sum_powers(values, factor, origin * factor, 0.0, False) / max(
-        count, 1
-    )
+    total = _sum_powers(values, factor, origin * factor, 0.0, False)
+    return origin * factor + total / max(count, 1)
 
 
 def _compute_moments(rows: Array, ddof: int) -> Array:
-    """The means, what rounding took from them, and the deviations."""
+    """The means, their rounding errors, and the standard deviations."""
     found = np.empty((3, len(rows)))
     _find_moments(rows, ddof, *found)
     return found
@@ -72,7 +71,7 @@ def _find_moments(
 
 @kernel
 def _find_origin(values: Array) -> tuple[int, float]:
-    """How many are known, and one of them. From there, a constant's deviation is exactly 0."""
+    """The number of values, and one of them. Measured from that, a constant is exactly 0."""
     count, origin = 0, 0.0
     for value in values:
         if value == value:

@@ -38,7 +38,7 @@ def convolve(first: Array, second: Array) -> Array:
 
 @kernel
 def multiply_add(first: Array, second: Array, total: Array) -> None:
-    """total += first × second, with nothing in between."""
+    """total += first × second, without a temporary array."""
     for frequency in range(len(total)):
         total[frequency] += first[frequency] * second[frequency]
 

@@ -1,6 +1,6 @@
-"""Where the jackknife's interval holds, as the estimators' rules share it.
+"""Conditions under which a jackknife confidence interval is valid, for the estimators' rules.
 
-The limits are measured ones, from tests/benchmarks/error_bars.py.
+The limits were measured with tests/benchmarks/error_bars.py.
 """
 
 import numpy as np
@@ -13,20 +13,23 @@ _WANDERING = 0.75
 
 
 def fits_in_stretch(spans: Array, stretches: Stretches) -> Array:
-    """A gap takes a longer pair or window out at both its ends, which doubles the variance."""
+    """Whether pairs or windows of this span are short beside a stretch that is left out.
+
+    Leaving one out removes longer ones at both their ends, which doubles the variance.
+    """
     return spans <= _SHARE_OF_A_STRETCH * stretches.length
 
 
 def stays_level(stretches: Stretches) -> Array:
-    """One random walk shows little of how another may run."""
+    """Whether the record does not wander. One random walk says little about how others vary."""
     return stretches.persistence < _WANDERING
 
 
 def is_off_extreme(bits: Array, stretches: Stretches) -> Array:
-    """For a value this far from the most or least it can be. Right there its error vanishes."""
+    """Whether a value this far from its maximum or minimum is clear of it. There its error is 0."""
     return compute_chi_square(bits, stretches) > _LEAST_CHI_SQUARE
 
 
 def compute_chi_square(bits: Array, stretches: Stretches) -> Array:
-    """By chance, a difference of entropies is on average its degrees of freedom in this unit."""
+    """A difference of entropies as a χ² statistic, whose chance mean is its degrees of freedom."""
     return 2 * np.log(2) * stretches.total * bits

@@ -1,4 +1,4 @@
-"""The mean cost of a code without each stretch, from the costs of all.
+"""Jackknife values for a compressor: its mean cost with each stretch left out in turn.
 
 A code that learns pays more in the early stretches. That is the same in every record, and so no
 part of the error: the first stretch is set aside, and a trend is taken from the others.

@@ -7,7 +7,7 @@ import numpy as np
 from entcli import Array, DataError, SeriesBatch, kernel
 from entcli_plugins.numerics.common.scaling import find_unit
 
-# A value that the factor leaves larger than this is given a new one.
+# If a scaled value is larger than this, its place gets a smaller factor.
 _LARGEST = 1e100
 
 
@@ -23,13 +23,13 @@ class Moments:
     pending: SeriesBatch | None
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(_take_in(self.settle(), other.pending), None)
+        return Moments(_add_batch(self.settle(), other.pending), None)
 
     def settle(self) -> Array:
-        return _take_in(self.sums, self.pending)
+        return _add_batch(self.sums, self.pending)
 
 
-def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
+def _add_batch(sums: Array, records: SeriesBatch | None) -> Array:
     if records is None or not records.lengths.any():
         return sums
     longest = records.record(int(records.lengths.argmax()))
@@ -39,23 +39,26 @@ def _take_in(sums: Array, records: SeriesBatch | None) -> Array:
     sums[0, known:] = time[known:]
     if records.time is not None:
         tolerance = abs(sums[0, -1] - sums[0, 0]) / max(sums.shape[1] - 1, 1) / 4
-        if _count_strays(records.time, records.starts, records.stops, sums[0], tolerance):
+        if _count_odd_times(records.time, records.starts, records.stops, sums[0], tolerance):
             raise DataError(
-                "its records are not sampled at the same times, so they are no ensemble"
+                "its records are not sampled at the same times, so they cannot be compared "
+                "time by time; read them with `numbers --time none` to go by position"
             )
     _add_records(records.values, records.starts, records.stops, sums)
     return sums
 
 
 @kernel
-def _count_strays(time: Array, starts: Array, stops: Array, usual: Array, tolerance: float) -> int:
-    """The times, from the first of their record, that differ from the usual ones."""
-    strays = 0
+def _count_odd_times(
+    time: Array, starts: Array, stops: Array, usual: Array, tolerance: float
+) -> int:
+    """Count the times that differ from the usual ones, each measured from its record's start."""
+    odd = 0
     for record in range(len(starts)):
         own = time[starts[record] : stops[record]]
         for place in range(len(own)):
-            strays += abs(own[place] - own[0] - (usual[place] - usual[0])) > tolerance
-    return strays
+            odd += abs(own[place] - own[0] - (usual[place] - usual[0])) > tolerance
+    return odd
 
 
 @kernel

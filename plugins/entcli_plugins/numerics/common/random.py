@@ -10,13 +10,13 @@ _LOW = 2**32 - 1
 
 @kernel
 def draw_uniform(stream: Array) -> float:
-    """From 0 up to 1."""
+    """A number from 0 up to, but not including, 1."""
     return float(np.int64(draw_bits(stream) >> U(11))) * 2.0**-53
 
 
 @kernel
 def draw_normals(stream: Array, normals: Array) -> None:
-    """By Marsaglia's polar method, which gives two at a time."""
+    """Fill the array with standard normal numbers, two at a time by Marsaglia's polar method."""
     filled = 0
     while filled < len(normals):
         x, y = 2 * draw_uniform(stream) - 1, 2 * draw_uniform(stream) - 1

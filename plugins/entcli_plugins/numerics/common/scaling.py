@@ -10,7 +10,7 @@ _EXPONENT, _LEAST_UNIT = 2047 << 52, 1023 + LEAST_EXPONENT << 52
 
 
 def find_exponents(rows: Array) -> Array:
-    """The power of two that is near the largest value of each row, whatever its sign."""
+    """For each row, the exponent of a power of two that is near its largest absolute value."""
     highest, lowest = (f.reduce(rows, axis=-1, initial=0) for f in (np.fmax, np.fmin))
     largest = np.maximum(np.maximum(highest, -lowest), 2.0**LEAST_EXPONENT)
     return np.minimum(np.frexp(largest)[1], -LEAST_EXPONENT)
@@ -18,7 +18,7 @@ def find_exponents(rows: Array) -> Array:
 
 @kernel
 def find_unit(values: Array) -> float:
-    """The same for one row within a kernel, as the power itself."""
+    """A power of two that is near the largest absolute value."""
     largest = _LEAST_UNIT
     for index in range(len(values)):
         # As whole numbers, the exponents are compared in vectors. That of a gap is all ones.
@@ -28,7 +28,7 @@ def find_unit(values: Array) -> float:
 
 
 def restore_scale(scaled: Array, exponents: Array) -> tuple[Array, Array]:
-    """scaled × 2^exponents, with NaN where no float can hold that; and where that is."""
+    """scaled × 2^exponents, with NaN where it overflows or underflows; and a mask of those."""
     with np.errstate(over="ignore"):
         values = np.ldexp(scaled, exponents)
     is_lost = np.isinf(values) | ((abs(values) < np.finfo(float).tiny) & (scaled != 0))

@@ -9,7 +9,7 @@ from entcli import Array
 
 
 class Stacks:
-    """Places in one array for rows, and in another for their spectra, with equal ones side by side.
+    """The layout of rows in one array and of their spectra in another, ordered by length.
 
     Row i begins at `starts[i]`, and is followed by `spare` places that are not transformed. Its
     spectrum lies between `edges[i, 0]` and `edges[i, 1]`.

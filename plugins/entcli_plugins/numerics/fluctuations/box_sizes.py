@@ -1,7 +1,7 @@
 """The box sizes that DFA measures and fits by default.
 
 Multifractal DFA takes powers of two. Each of their boxes is two of the size before, so the rare
-values that rule a high order fall into boxes alike at every size.
+values that dominate a high order fall into boxes alike at every size.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ _SHORT_RANGE = 100
 
 
 def get_first_fitted(is_multifractal: bool) -> int:
-    """F is too low in smaller boxes even for white noise, and more so at negative orders."""
+    """The smallest size to fit. Below it F is too low even for white noise, above all if q < 0."""
     return 32 if is_multifractal else 10
 
 
@@ -35,9 +35,10 @@ def list_sizes_within(first: int, last: int, is_multifractal: bool) -> Array:
 
 
 def choose_sizes(sizes: Array, boxes: Array, is_flat: Array, first: int) -> Array:
-    """By record, those from `first` on that have enough boxes and lie above all flat ones.
+    """By record, a mask of the sizes to fit.
 
-    A record that has no room for that gets the smaller sizes too.
+    They start at `first`, have enough boxes, and lie above every size whose F is 0. A record that
+    is too short for that gets the smaller sizes too.
     """
     usable = boxes >= LEAST_BOXES
     above = usable & (sizes > np.where(is_flat, sizes, 0).max(axis=1, keepdims=True))

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from entcli import Array, SeriesBatch, kernel
+from entcli_plugins.numerics.common.deviations import compute_mean
 from entcli_plugins.numerics.common.scaling import find_unit
 
 
 @dataclass(frozen=True)
-class Bridged:
-    """Records without gaps.
+class BridgedRecords:
+    """Records whose gaps are filled.
 
     `gaps_before` counts the gaps up to each place in their values, and is empty if there were none.
     `errors` is by record: the root mean square by which a filled value can be expected to miss.
@@ -25,25 +26,25 @@ class Bridged:
     errors: Array
 
 
-def bridge_gaps(records: SeriesBatch) -> Bridged:
+def bridge_gaps(records: SeriesBatch) -> BridgedRecords:
     errors = np.zeros(len(records))
     if not records.count_gaps().any():
-        return Bridged(records, np.empty(0, np.int64), errors)
+        return BridgedRecords(records, np.empty(0, np.int64), errors)
     filled = SeriesBatch.from_lengths(
         records.concatenate_values(records.values).copy(), records.lengths
     )
     gaps_before = np.r_[0, np.isnan(filled.values).cumsum()]
     _bridge_records(filled.values, filled.starts, filled.stops, errors)
-    return Bridged(filled, gaps_before, errors)
+    return BridgedRecords(filled, gaps_before, errors)
 
 
 @kernel
 def _bridge_records(values: Array, starts: Array, stops: Array, errors: Array) -> None:
     for record in range(len(starts)):
-        # The first value only lifts the running sum as a whole, so it must have no say in a gap.
+        # The first value only lifts the running sum as a whole, so it must not affect a gap.
         own = values[starts[record] + 1 : stops[record]]
         unit = find_unit(own)
-        mean = _find_mean(own, unit)
+        mean = compute_mean(own, 1 / unit)
         correlation = _find_correlation(own, unit, mean)
         errors[record] = _find_error(own, unit, mean, correlation) * unit
         last = -1
@@ -52,16 +53,6 @@ def _bridge_records(values: Array, starts: Array, stops: Array, errors: Array) -
                 if place > last + 1:
                     _fill(own, last, place, mean * unit, correlation)
                 last = place
-
-
-@kernel
-def _find_mean(values: Array, unit: float) -> float:
-    origin, total, count = 0.0, 0.0, 0
-    for value in values:
-        if value == value:
-            origin = origin if count else value / unit
-            total, count = total + (value / unit - origin), count + 1
-    return origin + total / max(count, 1)
 
 
 @kernel

@@ -12,7 +12,7 @@ VALUES_A_GAP = 4
 _CANCELLED = 1e-7
 # Sums of squares beyond these are taken again in a unit of their own.
 _SMALLEST, _LARGEST = 1e-200, 1e200
-# Of a value, the share that may be rounding.
+# The relative rounding error of a value.
 _ROUNDING = 2.0**-51
 _SQUARES, _NOISE, _BOXES, _GAPS = range(4)
 
@@ -84,7 +84,7 @@ def _add_boxes(
 
 @kernel
 def measure_box(box: Array, order: int, factor: float) -> tuple[float, float]:
-    """The sum of its residual's squares, and the square of the rounding of one value."""
+    """The sum of the squared residuals in a box, and the squared rounding error of one value."""
     last = len(box) - 1
     residual = _sum_residual_squares(box, order, factor, 0.0)
     if order > 1 and residual <= 0:
@@ -104,7 +104,7 @@ def find_spread(size: int, order: int) -> float:
 
 @kernel
 def count_box_gaps(gaps_before: Array, start: int, size: int) -> int:
-    """Those in a box after its first value, on which its fluctuation does not depend."""
+    """The gaps in a box. Its first value is not counted, since F does not depend on it."""
     return gaps_before[start + size] - gaps_before[start + 1] if len(gaps_before) else 0
 
 

@@ -6,8 +6,9 @@ from entcli import Array, Columns, statuses
 from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
 from entcli_plugins.numerics.fluctuations.multifractal import compute_width
 
-# F grows with n. It drops so far only if one value rules it, and some sizes' boxes leave that out.
-STEEPEST_DROP = 10
+# F grows with n. It drops by this factor only if one value dominates it, and the boxes of some
+# sizes end before that value.
+_STEEPEST_DROP = 10
 
 
 def fit_exponents(
@@ -44,7 +45,7 @@ def _fit_slope(sizes: Array, found: Array, boxes: Array, wanted: Array, least: i
         (is_flat & ~(found > 0).any(axis=1), "constant"),
         (is_uncovered, "too short"),
         (is_flat, "no fluctuation"),
-        ((used & (found < highest / STEEPEST_DROP)).any(axis=1), "outlier"),
+        ((used & (found < highest / _STEEPEST_DROP)).any(axis=1), "outlier"),
         ((wanted & (boxes < least)).any(axis=1), "undersampled"),
     )
     return {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to, "status": status}

@@ -17,7 +17,7 @@ from entcli_plugins.numerics.fluctuations.detrending import (
 )
 
 
-def compute_moments(
+def compute_multifractal_fluctuations(
     records: SeriesBatch, sizes: Array, order: int, q: Array
 ) -> tuple[Array, Array]:
     """F by record, q and box size; and the number of boxes by record and size.
@@ -52,18 +52,18 @@ def compute_width(q: Array, exponents: Array) -> Array:
 
 
 def _average(variances: Array, boxes: Array, q: Array) -> Array:
-    """By record and q. Powers of the ratios to the box that rules the mean cannot overflow."""
+    """By record and q. Powers of the ratios to the dominant box cannot overflow."""
     firsts, found = boxes.cumsum() - boxes, np.empty((len(boxes), len(q)))
     with np.errstate(divide="ignore", invalid="ignore"):
         logs = np.log(variances) / 2
         for extreme, columns in ((np.minimum, q < 0), (np.maximum, q >= 0)):
-            ruling = extreme.reduceat(logs, firsts)
-            ratios = logs - ruling.repeat(boxes)
+            dominant = extreme.reduceat(logs, firsts)
+            ratios = logs - dominant.repeat(boxes)
             for column in np.flatnonzero(columns):
                 power = q[column]
                 mean = np.add.reduceat(np.exp(power * ratios) if power else ratios, firsts) / boxes
                 mean = np.log(mean) / power if power else mean
-                found[:, column] = np.where(ruling > -np.inf, np.exp(ruling + mean), 0)
+                found[:, column] = np.where(dominant > -np.inf, np.exp(dominant + mean), 0)
     return found
 
 
@@ -86,7 +86,7 @@ def _list_variances(
     variances: Array,
     boxes: Array,
 ) -> None:
-    """Those of the boxes that have few enough gaps, one after another, in their record's unit."""
+    """List the variances of the boxes that have few enough gaps, in their record's unit."""
     listed, spread = 0, find_spread(size, order)
     for record in range(len(starts)):
         factor = 1 / units[record]

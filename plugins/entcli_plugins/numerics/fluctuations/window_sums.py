@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from entcli import Array, SymbolBatch, kernel, parallel, spans
+from entcli_plugins.numerics.common.runs import find_runs
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
@@ -15,14 +16,18 @@ U = np.uint64
 _WINDOWS, _HIGH, _LOW = range(3)
 # Up to so many symbols, a pass in vectors for each of them beats one that slides a table of all.
 _FEW_SYMBOLS = 12
+# A variance below this share of the mean square has lost digits in the subtraction.
+_CANCELLED = 1e-6
 
 
 @dataclass(frozen=True)
 class WindowSums:
     """By sample and length, sums over the windows that touch no gap.
 
-    `totals` has their number, and the squares of all the symbols' copies in two halves of 32 bits.
-    `copies` has those of each symbol, or of the first of two. All are whole, and add up exactly.
+    `totals` has the number of windows, and the sum of the squared counts of all the symbols, in a
+    high and a low half of 32 bits. `copies` has the sum of the counts of each symbol, or of the
+    first of two. All are integers, and add up exactly. By sample alone, `singles` has the count of
+    each symbol and `longest` the length of the longest record.
     """
 
     totals: Array
@@ -48,10 +53,14 @@ class WindowSums:
     def variances(self) -> Array:
         """D(L): half the sum over the symbols, which for two is the variance of either."""
         windows = np.where(self.windows() > 0, self.windows(), np.nan)
-        squares = self.totals[..., _HIGH] * 2.0**32 + self.totals[..., _LOW]
+        squares = (self.totals[..., _HIGH] * 2.0**32 + self.totals[..., _LOW]) / windows
         means = self.copies / windows[..., np.newaxis]
-        total = np.maximum(squares / windows - (means**2).sum(axis=2), 0)
-        return total / (1 if self.singles.shape[1] <= 2 else 2)
+        total = squares - (means**2).sum(axis=2)
+        is_cancelled = (total < _CANCELLED * squares) & (total * windows < 2.0**60)
+        total[is_cancelled] = _sum_small_variances(
+            self.totals[is_cancelled], self.copies[is_cancelled]
+        )
+        return np.maximum(total, 0) / (1 if self.singles.shape[1] <= 2 else 2)
 
     def variance_of_one(self) -> Array:
         """D(1), of which uncorrelated symbols would give L times as much."""
@@ -64,7 +73,7 @@ def sum_windows(records: SymbolBatch, lengths: Array) -> WindowSums:
     singles = count_symbols(records)
     samples, size = singles.shape
     codes = records.concatenate_values(records.values)
-    starts, stops, owners = _find_runs(codes, records.lengths)
+    starts, stops, owners = find_runs(codes, records.lengths)
     runs = starts, stops, owners % samples
     totals = np.zeros((samples, len(lengths), 3), np.int64)
     copies = np.zeros((samples, len(lengths), 1 if size <= 2 else size), np.int64)
@@ -90,17 +99,19 @@ def sum_windows(records: SymbolBatch, lengths: Array) -> WindowSums:
     return WindowSums(totals, copies, singles, longest)
 
 
-def _find_runs(codes: Array, lengths: Array) -> tuple[Array, Array, Array]:
-    """The stretches between gaps and the ends of records, and the record of each."""
-    ends = lengths.cumsum()
-    edges = np.unique(np.r_[0, ends, np.flatnonzero(np.diff(codes < 0)) + 1])
-    known = codes[edges[:-1]] >= 0
-    return edges[:-1][known], edges[1:][known], ends.searchsorted(edges[:-1][known], "right")
+def _sum_small_variances(totals: Array, copies: Array) -> Array:
+    """From the squares about the rounded means. Terms may wrap round, but their sum fits."""
+    windows = totals[:, _WINDOWS, np.newaxis]
+    wholes = (copies + windows // 2) // windows
+    remainders = copies - wholes * windows
+    squares = (totals[:, _HIGH] << 32) + totals[:, _LOW]
+    squares -= (wholes * (copies + remainders)).sum(axis=1)
+    return squares / windows[:, 0] - ((remainders / windows) ** 2).sum(axis=1)
 
 
 @kernel
 def _count_before(codes: Array, symbol: int, before: Array) -> None:
-    """It may wrap round, which leaves the differences within a window as they are."""
+    """The copies of a symbol before each place. Overflow leaves their differences as they are."""
     copies = 0
     for place in range(len(codes)):
         copies += codes[place] == symbol
@@ -164,7 +175,7 @@ def _slide_windows(
                 high, low = high + (squares >> 32), low + (squares & 0xFFFFFFFF)
                 counts[old] -= 1
                 squares -= 2 * counts[old] + 1
-                # The number of windows that it has been in.
+                # A symbol adds 1 to the sum for each window that it has been in.
                 sums[old] += min(index + 1, most)
             for index in range(len(entering), len(own)):
                 counts[U(own[index])] = 0

@@ -1,6 +1,6 @@
-"""Fractional integrals and derivatives of the broken line through a series.
+"""Fractional integrals and derivatives of the piecewise linear curve through a series.
 
-Each piece of the line contributes its rise times a weight that depends only on how long ago it
+Each piece of the curve contributes its rise times a weight that depends only on how long ago it
 was, so both are one convolution. The weights of an integral grow with age, so it is summed by
 parts: the heights above the first value, times the differences of those weights.
 """
@@ -16,14 +16,15 @@ from entcli import Array, DataError, Option, SeriesBatch, kernel
 from entcli_plugins.numerics.common.scaling import find_unit
 from entcli_plugins.numerics.fractional.long_memory import (
     BLOCK,
-    Filter,
+    BlockFilter,
     apply_filter,
     list_modes,
     make_filter,
 )
 
 TimeStep = Annotated[
-    float | None, Option("The time step; by default that of the time axis, or else 1.", min=1e-300)
+    float | None,
+    Option("The time between values; by default that of the time axis, or else 1.", min=1e-300),
 ]
 
 
@@ -41,7 +42,7 @@ def differintegrate(
     if not dt and records.time is not None:
         _find_time_steps(records.time, records.starts, records.stops, steps)
     if np.isnan(steps[stops > starts]).any():
-        raise DataError("its times are not evenly spaced; give --dt to take them as if they were")
+        raise DataError("its times are not evenly spaced; give --dt to treat them as if they were")
     # The integral of a constant 1.
     levels = np.arange(float((stops - starts).max() if from_level else 0)) ** float(order)
     levels /= math.gamma(order + 1) if from_level else 1
@@ -50,12 +51,12 @@ def differintegrate(
         records.values, starts, stops, float(order), steps, levels,
         *weights, np.empty(len(weights.reading)), results,
     ):  # fmt: skip
-        raise DataError("a result is too large for a float; rescale the series")
+        raise DataError("a result is too large for a floating-point number; rescale the series")
     return replace(records, values=results, originals=None)
 
 
 @lru_cache
-def _design_filter(order: float) -> Filter:
+def _design_filter(order: float) -> BlockFilter:
     # (j + 1)^p − j^p, in a form that does not cancel.
     ages = np.arange(1.0, 2 * BLOCK)
     weights = np.append(1, ages ** (order + 1) * np.expm1((order + 1) * np.log1p(1 / ages)))
@@ -70,7 +71,7 @@ def _design_filter(order: float) -> Filter:
 
 @kernel
 def _find_first_runs(values: Array, starts: Array, stops: Array) -> None:
-    """Narrow each record to its first values. What follows a gap depends on what was in it."""
+    """Narrow each record to its first run of values, since later results depend on the gaps."""
     for record in range(len(starts)):
         start, end = starts[record], stops[record]
         while start < end and np.isnan(values[np.uint64(start)]):
@@ -104,7 +105,7 @@ def _differintegrate(
     values: Array, starts: Array, stops: Array, order: float, steps: Array, levels: Array,
     reading: Array, feeding: Array, fading: Array, state: Array, results: Array,
 ) -> bool:  # fmt: skip
-    """Tells whether floats hold the results."""
+    """Returns False if a result overflows."""
     overflows = 0
     for record in range(len(starts)):
         own, found = values[starts[record] : stops[record]], results[starts[record] : stops[record]]

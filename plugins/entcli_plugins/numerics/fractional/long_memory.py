@@ -22,8 +22,8 @@ _STEP, _FIRST, _LAST = 0.25, -3.75, math.log(40 * _HORIZON / BLOCK)
 _TINY = np.finfo(float).tiny
 
 
-class Filter(NamedTuple):
-    """The state is the last block of inputs, the present one, and the modes.
+class BlockFilter(NamedTuple):
+    """The matrices of a filter whose state is the last block of inputs, this one, and the modes.
 
     `reading` turns the state into a block of outputs. From one block to the next, each mode loses
     the share `fading`, and gains the last block times `feeding`.
@@ -46,14 +46,14 @@ def list_modes(power: float) -> tuple[Array, Array]:
     return rates, heights
 
 
-def make_filter(weights: Array, rates: Array, heights: Array) -> Filter:
+def make_filter(weights: Array, rates: Array, heights: Array) -> BlockFilter:
     """`weights` are those of the lags within two blocks, and the modes give all the others."""
     places = np.arange(BLOCK)
     lags = BLOCK + places - np.arange(2 * BLOCK)[:, np.newaxis]
     direct = np.where(lags >= 0, weights[lags], 0)
     reading = np.vstack([direct, np.exp(-np.outer(rates, places))])
     feeding = heights * np.exp(-np.outer(2 * BLOCK - places, rates))
-    return Filter(reading, feeding, -np.expm1(-BLOCK * rates))
+    return BlockFilter(reading, feeding, -np.expm1(-BLOCK * rates))
 
 
 @kernel

@@ -28,9 +28,9 @@ from entcli_plugins.numerics.fractional.response import (
     compute_response,
 )
 
-Alpha = Annotated[float, Option("The order of integration.", min=0, max=1)]
-Points = Annotated[int, Option("The number of points, at dt, 2 dt and so on.", min=1)]
-TimeStep = Annotated[float, Option("The time step.", min=1e-12, max=1e12)]
+Alpha = Annotated[float, Option("The order of fractional integration.", min=0, max=1)]
+Points = Annotated[int, Option("The number of values, at the times dt, 2 dt and so on.", min=1)]
+TimeStep = Annotated[float, Option("The time between values.", min=1e-12, max=1e12)]
 
 # Edits the noise of a span of steps in place: an array by path, basis function and step.
 Shape = Callable[[Array, slice], None]
@@ -53,7 +53,7 @@ class Process:
 
     @cached_property
     def time(self) -> Array:
-        """Each the float nearest its decimal value."""
+        """The times, each the float nearest its decimal value: 0.3, and not 3 × 0.1."""
         numerator, denominator = Fraction(repr(self.dt)).as_integer_ratio()
         return np.arange(1.0, self.steps + 1) * float(numerator) / float(denominator)
 
@@ -73,7 +73,7 @@ class Process:
         def make(span: slice) -> Array:
             return simulate(chance.generators(span))
 
-        _ = self._spectra  # Once and on all threads, before the threads each want them.
+        _ = self._spectra  # Computed once now, or every thread would compute them.
         pieces = spans(len(chance), _VALUES_A_PIECE // self.steps)
         for batch in spans(len(pieces), _PIECES_A_BATCH if self.steps <= SHORT else 1):
             values = np.concatenate(list(parallel(make, pieces[batch], "simulating")))
@@ -92,7 +92,9 @@ class Process:
         streams = [
             [each, *each.spawn(len(blocks) - 1)] if blocks[1:] else [each] for each in generators
         ]
-        heard = np.empty((len(generators), len(blocks), LONG_ROWS, self._block + 1), complex)
+        noise_spectra = np.empty(
+            (len(generators), len(blocks), LONG_ROWS, self._block + 1), complex
+        )
         totals = np.zeros((len(generators), len(blocks), self._block + 1), complex)
 
         def transform(number: int) -> None:
@@ -104,11 +106,11 @@ class Process:
             if shape:
                 shape(own, span)
             spectra = np.fft.rfft(noise)
-            heard[:, number] = spectra[:, :LONG_ROWS]
+            noise_spectra[:, number] = spectra[:, :LONG_ROWS]
             _add_products(short, spectra, LONG_ROWS, totals, number)
 
         def invert(number: int) -> Array:
-            _add_delayed(long, heard, totals, number)
+            _add_delayed(long, noise_spectra, totals, number)
             return np.fft.irfft(totals[:, number])
 
         list(parallel(transform, range(len(blocks)), "drawing noise"))
@@ -157,11 +159,11 @@ def _add_products(filters: Array, spectra: Array, first: int, totals: Array, blo
 
 
 @kernel
-def _add_delayed(filters: Array, heard: Array, totals: Array, block: int) -> None:
+def _add_delayed(filters: Array, noise_spectra: Array, totals: Array, block: int) -> None:
     """Each part of a long filter acts on the block that is as far back as it is."""
     for path in range(len(totals)):
         for part in range(block + 1):
             for row in range(filters.shape[1]):
                 multiply_add(
-                    filters[part, row], heard[path, block - part, row], totals[path, block]
+                    filters[part, row], noise_spectra[path, block - part, row], totals[path, block]
                 )

@@ -53,7 +53,7 @@ def compute_coefficients(alpha: float, mu: float, dt: float, steps: int) -> tupl
     scaled = functions[:_DIRECT] / np.maximum(sizes, 1e-100 * sizes[0])
     _, strengths, directions = np.linalg.svd(scaled[:, LONG_ROWS:], full_matrices=False)
     directions = directions[strengths > _NEGLIGIBLE]
-    # The sign is LAPACK's whim, and a seed should give the same path everywhere.
+    # LAPACK may give either sign, and a seed should give the same path everywhere.
     directions *= np.copysign(1, directions @ scaled[0, LONG_ROWS:])[:, np.newaxis]
     known = np.hstack([functions[:, :LONG_ROWS], functions[:, LONG_ROWS:] @ directions.T]).T
     # Further out, c is smooth in the lag, and a polynomial on each octave holds it to 13 digits.

@@ -12,7 +12,7 @@ _HUGE = 2.0**990
 
 
 def compute_spectral_entropies(rows: Array, segment: int | None) -> Array:
-    """By the periodogram of each row or by Welch's without the segments that touch a gap."""
+    """From each row's periodogram, or else by Welch's method, without segments that have gaps."""
     spectra = np.fft.rfft(_taper_segments(rows, segment) if segment else _standardise(rows))
     power = spectra.real**2 + spectra.imag**2
     if segment:

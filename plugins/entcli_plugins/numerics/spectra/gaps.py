@@ -18,13 +18,15 @@ from entcli_plugins.numerics.surrogates.filling import fill_gaps
 from entcli_plugins.numerics.surrogates.values import centre_records, lacks_neighbours
 
 _HIGHEST_ORDER = 64
-# Akaike's. An order too many does less harm here than one too few.
+# Akaike's penalty for each order. An order too many does less harm here than one too few.
 _PENALTY = 2.0
 # The draws of a long series differ little.
 _MOST_DRAWS, _LEAST_DRAWS, _VALUES_DRAWN = 8, 3, 1 << 17
-# In bits. If the first trial on a long series changes only the last of these, it is enough.
-_MOST_BIAS, _MOST_ERROR, _NEGLIGIBLE = 0.02, 0.15, 0.002
-# With more, a trial would mostly test the model against its own draws.
+# In bits, how far moving the gaps may shift the entropy, and scatter it.
+_MOST_BIAS, _MOST_ERROR = 0.02, 0.15
+# If the first trial on a long series changes it by less than this, no more are needed.
+_NEGLIGIBLE = 0.002
+# With a larger fraction of gaps, a trial would mostly test the model against its own draws.
 _MOST_GAPS = 0.25
 # The entropy of the mean of k periodograms is about this over k too low.
 _BIAS_OF_ONE_SEGMENT = 0.5 / np.log(2)
@@ -96,10 +98,8 @@ def _prepare_filling(rows: Array, gaps: Array) -> Callable[[Array, Array], Array
     def fill(copies: Array, streams: Array) -> Array:
         """In place. Each row has the same number of copies, with a stream for each."""
         owners = np.arange(len(rows)).repeat(len(copies) // len(rows))
-        places, drawn = (
-            np.flatnonzero(np.isnan(copies)),
-            copies.clip(floors[owners], ceilings[owners]),
-        )
+        places = np.flatnonzero(np.isnan(copies))
+        drawn = copies.clip(floors[owners], ceilings[owners])
         drawn /= units[owners, np.newaxis]
         drawn -= means[owners, np.newaxis]
         fill_gaps(_list_rows(drawn), models.select(owners), streams, rows.shape[1] - known.min())

@@ -8,7 +8,7 @@ import numpy as np
 from entcli import Array, SeriesBatch, kernel
 from entcli_plugins.numerics.common.copying import copy_values
 
-# A coefficient needs this many errors to rest on.
+# A coefficient needs this many prediction errors to be estimated from.
 _LEAST_ERRORS = 16
 # Below this share of the variance, the errors are those of rounding.
 _LEAST_VARIANCE = 1e-20
@@ -31,7 +31,7 @@ class Autoregressions:
 
     @classmethod
     def fit(cls, records: SeriesBatch, highest_order: int, penalties: Array) -> Self:
-        """To values about 0. Each order must add the record's penalty to 2 ln likelihood."""
+        """Fit centred records. Each order must raise 2 ln likelihood by the record's penalty."""
         count = len(records)
         found = np.zeros((count, highest_order)), np.empty(count, np.int64), np.empty(count)
         room = np.empty((4, min(records.lengths.max(), _STRETCHES * _STRETCH) + _PARTS))
@@ -148,7 +148,7 @@ def _find_mean_delays(
     reflections: Array, orders: Array, lengths: Array, filters: Array, response: Array,
     delays: Array,
 ) -> None:  # fmt: skip
-    """Those of the energy in the response to one error."""
+    """The mean delay of the energy in each model's impulse response."""
     for record in range(len(orders)):
         order = orders[record]
         if not order:
@@ -158,7 +158,7 @@ def _find_mean_delays(
         for lag in range(order, -1, -1):
             weights[lag] /= weights[0]
         for delay in range(min(lengths[record], len(response))):
-            # The least input keeps the response from subnormal numbers, which are slow.
+            # A tiny input keeps the response from subnormal numbers, which are slow.
             total = 1e-100 if delay else 1.0
             for lag in range(min(delay, order), 0, -1):
                 total -= weights[np.uint64(lag)] * response[np.uint64(delay - lag)]

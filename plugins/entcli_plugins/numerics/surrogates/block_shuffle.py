@@ -8,7 +8,7 @@ is left over at the end stays too: moving it would shift the blocks against a me
 import numpy as np
 
 from entcli import Array, Batch, kernel
-from entcli_plugins.numerics.common.copying import copy_values, pack, unpack
+from entcli_plugins.numerics.common.copying import copy_values, copy_without_gaps, reinsert_gaps
 from entcli_plugins.numerics.common.random import permute
 from entcli_plugins.numerics.surrogates.copies import Draw
 
@@ -39,9 +39,9 @@ def _shuffle_values(
     for record in range(len(lengths)):
         own, own_gaps = values[: lengths[record]], gaps[: lengths[record]]
         for stream in streams[record]:
-            known = pack(own, own_gaps, copies)
+            known = copy_without_gaps(own, own_gaps, copies)
             permute(stream, copies[:known])
-            unpack(own, own_gaps, known, copies)
+            reinsert_gaps(own, own_gaps, known, copies)
             copies = copies[len(own) :]
         values, gaps = values[len(own) :], gaps[len(own) :]
 

@@ -17,7 +17,7 @@ _HUGE = 1 << 27
 
 
 def make_copies(records: Batch, chance: Chance, draw: Draw) -> Iterator[Batch]:
-    """They keep the records' labels and times. A beat's label would not fit another value."""
+    """The copies keep labels and times, but not beat annotations, which belong to the values."""
     indices = np.arange(len(records))
 
     def make(replicates: slice) -> Batch:
@@ -39,5 +39,5 @@ def make_copies(records: Batch, chance: Chance, draw: Draw) -> Iterator[Batch]:
 
 
 def make_common_streams(chance: Chance, records: int) -> Array:
-    """One for each record, for what all its replicates share, whichever worker makes them."""
+    """A stream for each record, for what all its replicates share, whichever worker makes them."""
     return replace(chance.child(0), replicates=1, first=0).streams(np.arange(records))[:, 0]

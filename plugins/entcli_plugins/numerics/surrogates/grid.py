@@ -34,7 +34,7 @@ class Grids:
 
 
 def find_grids(records: SeriesBatch) -> Grids:
-    """The grid of most of the values, which are about 1, to within a second rounding as text."""
+    """For records scaled to about 1, the grid that most values lie on, or nearly so."""
     origins, steps = np.zeros((2, len(records)))
     # Samples of about one size are sorted together, as rows that end in infinities.
     sizes = np.minimum(records.lengths, _SAMPLE)
@@ -62,7 +62,10 @@ def _take_samples(values: Array, starts: Array, stops: Array, rows: Array, count
 
 @kernel
 def _list_rises(rows: Array, counts: Array, records: Array, origins: Array) -> int:
-    """Turn the samples with enough ties into rises, move them to the front, and count them."""
+    """Replace sorted samples that have many ties by their differences, in the first rows.
+
+    Returns the number of those rows. `counts` and `records` are moved with them.
+    """
     tied = 0
     for row in range(len(rows)):
         sample, rises, count = rows[row, : counts[row]], rows[tied], 0

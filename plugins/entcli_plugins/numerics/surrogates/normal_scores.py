@@ -53,7 +53,7 @@ def _tabulate_quantiles() -> tuple[Array, Array]:
 
 
 def _fit_slopes(scores: Array, knots: Array, counts: Array) -> Array:
-    """Those of the broken line through the knots that makes the likeliest AR(1) of the scores.
+    """The slopes of the piecewise linear map that makes the scores likeliest as an AR(1).
 
     They minimise ½ Σ error² − Σ count × ln slope, where the second term is from the Jacobian.
     """

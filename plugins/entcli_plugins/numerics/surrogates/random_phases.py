@@ -33,13 +33,17 @@ def prepare_random_phases(records: SeriesBatch, common_streams: Array) -> Draw:
         replicates = streams.shape[1]
         own = Stacks(stacks.lengths.repeat(replicates))
         rotated = np.empty(own.frequencies, complex)
-        _rotate(spectra, stacks.edges, own.lengths, streams, _list_rotations(), rotated, own.edges)
+        _randomise_phases(
+            spectra, stacks.edges, own.lengths, streams, _list_rotations(), rotated, own.edges
+        )
         copies = np.empty(len(deviations.values) * replicates)
-        if not _restore(
+        if not _finish_copies(
             own.invert(rotated), own.starts.reshape(-1, replicates), records.values,
             records.starts, records.stops, grids.origins, steps, means, units, copies,
         ):  # fmt: skip
-            raise DataError("a surrogate passes the largest float; scale the values down")
+            raise DataError(
+                "a surrogate has values too large for a floating-point number; rescale the series"
+            )
         return copies
 
     return draw
@@ -71,7 +75,7 @@ def _remove_noise(
 
 
 @kernel
-def _rotate(
+def _randomise_phases(
     spectra: Array, edges: Array, lengths: Array, streams: Array, rotations: Array,
     rotated: Array, rotated_edges: Array,
 ) -> None:  # fmt: skip
@@ -90,11 +94,11 @@ def _rotate(
 
 
 @kernel
-def _restore(
+def _finish_copies(
     circles: Array, places: Array, values: Array, starts: Array, stops: Array,
     origins: Array, steps: Array, means: Array, units: Array, copies: Array,
 ) -> bool:  # fmt: skip
-    """Give each its record's length, grid, mean, unit and gaps. Tells whether floats hold them."""
+    """Give each its record's length, grid, mean, unit and gaps. Returns False on overflow."""
     overflows = 0
     for record in range(len(starts)):
         own = values[starts[record] : stops[record]]

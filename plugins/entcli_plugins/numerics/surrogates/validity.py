@@ -1,4 +1,4 @@
-"""Whether the surrogates of a series make a test that rejects a true null as seldom as it says."""
+"""Whether a surrogate test of a series would keep to its nominal false-positive rate."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Small questions about the values of series, which may have gaps."""
+"""Centring series that may have gaps, and simple checks of their values."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from entcli_plugins.numerics.common.scaling import find_unit
 _LEAST_NEIGHBOURS = 1 / 3
 
 
-class Centred(NamedTuple):
+class CentredRecords(NamedTuple):
     """Each value is (deviation + mean) × unit. The unit keeps the squares in range."""
 
     deviations: SeriesBatch
@@ -19,12 +19,12 @@ class Centred(NamedTuple):
     units: Array
 
 
-def centre_records(records: SeriesBatch) -> Centred:
+def centre_records(records: SeriesBatch) -> CentredRecords:
     lengths = records.lengths
     deviations = SeriesBatch.from_lengths(np.empty(lengths.sum()), lengths)
     means, units = np.empty((2, len(records)))
     _centre(records.values, records.starts, records.stops, deviations.values, means, units)
-    return Centred(deviations, means, units)
+    return CentredRecords(deviations, means, units)
 
 
 def view_records(values: Array, starts: Array, stops: Array) -> SeriesBatch:

@@ -35,10 +35,11 @@ def prepare_word_shuffle(records: Batch, k: int) -> Draw:
 
     def draw(streams: Array) -> Array:
         copies = np.empty(len(codes) * streams.shape[1], codes.dtype)
+        chosen, unused = np.empty((2, count), np.int64)
         _shuffle_words(
             codes, lengths, first_runs, spans, origins, ends, visits, visited,
             firsts, exits, letters, streams,
-            np.empty_like(exits), np.empty(count, bool), *np.empty((2, count), np.int64), copies,
+            np.empty_like(exits), np.empty(count, bool), chosen, unused, copies,
         )  # fmt: skip
         return copies
 
