@@ -1,9 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import signal
 
 import entcli
-from entcli import Series, Symbols
+from entcli import Series, SeriesBatch, Symbols
+from entcli_plugins.estimators.spectrum import spectrum
+from entcli_plugins.numerics.signals.clock import find_rate, list_steps
+from entcli_plugins.numerics.spectra import welch as welch_module
+from entcli_plugins.numerics.spectra.sampling import find_sampling
 from tests.data import real
 from tests.samples import alphabet, random_codes, random_series
 
@@ -87,3 +93,46 @@ def test_e_coli():
     pairs = entcli.run("motif", genome, words="AA,TT")
     period = entcli.run("spectrum", pairs, summary=True, periods="5:20")["period"][0]
     assert period == pytest.approx(11, abs=0.3)
+
+
+def make_timed_records(rng, rates):
+    records = []
+    for length in [0, 1, 2, 5, 64, 65, 900, *rng.integers(200, size=30)]:
+        values = random_series(rng, length, gaps=rng.choice([0, 0.01, 0.5]))
+        pauses = np.where(rng.random(length) < rng.choice([0, 0.01]), 9, 1)
+        steps = pauses * (rng.uniform(0.7, 1.3, length) if len(rates) > 1 else 1)
+        records.append(Series(values, steps.cumsum() / rng.choice(rates)))
+    return records
+
+
+@pytest.mark.parametrize("summary", [False, True])
+@pytest.mark.parametrize("segment", [64, "3s"])
+def test_a_record_gives_the_same_alone_and_among_others(rng, monkeypatch, summary, segment):
+    monkeypatch.setattr(welch_module, "_VALUES_A_PIECE", 500)
+    records = make_timed_records(rng, [10, 25])
+    together = entcli.run("spectrum", records, segment=segment, summary=summary)
+    alone = [entcli.run("spectrum", [each], segment=segment, summary=summary) for each in records]
+    for name in ["period", "power", "status", *["ratio"] * summary]:
+        np.testing.assert_array_equal(together[name], np.concatenate([x[name] for x in alone]))
+
+
+def test_a_pool_does_not_depend_on_the_batches(rng):
+    records = [each for each in make_timed_records(rng, [10]) if find_rate(each) == 10]
+    batch = replace(SeriesBatch.from_records([Series([], []), *records]), pooled=True)
+    found = []
+    for size in (1, 4, len(batch)):
+        parts = (batch.select(span) for span in entcli.spans(len(batch), size))
+        first, *others = (spectrum.function(part, segment=64) for part in parts)
+        total = sum(others, first)
+        found.append(total.finish(total.counts)["power"].tolist())
+    assert found[0] == found[1] == found[2]
+
+
+def test_the_rates_of_a_batch_are_those_of_its_records(rng):
+    records = make_timed_records(rng, [0.3, 256])
+    for record, rate, is_uneven in zip(
+        records, *find_sampling(SeriesBatch.from_records(records)), strict=True
+    ):
+        expected = find_rate(record)
+        assert rate == np.nan_to_num(expected, nan=1)
+        assert is_uneven == (np.isnan(expected) or any(abs(list_steps(record) * rate - 1) > 0.75))

@@ -1,26 +1,31 @@
-from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
 
 from entcli import (
     Array,
+    Batch,
     Columns,
     DataError,
     Duration,
     Option,
-    Series,
     Stretches,
-    Symbols,
+    SymbolBatch,
     Tally,
     UsageError,
     estimator,
     require_memory,
     statuses,
 )
-from entcli_plugins.numerics.signals.clock import find_rate, list_steps, require_times
-from entcli_plugins.numerics.spectra.peaks import find_background, find_peak
-from entcli_plugins.numerics.spectra.welch import Periodograms, sum_periodograms
+from entcli_plugins.numerics.signals.clock import require_times
+from entcli_plugins.numerics.spectra.peaks import find_backgrounds, find_peaks
+from entcli_plugins.numerics.spectra.periodograms import (
+    PendingPeriodograms,
+    Periodograms,
+    plan_periodograms,
+    pool_periodograms,
+)
+from entcli_plugins.numerics.spectra.sampling import find_sampling
 from entcli_plugins.readers.definitions.ranges import parse_range
 
 # Periods of 2, 3, 4, 5, 6, 8, 10, 12 and 24 all fit it a whole number of times.
@@ -45,42 +50,49 @@ def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) 
     sees_only="spectrum",
 )
 def spectrum(
-    record: Symbols | Series,
+    records: Batch,
     segment: Annotated[
         int | None,
         Option(
-            "A length or a time; by default 1200, or more for --periods.", min=4, durations=True
+            "The length of a segment, in values or as a time; by default 1200 values, or more if "
+            "--periods needs it.",
+            min=4,
+            durations=True,
         ),
     ] = None,
-    periods: Annotated[str | None, Option("Only the periods in this range, as 8:14.")] = None,
+    periods: Annotated[
+        str | None, Option("Keep only the periods in this range, such as 8:14.")
+    ] = None,
     summary: bool = False,
-) -> Tally[Periodograms]:
-    """The power at each frequency, of a series or of symbols, by Welch's method.
+) -> Tally[PendingPeriodograms]:
+    """The power spectrum of a series or of symbols, in which a rhythm shows as a peak.
 
-    Periods are in seconds if there is a time axis, and else in places. The summary is the highest
-    peak: its period, its power, and the `ratio` of that to the background about it.
+    The method is Welch's: the mean periodogram of segments that overlap by half. Periods are in
+    seconds if there is a time axis, and otherwise in values or symbols. --summary gives the highest
+    peak: its period, its power, and the `ratio` of that power to the background around it.
 
     Example: entcli spectrum examples/lambda_phage.fa --summary --periods 2:20
     """
     limits = parse_range("--periods", periods) if periods else (0.0, np.inf)
-    if isinstance(record, Symbols) and len(record.alphabet) > MOST_SYMBOLS:
+    if isinstance(records, SymbolBatch) and len(records.alphabet) > MOST_SYMBOLS:
         raise DataError(f"it has over {MOST_SYMBOLS} different symbols; choose some with `motif`")
     if isinstance(segment, Duration):
-        require_times(record)
-    rate, is_uneven = _find_sampling(record)
-    length = _choose_segment(segment, limits, rate)
-    require_memory(125 * length, length, "values a segment", "shorten --segment or --periods")
-    sums = replace(sum_periodograms(record, length), rate=rate, is_uneven=is_uneven)
-    return Tally(sums, lambda total: (_summarise if summary else _tabulate)(total, limits))
+        require_times(records)
+    rates, is_uneven = find_sampling(records)
+    distinct, which = np.unique(rates, return_inverse=True)
+    lengths = [_choose_segment(segment, limits, rate) for rate in distinct.tolist()]
+    longest, is_pooled = max(lengths), records.pooled
+    require_memory(125 * longest, longest, "values a segment", "shorten --segment or --periods")
 
+    def finish(pending: PendingPeriodograms) -> Columns:
+        tables, first = [], 0
+        for part in [pool_periodograms(pending.compute())] if is_pooled else pending.compute():
+            table = (_summarise if summary else _tabulate)(part, limits)
+            tables.append(table | {"record": first + table["record"]})
+            first += len(part.sums)
+        return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
-def _find_sampling(record: Symbols | Series) -> tuple[float, bool]:
-    """The rate, and whether any step is far from the usual one."""
-    if not isinstance(record, Series) or record.time is None:
-        return 1.0, False
-    if np.isnan(rate := find_rate(record)):
-        return 1.0, True
-    return rate, bool((abs(list_steps(record) * rate - 1) > 0.75).any())
+    return Tally(plan_periodograms(records, np.array(lengths)[which], rates, is_uneven), finish)
 
 
 def _choose_segment(given: int | None, limits: tuple[float, float], rate: float) -> int:
@@ -90,53 +102,74 @@ def _choose_segment(given: int | None, limits: tuple[float, float], rate: float)
     return SEGMENT * 2 ** int(np.ceil(np.log2(max(CYCLES * longest / SEGMENT, 1))))
 
 
-def _list_bins(total: Periodograms, limits: tuple[float, float]) -> Array:
-    bins = np.arange(1, total.segment // 2 + 1)
-    periods = total.segment / (bins * total.rate)
-    wanted = bins[(limits[0] * (1 - 1e-9) <= periods) & (periods <= limits[1] * (1 + 1e-9))]
-    if not len(wanted) and total.longest:
+def _select_bins(found: Periodograms, limits: tuple[float, float]) -> Array:
+    """A mask by sample and frequency, from 0 on. A sample without values gets at least one."""
+    with np.errstate(divide="ignore"):
+        periods = found.segment / np.outer(found.rates, np.arange(found.segment // 2 + 1))
+    is_wanted = (limits[0] * (1 - 1e-9) <= periods) & (periods <= limits[1] * (1 + 1e-9))
+    is_wanted[:, 0] = False
+    has_none = ~is_wanted.any(axis=1)
+    if len(refused := periods[has_none & (found.longest > 0)]):
         raise UsageError(
-            f"none of its periods, from {periods[-1]:g} to {periods[0]:g}, lies within --periods; "
-            "widen the range, or lengthen --segment"
+            f"none of its periods, from {refused[0, -1]:g} to {refused[0, 1]:g}, lies within "
+            "--periods; widen the range, or lengthen --segment"
         )
-    return wanted if len(wanted) else bins[:1]
+    is_wanted[has_none, 1] = True
+    return is_wanted
 
 
-def _fold(total: Periodograms, density: Array, bins: Array) -> Array:
+def _make_one_sided(densities: Array, bins: Array, segment: int) -> Array:
     """Each frequency but the highest stands for its negative too."""
-    return density[bins] * np.where(2 * bins == total.segment, 1, 2)
+    with np.errstate(over="ignore"):
+        return densities * np.where(2 * bins == segment, 1, 2)
 
 
-def _judge(total: Periodograms) -> str:
-    return "gaps" if total.needs_gaps else "uneven times" if total.is_uneven else "ok"
-
-
-def _tabulate(total: Periodograms, limits: tuple[float, float]) -> Columns:
-    bins = _list_bins(total, limits)
-    power = _fold(total, total.compute_density(), bins)
-    is_short, is_lost = bins * total.longest < total.segment, ~np.isfinite(power)
-    verdict = np.full(len(bins), True), _judge(total)
+def _tabulate(found: Periodograms, limits: tuple[float, float]) -> Columns:
+    is_wanted = _select_bins(found, limits)
+    samples, bins = is_wanted.nonzero()
+    power = _make_one_sided(found.compute_densities()[is_wanted], bins, found.segment)
+    is_short, is_lost = bins * found.longest[samples] < found.segment, ~np.isfinite(power)
+    cycles = bins * found.rates[samples]
+    status = statuses(
+        (is_short, "too short"),
+        (is_lost, "out of range"),
+        (found.needs_gaps[samples], "gaps"),
+        (found.is_uneven[samples], "uneven times"),
+    )
     return {
-        "frequency": bins * total.rate / total.segment,
-        "period": total.segment / (bins * total.rate),
+        "record": samples,
+        "frequency": cycles / found.segment,
+        "period": found.segment / cycles,
         "power": np.where(is_short | is_lost, np.nan, power),
-        "status": statuses((is_short, "too short"), (is_lost, "out of range"), verdict),
+        "status": status,
     }
 
 
-def _summarise(total: Periodograms, limits: tuple[float, float]) -> Columns:
-    density, bins = total.compute_density(), _list_bins(total, limits)
+def _summarise(found: Periodograms, limits: tuple[float, float]) -> Columns:
+    densities, is_wanted = found.compute_densities(), _select_bins(found, limits)
     # Taking out the mean bends the spectrum down below two cycles a segment, into a false peak.
-    bins = bins[bins * total.longest >= 2 * total.segment]
-    nothing = dict.fromkeys(["frequency", "period", "power", "background", "ratio"], np.nan)
-    if not len(bins) or not np.isfinite(density).all():
-        return nothing | {"status": "out of range" if len(bins) else "too short"}
-    if not (found := find_peak(density, np.isin(np.arange(len(density)), bins))):
-        return nothing | {"status": "no peak" if density.any() else "constant"}
-    peak, place = found
-    period = float(np.clip(total.segment / (place * total.rate), *limits))
-    background = find_background(density, peak, total.segment / total.longest)
-    power = _fold(total, density, np.array(peak)).item()
-    ratio = density[peak].item() / background if background else np.inf
-    values = 1 / period, period, power, 2 * background, ratio
-    return dict(zip(nothing, values, strict=True)) | {"status": _judge(total)}
+    is_wanted &= np.outer(found.longest, np.arange(densities.shape[1])) >= 2 * found.segment
+    peaks, places = find_peaks(densities, is_wanted)
+    samples, is_lost = np.arange(len(peaks)), ~np.isfinite(densities).all(axis=1)
+    heights = densities[samples, peaks]
+    backgrounds = find_backgrounds(densities, peaks, found.segment / found.longest.clip(1))
+    with np.errstate(all="ignore"):
+        periods = np.clip(found.segment / (places * found.rates), *limits)
+        columns = {
+            "frequency": 1 / periods,
+            "period": periods,
+            "power": _make_one_sided(heights, peaks, found.segment),
+            "background": 2 * backgrounds,
+            "ratio": heights / backgrounds,
+        }
+    status = statuses(
+        (~is_wanted.any(axis=1), "too short"),
+        (is_lost, "out of range"),
+        (~densities.any(axis=1), "constant"),
+        (np.isnan(places), "no peak"),
+        (found.needs_gaps, "gaps"),
+        (found.is_uneven, "uneven times"),
+    )
+    is_void = is_lost | np.isnan(places)
+    columns = {name: np.where(is_void, np.nan, column) for name, column in columns.items()}
+    return {"record": samples, **columns, "status": status}

@@ -56,7 +56,7 @@ def test_phase_keeps_the_power_of_one_huge_value(rng):
 
 
 def test_phase_says_when_it_overflows(rng):
-    with pytest.raises(entcli.DataError, match="too large .* rescale the series"):
+    with pytest.raises(entcli.DataError, match=r"too large .* rescale the series"):
         draw("phase", rng.uniform(-1, 1, 500) * 1.7e308)
 
 

@@ -1,30 +1,34 @@
-"""The highest peak of a spectrum, and the level about it."""
+"""The highest peak of each spectrum, and the level around it."""
 
 import numpy as np
 
 from entcli import Array
 
-# The background is taken within this share of a peak's frequency, or else so many bins.
+# The background is taken within this fraction of a peak's frequency, or else so many bins.
 _BACKGROUND_SHARE = 1 / 3
 _LEAST_BINS = 10
 
 
-def find_peak(density: Array, is_wanted: Array) -> tuple[int, float] | None:
-    """The wanted bin that is highest of those above their neighbours, and where its peak lies.
+def find_peaks(densities: Array, is_wanted: Array) -> tuple[Array, Array]:
+    """By row, the highest wanted bin that tops its neighbours, and the peak's position in bins.
 
-    Under a Hann taper a line has nearly the shape of a Gaussian, so a parabola through the
-    logarithms of three bins places it to within a fiftieth of one.
+    The position is NaN if there is no peak. Under a Hann taper a line has nearly the shape of a
+    Gaussian, so a parabola through the logarithms of three bins places it to a fiftieth of one.
     """
-    mirrored = np.pad(density, 1, "reflect")
-    is_peak = is_wanted & (density > mirrored[:-2]) & (density >= mirrored[2:])
-    if not is_peak.any():
-        return None
-    peak = int(np.where(is_peak, density, -1).argmax())
-    before, _, after = np.log(np.maximum(mirrored[peak : peak + 3] / density[peak], 1e-20))
-    return peak, peak + ((before - after) / (2 * (before + after)) if before + after else 0.0)
+    mirrored, rows = np.pad(densities, [(0, 0), (1, 1)], "reflect"), np.arange(len(densities))
+    is_peak = is_wanted & (densities > mirrored[:, :-2]) & (densities >= mirrored[:, 2:])
+    peaks = np.where(is_peak, densities, -1).argmax(axis=1)
+    with np.errstate(all="ignore"):
+        sides = mirrored[rows, [peaks, peaks + 2]] / densities[rows, peaks]
+        before, after = np.log(np.maximum(sides, 1e-20))
+        offsets = np.where(before + after, (before - after) / (2 * (before + after)), 0)
+    return peaks, np.where(is_peak[rows, peaks], peaks + offsets, np.nan)
 
 
-def find_background(density: Array, peak: int, oversampling: float) -> float:
-    """The median about the peak. A padded record has `oversampling` bins for each of its own."""
-    reach = round(max(peak * _BACKGROUND_SHARE, _LEAST_BINS * oversampling))
-    return float(np.median(density[max(peak - reach, 1) : peak + reach + 1]))
+def find_backgrounds(densities: Array, peaks: Array, oversampling: Array) -> Array:
+    """The median around each peak. A padded record has `oversampling` bins for each of its own."""
+    reaches = np.rint(np.maximum(peaks * _BACKGROUND_SHARE, _LEAST_BINS * oversampling))
+    bins, rows = np.arange(1, densities.shape[1]), np.arange(len(densities))
+    is_near = abs(bins - peaks[:, np.newaxis]) <= reaches[:, np.newaxis]
+    ordered, counts = np.sort(np.where(is_near, densities[:, 1:], np.inf)), is_near.sum(axis=1)
+    return ordered[rows, (counts - 1) // 2] / 2 + ordered[rows, counts // 2] / 2

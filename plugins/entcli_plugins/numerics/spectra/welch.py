@@ -4,115 +4,104 @@ Each segment is taken about its own mean, under a Hann taper. A record shorter t
 has a taper of its own length and is padded with zeros, so all records have the same frequencies.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from entcli import GAP, Array, DataError, Series, Symbols, kernel, parallel, spans
+from entcli import GAP, Array, Batch, SeriesBatch, kernel, parallel
 
-_VALUES_A_PIECE, _VALUES_IN_CACHE = 1 << 17, 1 << 12
-_RATE_TOLERANCE = 1e-3
-_WHOLE, _BROKEN = range(2)
+# The segments that have no gap, and those that have one, are summed apart.
+WHOLE, BROKEN = range(2)
+_VALUES_A_PIECE = 1 << 17
 
 
-@dataclass(frozen=True)
-class Periodograms:
-    """Sums over the whole segments, and over those that touch a gap: a row for each kind.
+def sum_periodograms(records: Batch, segment: int) -> Array:
+    """By record and kind of segment: the power at each frequency, then the taper's sum of squares.
 
-    A row of `sums` has the power at each frequency, and then the squares of the taper over the
-    known values. `longest` is the length of the longest taper, and `rate` is in values a second.
+    For symbols it is half the sum over each one's series of 0 and 1: for two, that of either.
     """
-
-    sums: Array
-    segment: int
-    longest: int
-    rate: float = 1.0
-    is_uneven: bool = False
-
-    def __add__(self, other: "Periodograms") -> "Periodograms":
-        if not self.longest or not other.longest:
-            return self if self.longest else other
-        if self.segment != other.segment or abs(self.rate / other.rate - 1) > _RATE_TOLERANCE:
-            raise DataError(
-                f"its records have {self.rate:g} and {other.rate:g} values a second, so their "
-                "frequencies differ; pool those of one rate"
-            )
-        longest, is_uneven = max(self.longest, other.longest), self.is_uneven or other.is_uneven
-        return Periodograms(self.sums + other.sums, self.segment, longest, self.rate, is_uneven)
-
-    @property
-    def needs_gaps(self) -> bool:
-        """A gap spreads power over all frequencies, so such segments count only if most are so."""
-        return bool(self.sums[_WHOLE, -1] < self.sums[_BROKEN, -1])
-
-    def compute_density(self) -> Array:
-        """At each frequency from 0 to half the rate, without the share of its negative."""
-        total = self.sums.sum(axis=0) if self.needs_gaps else self.sums[_WHOLE]
-        return total[:-1] / (total[-1] * self.rate or np.nan)
-
-
-def sum_periodograms(record: Symbols | Series, segment: int) -> Periodograms:
-    """For symbols, half the sum over each one's series of 0 and 1: for two, that of either."""
-    sums, length = np.zeros((2, segment // 2 + 2)), min(len(record), segment)
-    if length < 2:
-        return Periodograms(sums, segment, 0)
-    step, taper = length - length // 2, _make_taper(length)
+    sums = np.zeros((len(records), 2, segment // 2 + 2))
+    owners, starts, counts, widths = _list_pieces(records, segment)
+    if not len(owners):
+        return sums
+    tapers, offsets = _make_tapers(widths)
+    stops = starts + (counts - 1) * (widths - widths // 2) + widths
 
     def measure(span: slice) -> Array:
-        own = record.values[span.start * step : (span.stop - 1) * step + length]
-        if isinstance(record, Series):
-            return _sum_signals([own[np.newaxis]], step, taper, segment)
-        found = _sum_signals(_make_indicators(own), step, taper, segment)
-        found[:, :-1] /= 2
+        own = replace(records, starts=starts[span], stops=stops[span])
+        layout = own.lengths.cumsum() - own.lengths, counts[span], widths[span], offsets[span]
+        found, kinds = np.zeros((len(own), *sums.shape[1:])), np.empty(counts[span].sum(), np.int64)
+        tapered = np.empty((len(kinds), segment))
+        for signal in _list_signals(own):
+            _taper_segments(signal, *layout, tapers, tapered, kinds, found)
+            with np.errstate(over="ignore", invalid="ignore"):
+                _add_powers(np.fft.rfft(tapered), counts[span], kinds, found)
         return found
 
-    pieces = spans((len(record) - length) // step + 1, _VALUES_A_PIECE // segment)
-    sums = sum(parallel(measure, pieces, "spectra"), sums)
-    return Periodograms(sums, segment, length if sums[:, -1].any() else 0)
-
-
-def _make_indicators(codes: Array) -> Iterator[Array]:
-    """A row of 0, 1 and gaps for each symbol that occurs, a few rows at a time."""
-    symbols, ones = np.flatnonzero(np.bincount(codes + np.intp(1))[1:]), np.ones(len(codes))
-    ones[codes == GAP] = np.nan
-    for span in spans(len(symbols), _VALUES_IN_CACHE // len(codes)):
-        yield (codes == symbols[span, np.newaxis]) * ones
-
-
-def _sum_signals(groups: Iterable[Array], step: int, taper: Array, segment: int) -> Array:
-    """The signals are the rows of the groups, and all have the same gaps."""
-    sums = np.zeros((2, segment // 2 + 2))
-    for signals in groups:
-        count = (signals.shape[1] - len(taper)) // step + 1
-        tapered, kinds = np.empty((len(signals), count, segment)), np.empty(count, np.int64)
-        _taper_segments(signals, step, taper, tapered, kinds, sums)
-        with np.errstate(over="ignore", invalid="ignore"):
-            _add_powers(np.fft.rfft(tapered), kinds, sums)
+    # The pieces of a long record go one by one, so that no record is twice in a group.
+    is_long = np.bincount(owners)[owners] > 1
+    costs = np.where(is_long, _VALUES_A_PIECE, counts * segment)
+    groups = records.cut_by_cost(costs, _VALUES_A_PIECE)
+    with np.errstate(over="ignore"):
+        for span, found in zip(groups, parallel(measure, groups, "spectra"), strict=True):
+            sums[owners[span]] += found
+    if not isinstance(records, SeriesBatch):
+        sums[..., :-1] /= 2
     return sums
 
 
-@lru_cache(maxsize=4)
-def _make_taper(length: int) -> Array:
-    return np.hanning(length + 1)[:-1]
+def _list_pieces(records: Batch, segment: int) -> tuple[Array, Array, Array, Array]:
+    """Runs of neighbouring segments: their record, start, number of segments and width of each."""
+    widths, most = np.minimum(records.lengths, segment), max(_VALUES_A_PIECE // segment, 1)
+    steps = np.maximum(widths - widths // 2, 1)
+    segments = np.where(widths > 1, (records.lengths - widths) // steps + 1, 0)
+    pieces = -(-segments // most)
+    owners = np.arange(len(records)).repeat(pieces)
+    earlier = (np.arange(len(owners)) - (pieces.cumsum() - pieces)[owners]) * most
+    starts = records.starts[owners] + earlier * steps[owners]
+    return owners, starts, np.minimum(segments[owners] - earlier, most), widths[owners]
+
+
+def _make_tapers(widths: Array) -> tuple[Array, Array]:
+    """A taper for each distinct width, end to end, and where that of each width starts."""
+    distinct, which = np.unique(widths, return_inverse=True)
+    offsets = distinct.cumsum() - distinct
+    places = np.arange(distinct.sum()) - offsets.repeat(distinct)
+    return np.sin(np.pi * places / distinct.repeat(distinct)) ** 2, offsets[which]
+
+
+def _list_signals(records: Batch) -> Iterator[Array]:
+    """The values end to end, or else a series of 0, 1 and gaps for each symbol that occurs."""
+    values = records.concatenate_values(records.values)
+    if isinstance(records, SeriesBatch):
+        yield values
+        return
+    ones = np.where(values == GAP, np.nan, 1.0)
+    for symbol in np.flatnonzero(np.bincount(values + np.intp(1))[1:]).tolist():
+        yield (values == symbol) * ones
 
 
 @kernel
 def _taper_segments(
-    signals: Array, step: int, taper: Array, tapered: Array, kinds: Array, sums: Array
-) -> None:
+    signal: Array, starts: Array, counts: Array, widths: Array, offsets: Array, tapers: Array,
+    tapered: Array, kinds: Array, sums: Array,
+) -> None:  # fmt: skip
     """Also gives each segment its kind, and each kind its squares of the taper."""
-    sums[:, -1], whole = 0, _sum_squares(taper, taper)
-    for index in range(len(kinds)):
-        own, known = signals[0, index * step :], 0
-        for place in range(len(taper)):
-            known += not np.isnan(own[place])
-        kinds[index] = _WHOLE if known == len(taper) else _BROKEN
-        if known > 1:
-            sums[kinds[index], -1] += whole if known == len(taper) else _sum_squares(taper, own)
-        for row in range(len(signals)):
-            _taper_segment(signals[row, index * step :], known, taper, tapered[row, index])
+    row = 0
+    for piece in range(len(starts)):
+        width, squares = widths[piece], sums[piece, :, -1]
+        taper = tapers[offsets[piece] : offsets[piece] + width]
+        squares[:], whole = 0, _sum_squares(taper, taper)
+        for index in range(counts[piece]):
+            own, known = signal[starts[piece] + index * (width - width // 2) :], 0
+            for place in range(width):
+                known += not np.isnan(own[place])
+            kinds[row] = WHOLE if known == width else BROKEN
+            if known > 1:
+                squares[kinds[row]] += whole if known == width else _sum_squares(taper, own)
+            _taper_segment(own, known, taper, tapered[row])
+            row += 1
 
 
 @kernel
@@ -143,9 +132,11 @@ def _taper_segment(values: Array, known: int, taper: Array, tapered: Array) -> N
 
 
 @kernel
-def _add_powers(spectra: Array, kinds: Array, sums: Array) -> None:
-    for signal in spectra:
-        for index in range(len(kinds)):
-            spectrum, total = signal[index], sums[kinds[index]]
+def _add_powers(spectra: Array, counts: Array, kinds: Array, sums: Array) -> None:
+    row = 0
+    for piece in range(len(counts)):
+        for _ in range(counts[piece]):
+            spectrum, total = spectra[row], sums[piece, kinds[row]]
             for place in range(len(spectrum)):
                 total[place] += spectrum[place].real ** 2 + spectrum[place].imag ** 2
+            row += 1

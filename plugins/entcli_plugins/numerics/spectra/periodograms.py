@@ -1,0 +1,110 @@
+"""The summed periodograms of many records, and how they are pooled."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import chain, pairwise
+
+import numpy as np
+
+from entcli import Array, Batch, DataError, parallel, spans
+from entcli_plugins.numerics.spectra.welch import BROKEN, WHOLE, sum_periodograms
+
+_RATE_TOLERANCE = 1e-3
+_VALUES_A_GROUP = 1 << 17
+
+
+@dataclass(frozen=True)
+class Periodograms:
+    """Those of several samples that have one length of segment.
+
+    `sums` is as `sum_periodograms` gives it. `longest` is the length of each sample's longest
+    taper, or 0 if it has none, and `rates` are in values a second.
+    """
+
+    segment: int
+    sums: Array
+    longest: Array
+    rates: Array
+    is_uneven: Array
+
+    def select(self, samples: Array) -> "Periodograms":
+        parts = self.sums, self.longest, self.rates, self.is_uneven
+        return Periodograms(self.segment, *(part[samples] for part in parts))
+
+    @property
+    def needs_gaps(self) -> Array:
+        """A gap spreads power over all frequencies, so segments with one count only if most do."""
+        return self.sums[:, WHOLE, -1] < self.sums[:, BROKEN, -1]
+
+    def compute_densities(self) -> Array:
+        """By sample and frequency, from 0 to half the rate, without the share of its negative."""
+        totals = self.sums[:, WHOLE].copy()
+        with np.errstate(over="ignore"):
+            totals[self.needs_gaps] += self.sums[self.needs_gaps, BROKEN]
+            scales = totals[:, -1] * self.rates
+            return totals[:, :-1] / np.where(scales > 0, scales, np.nan)[:, np.newaxis]
+
+
+@dataclass(frozen=True)
+class PendingPeriodograms:
+    """Periodograms that are computed as they are needed, since those of many reads are large.
+
+    A pool takes them one by one, so that rounding does not depend on how records were batched.
+    """
+
+    compute: Callable[[], Iterable[Periodograms]]
+
+    def __add__(self, other: "PendingPeriodograms") -> "PendingPeriodograms":
+        total = pool_periodograms(chain(self.compute(), other.compute()))
+        return PendingPeriodograms(lambda: [total])
+
+
+def plan_periodograms(
+    records: Batch, segments: Array, rates: Array, is_uneven: Array
+) -> PendingPeriodograms:
+    """Each record has its own length of segment. They are measured in groups of neighbours."""
+
+    def measure(group: slice) -> Periodograms:
+        own, segment = records.select(group), int(segments[group.start])
+        sums = sum_periodograms(own, segment)
+        longest = np.where(sums[..., -1].any(axis=1), np.minimum(own.lengths, segment), 0)
+        return Periodograms(segment, sums, longest, rates[group], is_uneven[group])
+
+    if len(records) == 1:
+        # A long record need not then be kept until its pool is complete.
+        found = measure(slice(0, 1))
+        return PendingPeriodograms(lambda: [found])
+    return PendingPeriodograms(lambda: parallel(measure, list(_list_groups(segments))))
+
+
+def pool_periodograms(parts: Iterable[Periodograms]) -> Periodograms:
+    """All the samples as one, which has the rate of the first that has any values."""
+    empty = Periodograms(0, np.zeros((1, 2, 2)), np.zeros(1, int), np.ones(1), np.zeros(1, bool))
+    return reduce(_add_samples, parts, empty)
+
+
+def _list_groups(segments: Array) -> Iterator[slice]:
+    edges = [0, *(np.flatnonzero(np.diff(segments)) + 1).tolist(), len(segments)]
+    for start, stop in pairwise(edges):
+        for span in spans(stop - start, _VALUES_A_GROUP // int(segments[start])):
+            yield slice(start + span.start, start + span.stop)
+
+
+def _add_samples(total: Periodograms, part: Periodograms) -> Periodograms:
+    used = np.flatnonzero(part.longest)
+    if not total.longest[0]:
+        total, used = part.select(used[:1] if len(used) else np.array([-1])), used[1:]
+    rates, sums = part.rates[used], total.sums.copy()
+    differs = (abs(total.rates / rates - 1) > _RATE_TOLERANCE) | (part.segment != total.segment)
+    if differs.any():
+        raise DataError(
+            f"its records have {total.rates[0]:g} and {rates[differs][0]:g} values a second, so "
+            "their frequencies differ; pool only records that have the same sampling rate"
+        )
+    with np.errstate(over="ignore"):
+        for sample in used.tolist():
+            sums += part.sums[sample]
+    longest = np.maximum(total.longest, part.longest.max())
+    is_uneven = total.is_uneven | part.is_uneven[used].any()
+    return replace(total, sums=sums, longest=longest, is_uneven=is_uneven)
