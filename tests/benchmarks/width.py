@@ -49,6 +49,7 @@ VARIED = [
     ("shuffle", {"block": 10}),
     ("shuffle", {"words": 2}),
     ("spectral", {"segment": 32}),
+    ("spectrum", {"summary": True}),
     ("block", {"lengths": 3, "where": "block_entropy > 4"}),
     ("block", {"max_length": 4, "wide": True}),
     ("block", {"lengths": 3, "pool": True, "by": "group"}),

@@ -89,3 +89,18 @@ def test_a_steep_trend_leaves_the_noise_as_it_is():
     noise = np.random.default_rng(0).normal(size=5000)
     found, expected = (entcli.run("dfa", noise + s * np.arange(5000), order=2) for s in (1e6, 0))
     assert found["F"] == pytest.approx(expected["F"], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "column"),
+    [
+        ("dfa", {"summary": True}, "alpha"),
+        ("dfa", {"summary": True, "q": [2]}, "h_2"),
+        ("dfa", {"sizes": [500]}, "F"),
+        ("higuchi", {}, "higuchi"),
+    ],
+)
+def test_an_overflow_is_out_of_range(command, options, column):
+    table = entcli.run(command, np.random.default_rng(1).uniform(-1, 1, 3000) * 1.7e308, **options)
+    assert np.isnan(table[column][0])
+    assert table["status"][0] == "out of range"

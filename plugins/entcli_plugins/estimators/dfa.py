@@ -119,12 +119,20 @@ def _tabulate(
     curves, steps = list_rows_up_to(heights.repeat(orders) - 1, np.arange(len(sizes)))
     cells, owners = curves * len(sizes) + steps, curves // orders
     counts = boxes.take(owners * len(sizes) + steps)
+    values = found.take(cells)
+    is_lost = ~np.isfinite(values)
     status = statuses(
         (counts == 0, "too short"),
+        (is_lost, "out of range"),
         (is_flat.take(cells), "no fluctuation"),
         (counts < LEAST_BOXES, "undersampled"),
     )
-    columns = {"record": owners, "n": sizes[steps], "F": found.take(cells), "status": status}
+    columns = {
+        "record": owners,
+        "n": sizes[steps],
+        "F": np.where(is_lost, np.nan, values),
+        "status": status,
+    }
     return columns if q is None else columns | {"q": q[curves % orders]}
 
 

@@ -39,13 +39,15 @@ def higuchi(
     pieces = spans(max_lag, _STEPS_A_PIECE // (records.lengths.sum() + 1))
     steps = np.hstack(list(parallel(average_lags, pieces, "higuchi")))
     too_short = np.isnan(steps).any(axis=1)
+    is_lost = np.isinf(steps).any(axis=1)
     flat = (steps <= _ROUNDING * steps.max(axis=1, keepdims=True)).any(axis=1)
-    used = np.broadcast_to(~(too_short | flat)[:, np.newaxis], steps.shape)
+    used = np.broadcast_to(~(too_short | is_lost | flat)[:, np.newaxis], steps.shape)
     # The length is the mean step times (N − 1) / k².
     slope, _, _ = fit_lines(
         np.log(np.arange(1, max_lag + 1)), np.log(np.where(used, steps, 1)), used
     )
-    return {"higuchi": 2 - slope, "status": statuses((too_short, "too short"), (flat, "no length"))}
+    status = statuses((too_short, "too short"), (is_lost, "out of range"), (flat, "no length"))
+    return {"higuchi": 2 - slope, "status": status}
 
 
 @kernel

@@ -109,3 +109,13 @@ def test_each_stretch_keeps_its_own_words(rng, k):
     for before, after in zip(np.split(record.values, cuts), np.split(shuffled, cuts), strict=True):
         assert oracles.word_counts([after], k) == oracles.word_counts([before], k)
     assert not np.array_equal(shuffled, record.values)
+
+
+@pytest.mark.parametrize("k", [12, 25, 70])
+def test_words_too_long_to_number_directly(rng, k):
+    """Only the pieces between the copies of a long repeat can change places."""
+    repeat, *pieces = rng.integers(4, size=(13, 80))
+    codes = np.concatenate([part for piece in pieces for part in (repeat, piece)])
+    (shuffled,) = draw("shuffle", entcli.Symbols(codes, tuple("ACGT")), words=k)
+    assert oracles.word_counts([shuffled], k) == oracles.word_counts([codes], k)
+    assert not np.array_equal(shuffled, codes)

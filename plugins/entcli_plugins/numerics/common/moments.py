@@ -42,7 +42,7 @@ def _add_batch(sums: Array, records: SeriesBatch | None) -> Array:
         if _count_odd_times(records.time, records.starts, records.stops, sums[0], tolerance):
             raise DataError(
                 "its records are not sampled at the same times, so they cannot be compared "
-                "time by time; read them with `numbers --time none` to go by position"
+                "time by time; cut or resample them to the same times"
             )
     _add_records(records.values, records.starts, records.stops, sums)
     return sums

@@ -37,13 +37,15 @@ def _fit_slope(sizes: Array, found: Array, boxes: Array, wanted: Array, least: i
     """The slope over all the wanted sizes, or none."""
     is_uncovered = (wanted & (boxes == 0)).any(axis=1) | (wanted.sum(axis=1) < 2)
     is_flat = (wanted & (found == 0)).any(axis=1)
-    used = wanted & ~(is_uncovered | is_flat)[:, np.newaxis]
+    is_lost = (wanted & ~np.isfinite(found)).any(axis=1)
+    used = wanted & ~(is_uncovered | is_flat | is_lost)[:, np.newaxis]
     slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
     highest = np.maximum.accumulate(np.where(used, found, 0), axis=1)
     fit_from, fit_to = find_fit_range(sizes, used)
     status = statuses(
         (is_flat & ~(found > 0).any(axis=1), "constant"),
         (is_uncovered, "too short"),
+        (is_lost, "out of range"),
         (is_flat, "no fluctuation"),
         ((used & (found < highest / _STEEPEST_DROP)).any(axis=1), "outlier"),
         ((wanted & (boxes < least)).any(axis=1), "undersampled"),

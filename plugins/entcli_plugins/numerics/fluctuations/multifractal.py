@@ -38,7 +38,8 @@ def compute_multifractal_fluctuations(
         found = np.full((len(own), len(q)), np.nan)
         if boxes.any():
             found[boxes > 0] = _average(variances[: boxes.sum()], boxes[boxes > 0], q)
-        return found * units[:, np.newaxis], boxes
+        with np.errstate(over="ignore"):
+            return found * units[:, np.newaxis], boxes
 
     pieces = spans(len(sizes), (1 << 21) // int(records.lengths.sum() + 1))
     parts = parallel(lambda span: list(map(measure, sizes[span].tolist())), pieces, "detrending")
