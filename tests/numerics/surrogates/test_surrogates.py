@@ -56,7 +56,7 @@ def test_phase_keeps_the_power_of_one_huge_value(rng):
 
 
 def test_phase_says_when_it_overflows(rng):
-    with pytest.raises(entcli.DataError, match="scale the values down"):
+    with pytest.raises(entcli.DataError, match=r"too large .* rescale the series"):
         draw("phase", rng.uniform(-1, 1, 500) * 1.7e308)
 
 
@@ -109,3 +109,13 @@ def test_each_stretch_keeps_its_own_words(rng, k):
     for before, after in zip(np.split(record.values, cuts), np.split(shuffled, cuts), strict=True):
         assert oracles.word_counts([after], k) == oracles.word_counts([before], k)
     assert not np.array_equal(shuffled, record.values)
+
+
+@pytest.mark.parametrize("k", [12, 25, 70])
+def test_words_too_long_to_number_directly(rng, k):
+    """Only the pieces between the copies of a long repeat can change places."""
+    repeat, *pieces = rng.integers(4, size=(13, 80))
+    codes = np.concatenate([part for piece in pieces for part in (repeat, piece)])
+    (shuffled,) = draw("shuffle", entcli.Symbols(codes, tuple("ACGT")), words=k)
+    assert oracles.word_counts([shuffled], k) == oracles.word_counts([codes], k)
+    assert not np.array_equal(shuffled, codes)

@@ -6,8 +6,9 @@ from entcli import Array, Columns, statuses
 from entcli_plugins.numerics.common.fitting import find_fit_range, fit_lines
 from entcli_plugins.numerics.fluctuations.multifractal import compute_width
 
-# F grows with n. It drops so far only if one value rules it, and some sizes' boxes leave that out.
-STEEPEST_DROP = 10
+# F grows with n. It drops by this factor only if one value dominates it, and the boxes of some
+# sizes end before that value.
+_STEEPEST_DROP = 10
 
 
 def fit_exponents(
@@ -36,15 +37,17 @@ def _fit_slope(sizes: Array, found: Array, boxes: Array, wanted: Array, least: i
     """The slope over all the wanted sizes, or none."""
     is_uncovered = (wanted & (boxes == 0)).any(axis=1) | (wanted.sum(axis=1) < 2)
     is_flat = (wanted & (found == 0)).any(axis=1)
-    used = wanted & ~(is_uncovered | is_flat)[:, np.newaxis]
+    is_lost = (wanted & ~np.isfinite(found)).any(axis=1)
+    used = wanted & ~(is_uncovered | is_flat | is_lost)[:, np.newaxis]
     slope, _, _ = fit_lines(np.log(sizes), np.log(np.where(used, found, 1)), used)
     highest = np.maximum.accumulate(np.where(used, found, 0), axis=1)
     fit_from, fit_to = find_fit_range(sizes, used)
     status = statuses(
         (is_flat & ~(found > 0).any(axis=1), "constant"),
         (is_uncovered, "too short"),
+        (is_lost, "out of range"),
         (is_flat, "no fluctuation"),
-        ((used & (found < highest / STEEPEST_DROP)).any(axis=1), "outlier"),
+        ((used & (found < highest / _STEEPEST_DROP)).any(axis=1), "outlier"),
         ((wanted & (boxes < least)).any(axis=1), "undersampled"),
     )
     return {"alpha": slope, "fit_from": fit_from, "fit_to": fit_to, "status": status}
