@@ -187,27 +187,41 @@ def test_a_note_on_live_data_is_given_once(run_on):
 
 
 @pytest.mark.parametrize(
-    ("name", "line"),
-    [("noise", "mean"), ("channels", "mean"), ("bits", "lempel-ziv"), ("unbroken", "lempel-ziv")],
+    ("write", "line"),
+    [
+        (lambda n: INPUTS["noise"] * n, "mean"),
+        (lambda n: write_rows(np.arange(2500 * n) / 100, *[[*NOISE[:2500]] * n] * 2), "mean"),
+        (lambda n: INPUTS["bits"] * 10 * n, "lempel-ziv"),
+        (lambda n: BASES * 5 * n, "lempel-ziv"),
+        (lambda n: ">a\n" + wrap(BASES, 60) * 5 * n, "lempel-ziv"),
+    ],
+    ids=["numbers", "channels", "bits", "bases", "fasta"],
 )
-def test_memory_does_not_grow_with_the_input(run_on, name, line):
-    def find_peak(repeats):
-        text = (
-            INPUTS[name].rstrip("\n" * (name == "unbroken")).removeprefix("time,Fz,Cz\n") * repeats
-        )
-        run_on("mean --help", text)
+def test_memory_does_not_grow_with_the_input(run_on, write, line):
+    def measure(repeats):
+        """The peak of memory, and the number of objects that are left in reference cycles."""
+        text = "time,Fz,Cz\n" * ("," in write(1)) + write(repeats)
+
+        def trace_from_first_block():
+            # Any earlier, the test's own copy of the input would be counted.
+            tracemalloc.start()
+            yield from itertools.repeat(1 << 14)
+
+        gc.collect()
         # The command line seldom collects garbage, so a cycle would be a leak.
         gc.disable()
-        tracemalloc.start()
-        assert run_on(f"window --size 500 --step 50k then {line}", text, sizes).status == 0
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        gc.enable()
-        return peak
+        try:
+            got = run_on(f"window --size 500 --step 20k then {line}", text, trace_from_first_block())
+            assert got.status == 0
+            return tracemalloc.get_traced_memory()[1], gc.collect()
+        finally:
+            tracemalloc.stop()
+            gc.enable()
 
-    sizes = itertools.repeat(1 << 14)
-    find_peak(1)
-    assert find_peak(40) < 1.3 * find_peak(10)
+    measure(1)
+    (short_peak, short_garbage), (long_peak, long_garbage) = measure(6), measure(24)
+    assert long_peak < 1.3 * short_peak
+    assert long_garbage <= short_garbage
 
 
 class Sensor:
