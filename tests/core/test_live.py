@@ -10,6 +10,8 @@ import subprocess
 import sys
 import time
 import tracemalloc
+import unicodedata
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -37,16 +39,26 @@ KEPT = np.r_[0:1500, 1507:3300, 3700:5000]
 GAPPY = np.where((RANDOM.random(5000) < 0.03) | (abs(np.arange(5000) - 2500) < 1200), np.nan, NOISE)
 LEVELS = np.r_[0:4, RANDOM.integers(0, 4, 200), RANDOM.integers(0, 2, 3000)]
 CLOCKS = [f"{x // 3600 % 24:02}:{x // 60 % 60:02}:{x % 60:02}" for x in range(85000, 90000)]
+NIGHT = [datetime(2021, 3, 4, 23, 30) + timedelta(seconds=x) for x in range(5000)]
+REMARKS = ['"two\nlines"', "", '"a, b\nc"', '""', "ok"] * 1000
+BEATS = (800 + 40 * NOISE).astype(int)
 INPUTS = {
     "noise": write_rows(NOISE),
     "gaps": write_rows(GAPPY, heading="# made up\r\nx\r\n").replace("NA\n", "NA\r\n"),
     "timed": write_rows(TIMES, NOISE, heading="time,x\n"),
     "dropouts": write_rows(TIMES[KEPT] + 1.7e9, NOISE[KEPT], heading="timestamp,x\n"),
     "midnight": write_rows(CLOCKS, NOISE, heading="time,x\n"),
-    "beats": write_rows((800 + 40 * NOISE).astype(int)).rstrip(),
+    "beats": write_rows(BEATS).rstrip(),
     "levels": write_rows(LEVELS),
     "channels": write_rows(TIMES, NOISE, GAPPY, heading="time,Fz,Cz\n"),
     "subjects": write_rows(["a", "b"] * 2500, NOISE, heading="subject,x\n"),
+    "remarks": write_rows(TIMES, NOISE, REMARKS, heading="time,x,remark\n"),
+    "polar": write_rows(
+        (800 + 40 * NOISE).astype(int), heading="[Params]\nInterval=238\n[HRData]\n"
+    ),
+    "biopac": write_rows(NOISE, heading="a.acq\n10 msec/sample\n1 channels\nECG\nmV\n"),
+    "marked": "\ufeff" + " ".join(BITS),
+    "accents": unicodedata.normalize("NFD", "éañb" + "".join(RANDOM.choice(list("éañb"), 9000))),
     "fasta": f">a x\n{wrap(BASES, 60)}>b\nACGT\n>c\n>d\n{BASES[:2222]}\n",
     "wrapped": wrap(BASES + "ACG", 60),
     "unbroken": BASES + "\n",
@@ -112,6 +124,11 @@ def draw_sizes(seed):
         ("levels", "window --size 100 then mean then lempel-ziv"),
         ("channels", "window --size 900 then mean --null 'shuffle --seed 1' --null-count 3"),
         ("subjects", "window --size 500 then mean"),
+        ("remarks", "window --size 3s then mean"),
+        ("polar", "window --size 300s then mean"),
+        ("biopac", "window --size 7s --partial then mean"),
+        ("marked", "symbols then window --size 200 then lempel-ziv"),
+        ("accents", "symbols then window --size 200 then lempel-ziv"),
         ("fasta", "purine then window --size 500 --step 200 --partial then block --lengths 2"),
         ("fasta", "fasta --region a:100-3000 then window --size 500"),
         ("wrapped", "window --size 500 --partial then lempel-ziv"),
@@ -166,6 +183,32 @@ def test_the_columns_of_a_live_table_take_turns(run_on):
         assert "take turns" in got.err
 
 
+@pytest.mark.parametrize("form", ["%m/%d/%Y %X", "%d/%m/%Y %X", "%H%M%S"])
+def test_time_runs_on_when_later_rows_show_how_it_is_written(run_on, form):
+    text = write_rows([x.strftime(form) for x in NIGHT], NOISE, heading="time,x\n")
+    line = "window --size 100s then mean"
+    got = run_on(line, text, itertools.chain([400] * 9, draw_sizes(0)))
+    assert got.column("mean") == run_on(line, text).column("mean")
+    assert ("--dates month-first" in got.err) == ("/" in form)
+
+
+def test_hours_that_were_taken_for_minutes_are_reported(run_on):
+    text = write_rows(
+        [f"{x // 60 % 24:02}:{x % 60:02}" for x in range(5000)], NOISE, heading="time,x\n"
+    )
+    got = run_on("window --size 100s then mean", text, itertools.repeat(2000))
+    assert got.column("length") == ["100"] * 50
+    assert got.err.count("write times as hh:mm:ss") == 1
+
+
+def test_a_column_that_starts_late_is_read_if_it_is_named(run_on):
+    text = write_rows(NOISE, np.where(TIMES < 5, np.nan, NOISE), heading="x,y\n")
+    line = "window --size 1000 then mean"
+    assert "stay left out (y)" in run_on(line, text, itertools.repeat(999)).err
+    line = f"numbers --column y then {line}"
+    assert run_on(line, text, itertools.repeat(999)).rows == run_on(line, text).rows
+
+
 def test_a_bad_cell_is_found_at_its_line_after_the_rows_before_it(run_on):
     lines = INPUTS["timed"].splitlines(keepends=True)
     lines[4500] = "44.99,oops\n"
@@ -202,8 +245,8 @@ def test_memory_does_not_grow_with_the_input(run_on, write, line):
         """The peak of memory, and the number of objects that are left in reference cycles."""
         text = "time,Fz,Cz\n" * ("," in write(1)) + write(repeats)
 
-        def trace_from_first_block():
-            # Any earlier, the test's own copy of the input would be counted.
+        def trace_blocks():
+            # Tracing starts at the first block, or the test's own copy of the input would count.
             tracemalloc.start()
             yield from itertools.repeat(1 << 14)
 
@@ -211,7 +254,9 @@ def test_memory_does_not_grow_with_the_input(run_on, write, line):
         # The command line seldom collects garbage, so a cycle would be a leak.
         gc.disable()
         try:
-            got = run_on(f"window --size 500 --step 20k then {line}", text, trace_from_first_block())
+            got = run_on(
+                f"window --size 500 --step 20k then {line}", text, trace_from_first_block()
+            )
             assert got.status == 0
             return tracemalloc.get_traced_memory()[1], gc.collect()
         finally:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from entcli import DataError, Input, SymbolBatch, Symbols
 
 _LINE_ENDS, _WHITE_SPACE = "[\r\n]", r"\s"
-# If this share of a text has all of its symbols, then the rest of the input will hardly add one.
+# If every symbol of a text occurs in this first fraction of it, more are unlikely to come.
 _EARLY = 0.01
 
 
 def find_layout(text: str) -> str:
-    """A pattern for what is no symbol in it."""
+    """A regular expression for the characters that only lay the text out, and are skipped."""
     return _WHITE_SPACE if "".join(text.split()).isdigit() else _LINE_ENDS
 
 
@@ -28,13 +28,13 @@ def code_symbols(text: str, tokens: bool, layout: str) -> Symbols:
 
 
 def follow_symbols(file: Input, tokens: bool, encoding: str | None) -> Iterator[SymbolBatch] | None:
-    """Its parts, or None if it is to be read whole.
+    """The parts of its record as they arrive, or None if it has to be read to its end first.
 
     Some measures depend on the size of the alphabet, so a fast pipe is read whole while new symbols
     are to be expected.
     """
     for arrived in file.glimpses():
-        text = arrived.decode(errors="replace")
+        text = arrived.decode("utf-8-sig", "replace")
         if encoding or "\0" in text or "\ufffd" in text[:-1]:
             return None
         layout = find_layout(text)
@@ -47,16 +47,21 @@ def follow_symbols(file: Input, tokens: bool, encoding: str | None) -> Iterator[
 def _read_parts(file: Input, tokens: bool, layout: str) -> Iterator[SymbolBatch]:
     def make_part(text: str, continues: bool) -> SymbolBatch:
         if not tokens and layout == _WHITE_SPACE and text.strip() and find_layout(text) != layout:
-            raise DataError("it began as digits, and now has other symbols; save it as a file")
+            raise DataError(
+                "it began as digits only, and now has other symbols; save it to a file and read that"
+            )
         part = SymbolBatch.from_records([code_symbols(text, tokens, layout)])
         return replace(part, continues=continues)
 
-    rest = ""
+    rest, has_separate_accents = "", False
     try:
         for text in codecs.iterdecode(file.blocks(b""), "utf-8"):
             text = rest + text
-            # The last word may go on in the next block.
-            rest = text.rsplit(None, 1)[-1] if tokens and not text[-1].isspace() else ""
+            has_separate_accents |= not unicodedata.is_normalized("NFC", text)
+            text, rest = unicodedata.normalize("NFC", text), ""
+            # The next block may bring the end of the last word, or the accent of the last letter.
+            if (tokens or has_separate_accents) and not text[-1].isspace():
+                rest = text.rsplit(None, 1)[-1] if tokens else text[-1]
             yield make_part(text.removesuffix(rest), continues=True)
     except UnicodeError as error:
         raise DataError(f"it is not UTF-8 ({error}); name its --encoding") from None

@@ -64,6 +64,23 @@ def test_events_count_from_the_first_sample(raw):
     assert entcli.run("regions", VOLTS[0], rate=100, events=table)[1].labels["start"] == 900
 
 
+@pytest.mark.parametrize("delay", [0.5, -0.25])
+def test_a_delay_shifts_events_that_are_in_memory(raw, delay):
+    table = pd.DataFrame({"onset": [1, 9], "duration": [3, 5], "trial_type": ["a", "b"]})
+    microvolts, shift = VOLTS[0] * 1e6, round(100 * delay)
+    own = {"channel": "Fz", "keep_bad": True}
+    for data, options in [
+        (raw, own),
+        (raw, own | {"events": raw.annotations}),
+        (raw, own | {"events": table}),
+        (microvolts, {"rate": 100, "events": table}),
+    ]:
+        a, b = entcli.run("regions --feature a,b", data, delay=delay, **options)
+        assert [x.labels["start_time"] for x in (a, b)] == [1 + delay, 9 + delay]
+        np.testing.assert_equal(a.values, microvolts[100 + shift : 400 + shift])
+        np.testing.assert_equal(b.values, microvolts[900 + shift : 1400 + shift])
+
+
 def test_annotations_on_another_clock(mne, raw):
     later = mne.Annotations([2], [1], ["a"], DATE + timedelta(seconds=3))
     if raw.info["meas_date"]:

@@ -42,12 +42,13 @@ def make_records(frame: Frame, choice: Choice) -> Iterator[Series | SeriesBatch]
             choice = choice._replace(columns=["1"], time=None, skip=0)
         elif not choice.settles_shape:
             shapes.check_shape(frame)
-    yield from _take_columns(frame, choice._replace(rr=choice.rr or _get_intervals(frame, choice)))
+    yield from _take_columns(frame, adopt_stated_intervals(frame, choice))
 
 
-def _get_intervals(frame: Frame, choice: Choice) -> str | None:
-    """The unit that the file states, unless the user has other plans for time or for the values."""
-    return None if choice.time or choice.missing else frame.facts.intervals
+def adopt_stated_intervals(frame: Frame, choice: Choice) -> Choice:
+    """Set --rr if the file says that it holds RR intervals, and no option says otherwise."""
+    is_overruled = choice.rr or choice.time or choice.missing
+    return choice if is_overruled else choice._replace(rr=frame.facts.intervals)
 
 
 def _take_columns(frame: Frame, choice: Choice) -> Iterator[Series]:
@@ -58,7 +59,7 @@ def _take_columns(frame: Frame, choice: Choice) -> Iterator[Series]:
     parts = [_Part("", {}, slice(None))]
     labelling: set[Column] = set()
     if roles.groups:
-        parts, labelling = _part_rows(frame, roles, {} if choice.columns else values)
+        parts, labelling = _group_rows(frame, roles, {} if choice.columns else values)
         values = {column: array for column, array in values.items() if column not in labelling}
     if choice.group is None:
         _check_index(frame, roles, labelling)
@@ -96,7 +97,7 @@ def _check_index(frame: Frame, roles: Roles, labelling: set[Column]) -> None:
                 )
 
 
-def _part_rows(
+def _group_rows(
     frame: Frame, roles: Roles, values: dict[Column, Array]
 ) -> tuple[list[_Part], set[Column]]:
     """The records of a long table, and the columns that label them, which may be among `values`."""

@@ -22,17 +22,19 @@ _SAMPLE = 1 << 16
 _ENOUGH_LINES = 20
 _FEWEST_LINES = 5
 _HOLDS_ROWS = r'\A"[\n\t,;|]|\n(.*[\t,;|])?[-+]?\d[\d.,]*([\t,;|\n]|\Z)'
-_QUOTED_CELL = r""""(?<![^\n\t,;|]")(?:[^"]|""){0,10000}+"(?![^\n\t,;|])"""
+_LONGEST_CELL = 10_000
+_OPEN_CELL = rf""""(?<![^\n\t,;|]")(?:[^"]|""){{0,{_LONGEST_CELL}}}+"""
+_QUOTED_CELL = rf"""{_OPEN_CELL}"(?![^\n\t,;|])"""
 
 
 def read_text_file(file: Input, encoding: str | None, hints: Hints) -> Frame:
-    """A large plain file goes to the fast engine as it lies, without being decoded."""
+    """A large plain file goes straight to the fast engine, without being decoded."""
     source = _get_path_or_bytes(file)
     size = source.stat().st_size if isinstance(source, Path) else len(source)
     if size <= _LARGE or encoding or not _is_plain(file, hints.skip):
-        return read_text(file.name, _decode(file, encoding), hints)
+        return read_text(file.name, decode_rows(file, encoding), hints)
     layout, facts = _study(file.lines, hints)
-    found = _try_fast(source, layout) or read_carefully(_decode(file, None), layout)
+    found = _try_fast(source, layout) or read_carefully(decode_rows(file, None), layout)
     return _build_frame(file.name, layout, facts, *found)
 
 
@@ -112,13 +114,20 @@ def _get_path_or_bytes(file: Input) -> Path | bytes:
     return file.read()
 
 
-def _decode(file: Input, encoding: str | None) -> str:
+def decode_rows(file: Input, encoding: str | None) -> str:
+    """Its text, with one row on each line."""
     # Loading the detector of encodings takes longer than reading a small table.
     is_ascii = file.read().isascii() and b"\0" not in file.head
     text = file.text(encoding or ("ascii" if is_ascii else None))
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     # A spreadsheet's cell may have line breaks, and they are not ends of rows.
     return re.sub(_QUOTED_CELL, _join_lines, text) if '"' in text else text
+
+
+def ends_within_cell(lines: bytes) -> bool:
+    """Whether the last line break may lie inside a quoted cell, whose row is still to be ended."""
+    cell = re.search(rf"{_OPEN_CELL}\Z", lines[-_LONGEST_CELL:].decode("latin-1"))
+    return cell is not None and not re.search(_HOLDS_ROWS, cell[0])
 
 
 def _join_lines(cell: re.Match[str]) -> str:
