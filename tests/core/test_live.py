@@ -53,9 +53,7 @@ INPUTS = {
     "channels": write_rows(TIMES, NOISE, GAPPY, heading="time,Fz,Cz\n"),
     "subjects": write_rows(["a", "b"] * 2500, NOISE, heading="subject,x\n"),
     "remarks": write_rows(TIMES, NOISE, REMARKS, heading="time,x,remark\n"),
-    "polar": write_rows(
-        (800 + 40 * NOISE).astype(int), heading="[Params]\nInterval=238\n[HRData]\n"
-    ),
+    "polar": write_rows(BEATS, heading="[Params]\nInterval=238\n[HRData]\n"),
     "biopac": write_rows(NOISE, heading="a.acq\n10 msec/sample\n1 channels\nECG\nmV\n"),
     "marked": "\ufeff" + " ".join(BITS),
     "accents": unicodedata.normalize("NFD", "éañb" + "".join(RANDOM.choice(list("éañb"), 9000))),
@@ -254,9 +252,7 @@ def test_memory_does_not_grow_with_the_input(run_on, write, line):
         # The command line seldom collects garbage, so a cycle would be a leak.
         gc.disable()
         try:
-            got = run_on(
-                f"window --size 500 --step 20k then {line}", text, trace_from_first_block()
-            )
+            got = run_on(f"window --size 500 --step 20k then {line}", text, trace_blocks())
             assert got.status == 0
             return tracemalloc.get_traced_memory()[1], gc.collect()
         finally:

@@ -62,7 +62,7 @@ def test_each_format_agrees_with_its_plain_copy():
 def test_a_file_cut_short_is_an_error(cli, saved, name):
     content = (ROOT / "examples" / name).read_bytes()
     cut = content[: -2 if name.endswith("2bit") else -12]
-    assert cli("correlation", saved(cut, name)).fails(1, "not sound")
+    assert cli("correlation", saved(cut, name)).fails(1, "cannot be read as")
 
 
 def test_a_2bit_index_longer_than_its_file(cli, saved):

@@ -18,32 +18,47 @@ from entcli_plugins.readers.regions.timing import cut_by_events
 @mapping()
 def regions(
     records: Batch,
-    bed: Annotated[str | None, Option("A BED file.", excludes=("gff", "events", "feature"))] = None,
-    gff: Annotated[str | None, Option("A GFF3, GTF or GenBank file.", excludes=("events",))] = None,
+    bed: Annotated[
+        str | None,
+        Option("A BED file that lists the regions.", excludes=("gff", "events", "feature")),
+    ] = None,
+    gff: Annotated[
+        str | None,
+        Option("A GFF3, GTF or GenBank file whose features are the regions.", excludes=("events",)),
+    ] = None,
     events: Annotated[
         str | None,
-        Option("A table of onset, duration and label, or EDF+ or WFDB annotations.", objects=True),
+        Option(
+            "The time intervals to cut: a table with the columns onset, duration and label, "
+            "or a file of EDF+ or WFDB annotations.",
+            objects=True,
+        ),
     ] = None,
     feature: Annotated[
         list[str] | None,
         Option(
-            "The types or labels to cut, as CDS,tRNA; by default all that are part of no other."
+            "The feature types or event labels to cut, such as CDS,tRNA. By default, all that "
+            "are not part of another feature: genes, say, but not their exons."
         ),
     ] = None,
     delay: Annotated[
         float | None,
         Option(
-            "Seconds to add to each onset; by default what the starts of two EDF files differ by.",
+            "Seconds to add to the onset of each event. If the events and the recording are "
+            "two EDF files, the default is the difference between their start times.",
             excludes=("bed", "gff"),
         ),
     ] = None,
-    rest: Annotated[bool, Option("Also what lies between, as the feature `rest`.")] = False,
+    rest: Annotated[
+        bool, Option("Also keep what lies outside the regions, as the feature `rest`.")
+    ] = False,
     origin: Origin = NO_ORIGIN,
 ) -> Iterator[Batch]:
-    """Cut each record into genes, sleep stages or other regions, labelled `feature` and `name`.
+    """Cut each record into genes, sleep stages or other annotated regions.
 
-    If no file is named, they are the input's own features or annotations. A region on the minus
-    strand is its reverse complement, and each part of a spliced one is a record.
+    Each region becomes a record with the labels `feature` and `name`. Without --bed, --gff or
+    --events, the features or annotations in the input file itself are used. A region on the minus
+    strand is reverse-complemented, and each part of a spliced feature is a separate record.
 
     Example: entcli regions examples/made_up.edf --events examples/made_up.tsv then permutation
     """

@@ -1,6 +1,7 @@
 """Archives and binary formats that no source reads. Their bytes are not their content."""
 
 from entcli import DataError, Input
+from entcli_plugins.readers.tables.containers import identify_container
 
 _UNPACK = "unpack it, and give the files in it"
 _EXPORT = "export its values as CSV"
@@ -45,20 +46,19 @@ _SIGNATURES = (
     (0, b"TDSm", "a TDMS recording", _CONVERT_RECORDING),
     (8, b".FIT", "a FIT activity", _EXPORT),
     (128, b"DICM", "a DICOM file", _EXPORT_ARRAY),
-    (8, b"WAVEfmt ", "a WAV sound", _EXPORT_ARRAY),
-    (0, b"fLaC\x00", "a FLAC sound", _EXPORT_ARRAY),
-    (0, b"OggS\x00", "an Ogg sound", _EXPORT_ARRAY),
-    (0, b"ID3\x03", "an MP3 sound", _EXPORT_ARRAY),
-    (0, b"ID3\x04", "an MP3 sound", _EXPORT_ARRAY),
-    (0, b"\x89PNG\r\n", "a PNG picture", _EXPORT_ARRAY),
-    (0, b"\xff\xd8\xff", "a JPEG picture", _EXPORT_ARRAY),
-    (0, b"II*\x00", "a TIFF picture", _EXPORT_ARRAY),
+    (8, b"WAVEfmt ", "WAV audio", _EXPORT_ARRAY),
+    (0, b"fLaC\x00", "FLAC audio", _EXPORT_ARRAY),
+    (0, b"OggS\x00", "Ogg audio", _EXPORT_ARRAY),
+    (0, b"ID3\x03", "MP3 audio", _EXPORT_ARRAY),
+    (0, b"ID3\x04", "MP3 audio", _EXPORT_ARRAY),
+    (0, b"\x89PNG\r\n", "a PNG image", _EXPORT_ARRAY),
+    (0, b"\xff\xd8\xff", "a JPEG image", _EXPORT_ARRAY),
+    (0, b"II*\x00", "a TIFF image", _EXPORT_ARRAY),
     (0, b"%PDF-", "a PDF document", _SAVE_TEXT),
     (0, b"{\\rtf1", "an RTF document", _SAVE_TEXT),
 )
 # ZIP archives of these kinds are read as tables of numbers.
 _TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".npz")
-_TABLE_MEMBERS = (b"xl/workbook", b"xl/worksheets", b"xl/_rels", b"opendocument.spreadsheet")
 _DOCUMENT_MEMBERS = (b"word/document", b"word/_rels", b"application/epub", b"opendocument.text")
 # Binary formats that only their names tell.
 _SUFFIXES = {
@@ -72,10 +72,12 @@ def describe_container(file: Input) -> str | None:
     """What kind of container the file is and what to do with it, if it is one."""
     suffix = file.path.suffix.lower() if file.path else ""
     if file.head.startswith(b"PK\x03\x04"):
-        is_arrays = not suffix and b".npy" in file.head[:300]
-        if suffix in _TABLE_SUFFIXES or is_arrays or _has_any(file, _TABLE_MEMBERS):
+        container = identify_container(file.head)
+        # A .zip of .npy files is an archive like any other.
+        is_arrays = container == "npz" and not suffix
+        if suffix in _TABLE_SUFFIXES or is_arrays or container == "workbook":
             return None
-        if _has_any(file, _DOCUMENT_MEMBERS):
+        if any(member in file.head for member in _DOCUMENT_MEMBERS):
             return f"it is a formatted document; {_SAVE_TEXT}"
     for remedy, suffixes in _SUFFIXES.items():
         if suffix in suffixes and b"\0\0\0" in file.head:
@@ -89,7 +91,3 @@ def describe_container(file: Input) -> str | None:
 def refuse_container(file: Input) -> None:
     if description := describe_container(file):
         raise DataError(description)
-
-
-def _has_any(file: Input, members: tuple[bytes, ...]) -> bool:
-    return any(member in file.head for member in members)

@@ -32,6 +32,6 @@ def explain_library_errors(format_name: str, fatal_warnings: str | None = None) 
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         # A library also refuses dialects that it does not know, so the file may well be whole.
         raise DataError(
-            f"it is not sound {format_name} ({cause[:200]}); "
-            "check that it is whole, or export it again"
+            f"it cannot be read as {format_name} ({cause[:200]}); "
+            "check that it is complete, or export it again"
         ) from error

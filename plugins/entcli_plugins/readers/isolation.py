@@ -11,9 +11,9 @@ Content = TypeVar("Content")
 
 
 def call_in_child(parse: Callable[[], Content]) -> Content:
-    """What it returns or raises, or a `ValueError` if it crashes.
+    """Call `parse` in a child process, and raise a `ValueError` if that crashes.
 
-    A fork, since a new interpreter takes far longer to import the library than most files to parse.
+    The child is forked, since importing the library anew takes longer than parsing most files.
     """
     if not hasattr(os, "fork"):
         return parse()

@@ -48,7 +48,7 @@ def _read_parts(file: Input, tokens: bool, layout: str) -> Iterator[SymbolBatch]
     def make_part(text: str, continues: bool) -> SymbolBatch:
         if not tokens and layout == _WHITE_SPACE and text.strip() and find_layout(text) != layout:
             raise DataError(
-                "it began as digits only, and now has other symbols; save it to a file and read that"
+                "it began as digits only, and now has other symbols; save it to a file first"
             )
         part = SymbolBatch.from_records([code_symbols(text, tokens, layout)])
         return replace(part, continues=continues)

@@ -13,9 +13,10 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 def alignment(
     file: Input, alphabet: Alphabet = None, region: Regions = None, bed: Bed = None
 ) -> Iterator[Batch]:
-    """The rows of a Clustal, Stockholm, PHYLIP, Nexus, MSF or PIR file. Needs the extra [bio].
+    """Read a Clustal, Stockholm, PHYLIP, Nexus, MSF or PIR alignment. Needs the extra [bio].
 
-    Each row is a record. Its dashes are gaps, so a position is a column of the alignment.
+    Each sequence is a record. Its dashes are kept as gaps, so positions are the columns of the
+    alignment.
 
     Example: entcli alignment examples/made_up.aln then block --lengths 1
     """

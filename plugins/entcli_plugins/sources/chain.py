@@ -47,35 +47,53 @@ class _Model:
 @source()
 def chain(
     chance: Chance,
-    n: Annotated[int, Option("The number of symbols.", min=1)],
+    n: Annotated[int, Option("The length of the sequence.", min=1)],
     memory: Annotated[
         str | None,
-        Option("F(r): a formula in r, or a table from `memory` (a file, or -).", tables=True),
+        Option(
+            "The memory function F(r): a formula in the lag r, or a table written by `memory` "
+            "(a file, or - for standard input).",
+            tables=True,
+        ),
     ] = None,
     correlation: Annotated[
         str | None,
         Option(
-            "K(r): a formula in r, or a table from `correlation`.",
+            "The correlation function K(r): a formula in the lag r, or a table written by "
+            "`correlation`.",
             excludes=("memory",),
             tables=True,
         ),
     ] = None,
     mu: Annotated[
         float | None,
-        Option("The step-wise chain: F(r) = 2 mu / order.", excludes=("memory", "correlation")),
+        Option(
+            "Use the step-wise memory function of this strength, F(r) = 2 mu / order.",
+            excludes=("memory", "correlation"),
+        ),
     ] = None,
     order: Annotated[
-        int | None, Option("The longest lag; by default a table's own.", min=1, max=MAX_LAG)
+        int | None,
+        Option(
+            "The order of the chain, which is its longest lag; by default the last lag in the "
+            "table.",
+            min=1,
+            max=MAX_LAG,
+        ),
     ] = None,
     frequency: Annotated[
-        float | None, Option("The share of ones, with a formula or --mu; by default 0.5.")
+        float | None,
+        Option("The fraction of ones, for use with a formula or --mu; by default 0.5."),
     ] = None,
 ) -> Iterator[Symbols]:
-    """An additive Markov chain with a given memory or given correlations.
+    """Simulate an additive Markov chain with a given memory or correlation function.
 
-    For two symbols, P(1 | past) = ā + Σ F(r) (a(i − r) − ā). A table gives a chain for each record
-    in it, over any alphabet; lags left out of a memory table are zero. The chain starts in its
-    stationary state. A probability outside [0, 1] is clipped, and such steps are reported.
+    Each earlier symbol adds its own term to the probability of the next. For two symbols, P(1 |
+    past) = ā + Σ F(r) (a(i − r) − ā), where ā is the fraction of ones and F is the memory function.
+
+    A table gives one chain for each record in it, over any alphabet; F is zero at lags that a
+    memory table omits. The chain starts in its stationary state. A probability outside [0, 1] is
+    clipped, and a note says how often that happened.
 
     Example: entcli chain --memory '0.1/r**1.1' --order 100 -n 1e6 --seed 1 then memory --order 5
     """
@@ -109,7 +127,7 @@ def _build_from_formula(
         raise UsageError("a formula or --mu needs --order, the longest lag")
     ones = 0.5 if frequency is None else frequency
     if not 0 < ones < 1:
-        raise UsageError(f"--frequency must lie between 0 and 1, not at {ones}")
+        raise UsageError(f"--frequency must lie between 0 and 1, not {ones}")
     frequencies, lags = np.array([1 - ones, ones]), np.arange(1.0, order + 1).reshape(-1, 1, 1)
     try:
         if correlation:

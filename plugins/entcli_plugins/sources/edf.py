@@ -11,10 +11,10 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 
 @source(recognise=_recognise)
 def edf(file: Input, channel: Channels = None) -> Iterator[Series]:
-    """The channels of an EDF, EDF+ or BDF recording. Needs the extra [edf].
+    """Read the channels of an EDF, EDF+ or BDF recording. Needs the extra [edf].
 
-    Values are in physical units, and each channel has its own sampling rate. The pauses of a
-    discontinuous recording are gaps.
+    Values are in physical units, and each channel has its own sampling rate. The pauses in a
+    discontinuous recording become gaps.
 
     Example: entcli edf examples/made_up.edf then window --size 2s then permutation
     """

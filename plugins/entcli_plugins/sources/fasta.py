@@ -67,10 +67,10 @@ def fasta(
     bed: Bed = None,
     soft_mask: SoftMask = False,
 ) -> Iterator[Batch]:
-    """DNA, RNA or protein from FASTA, FASTQ or GFF3, a record for each sequence.
+    """Read DNA, RNA or protein from FASTA, FASTQ or GFF3, with a record for each sequence.
 
-    Case is folded. N, the other codes for an uncertain residue, and the dashes of an alignment
-    are gaps, which keep their place.
+    Upper and lower case are the same. N, the other ambiguity codes and the dashes of an alignment
+    are gaps: missing values that keep their position.
 
     Example: entcli fasta examples/lambda_phage.fa then block
     """

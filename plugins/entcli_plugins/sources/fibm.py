@@ -8,10 +8,12 @@ from entcli_plugins.numerics.fractional.paths import Alpha, Points, Process, Tim
 def fibm(
     chance: Chance, alpha: Alpha, n: Points = 1000, dt: TimeStep = 0.01
 ) -> Iterator[SeriesBatch]:
-    """Fractionally integrated Brownian motion, with its exact law.
+    """Simulate fractionally integrated Brownian motion.
 
-    The Riemann–Liouville integral of order alpha of Brownian motion, which alpha = 0 leaves as it
-    is. From "On the Entropy of Fractionally Integrated Gauss–Markov Processes".
+    This is the Riemann–Liouville integral of order alpha of Brownian motion. A larger alpha gives a
+    smoother path, and alpha = 0 gives Brownian motion itself. The values have the exact
+    distribution, with no discretisation error. From "On the Entropy of Fractionally Integrated
+    Gauss–Markov Processes".
 
     Example: entcli fibm --alpha 0.1:0.9:0.4 -n 300 --replicates 100 --seed 1 then apen --mean
     """

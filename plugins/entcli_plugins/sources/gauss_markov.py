@@ -12,16 +12,24 @@ from entcli_plugins.readers.definitions.formulas import evaluate
 def gauss_markov(
     chance: Chance,
     m: Annotated[str, Option("The mean, as a formula in t.")] = "0",
-    h1: Annotated[str, Option("The covariance is h1(s) h2(t) for s ≤ t.")] = "t",
-    h2: Annotated[str, Option("It must not be zero, and h1 / h2 must not fall.")] = "1",
+    h1: Annotated[str, Option("A formula in t. The covariance is h1(s) h2(t) for s ≤ t.")] = "t",
+    h2: Annotated[
+        str,
+        Option(
+            "A formula in t, the other factor of the covariance. It must not be zero, and h1 "
+            "/ h2 must not decrease."
+        ),
+    ] = "1",
     alpha: Alpha = 0.0,
     n: Points = 1000,
     dt: TimeStep = 0.01,
 ) -> Iterator[SeriesBatch]:
-    """Any Gauss–Markov process Y = m(t) + h2(t) B(h1(t) / h2(t)), or its fractional integral.
+    """Simulate any Gauss–Markov process, or its fractional integral.
 
-    Y itself is exact. For its integral, Y is taken within each step as a straight line plus a
-    Brownian bridge, which is exact for Brownian motion and otherwise right to second order in dt.
+    The process is Y = m(t) + h2(t) B(h1(t) / h2(t)), where B is Brownian motion. Y itself is
+    simulated exactly. For its integral, Y is approximated within each step by a straight line plus
+    a Brownian bridge. That is exact for Brownian motion, and otherwise accurate to second order in
+    dt.
 
     Example: entcli gauss-markov --h1 'sinh(t)' --h2 'exp(-t)' --alpha 0.5 --seed 1 then apen
     """
@@ -32,8 +40,8 @@ def gauss_markov(
         ticks = np.diff(evaluate(h1, "--h1", "t", time) / scale, prepend=0)
     if (wrong := ~(np.isfinite(ticks) & (ticks >= 0))).any():
         raise UsageError(
-            f"h1 / h2 must be finite, start at 0 or above and never fall, and at t = "
-            f"{time[wrong.argmax()]:g} it does not; change the formulas, or end earlier"
+            f"h1 / h2 must be finite, start at 0 or above and never decrease, but at t = "
+            f"{time[wrong.argmax()]:g} it does not; change the formulas, or lower -n"
         )
     volatility = np.sqrt(abs(scale[1:] * scale[:-1]) * ticks[1:] / dt)
 

@@ -13,7 +13,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 def genbank(
     file: Input, region: Regions = None, bed: Bed = None, alphabet: Alphabet = None
 ) -> Iterator[Batch]:
-    """DNA or protein from GenBank, EMBL or UniProt flat files. Needs the extra [bio].
+    """Read DNA or protein from a GenBank, EMBL or UniProt flat file. Needs the extra [bio].
 
     Example: entcli genbank examples/made_up.gb then block --lengths 1
     """

@@ -28,11 +28,14 @@ def _accepts(data: Any) -> bool:
 def mne(
     file: Input,
     channel: Channels = None,
-    keep_bad: Annotated[bool, Option("Keep the channels and stretches marked as bad.")] = False,
+    keep_bad: Annotated[
+        bool, Option("Keep the channels and time segments that are marked as bad.")
+    ] = False,
 ) -> Iterator[Series | SeriesBatch]:
-    """The channels of a BrainVision, FIF or EEGLAB recording. Needs the extra [mne].
+    """Read the channels of a BrainVision, FIF or EEGLAB recording. Needs the extra [mne].
 
-    Voltages are in microvolts. A break in the recording is a gap, and each epoch is a record.
+    Voltages are in microvolts. A break in the recording becomes a gap. In epoched data, each epoch
+    of each channel is a record.
 
     Example: entcli mne examples/made_up.vhdr then permutation
     """
@@ -41,7 +44,7 @@ def mne(
 
     if isinstance(file, InMemory):
         if file.axis not in (None, -1):
-            raise UsageError("a recording knows where its time runs; leave out axis")
+            raise UsageError("an MNE object has its own time axis; leave out axis")
         return read_channels(file.data, file.name, channel, keep_bad)
     if (format_name := detect_mne_format(file)) is None:
         raise DataError(

@@ -51,61 +51,99 @@ def numbers(
     ] = None,
     time: Annotated[
         str | None,
-        Option("The time column, or `none` for the rows as they stand; by default detected."),
+        Option(
+            "The column of times or dates; by default it is detected. `none` takes the rows "
+            "in the file's order, with no time axis and no gaps for lost samples."
+        ),
     ] = None,
     rate: Annotated[
-        float | None, Option("Samples a second, for a time axis.", min=1e-12, excludes=("rr",))
+        float | None,
+        Option(
+            "The sampling rate in Hz, which gives the values a time axis.",
+            min=1e-12,
+            excludes=("rr",),
+        ),
     ] = None,
     rr: Annotated[
         Literal["s", "ms"] | None,
-        Option("The values are intervals in this unit, and their running sum is the time."),
+        Option(
+            "The values are RR (or other) intervals in this unit. Their cumulative sum "
+            "becomes the time axis."
+        ),
     ] = None,
     beats: Annotated[
-        str | None, Option("The column of beat labels, or `none`; by default one like `beat`.")
+        str | None,
+        Option(
+            "The column of beat labels such as N and V, or `none`; by default one with a name "
+            "like `beat` or `label`."
+        ),
     ] = None,
     group: Annotated[
         list[str] | None,
         Option(
-            "The columns that part rows into records, or `none`; by default one like `subject`."
+            "For a table in long format, the columns that say which record each row belongs "
+            "to, or `none`; by default one with a name like `subject`."
         ),
     ] = None,
     decimal: Annotated[
-        Literal[".", ","] | None, Option("The decimal mark, where the file leaves it open.")
+        Literal[".", ","] | None, Option("The decimal mark. Needed only if the file is ambiguous.")
     ] = None,
     empty_rows: Annotated[
-        EmptyRows | None, Option("What an empty row is, where the file leaves it open.")
+        EmptyRows | None,
+        Option(
+            "Whether to skip an empty row or read it as a gap (a missing value). Needed only "
+            "if the file is ambiguous."
+        ),
     ] = None,
-    encoding: Annotated[str | None, Option("Such as cp1252; by default detected.")] = None,
+    encoding: Annotated[
+        str | None, Option("The text encoding, such as cp1252; by default it is detected.")
+    ] = None,
     dates: Annotated[
         Literal["day-first", "month-first"] | None,
-        Option("How to read 01/02/2020, where the column leaves it open."),
+        Option("How to read a date such as 01/02/2020. Needed only if the dates are ambiguous."),
     ] = None,
     missing: Annotated[
         list[str] | None,
-        Option("Marks of a missing value, such as -9999; `none` says that there are no others."),
+        Option(
+            "Codes that stand for a missing value, such as -9999, or speed=99 for one column. "
+            "Add `none` to accept all other outlying numbers as data."
+        ),
     ] = None,
     skip: Annotated[
-        int | None, Option("Take no values from so many lines at the top.", min=0)
+        int | None,
+        Option("The number of lines at the top to skip. A header among them is still used.", min=0),
     ] = None,
-    rows: Annotated[bool, Option("Take a record from each row.", excludes=("time",))] = False,
+    rows: Annotated[
+        bool, Option("Read each row as a separate series.", excludes=("time",))
+    ] = False,
     flatten: Annotated[
-        bool, Option("Read row after row as one series, as of a year a row.")
+        bool,
+        Option(
+            "Join all the rows into one series, as for a table with a row for each year and a "
+            "column for each month."
+        ),
     ] = False,
     by_column: Annotated[
-        bool, Option("Take a record from each column, where the shape leaves it open.")
+        bool,
+        Option(
+            "Read each column as a separate series. Needed only if the table's shape is ambiguous."
+        ),
     ] = False,
     sheet: Annotated[
         list[str] | None, Option("The sheets of a workbook to read; by default all with numbers.")
     ] = None,
     variable: Annotated[
         list[str] | None,
-        Option("The variables of MATLAB or .npz to read; by default all.", excludes=("sheet",)),
+        Option(
+            "The variables to read from a MATLAB or .npz file; by default all.", excludes=("sheet",)
+        ),
     ] = None,
 ) -> Iterator[Series | Symbols | Batch]:
-    """Series from a table: text, CSV, Excel, Parquet, MATLAB, .npy or .npz.
+    """Read time series from a table: text, CSV, Excel, Parquet, MATLAB, .npy or .npz.
 
-    Each numeric column is a record, and a column of times or dates is their axis. An empty cell,
-    NA or NaN is a gap, which keeps its place, and so is each sample that the times show to be lost.
+    Each numeric column becomes a record, and a column of times or dates becomes their time axis. An
+    empty cell, NA or NaN is a gap: a missing value that keeps its position. Where the times show
+    that samples were lost, gaps are inserted for them.
 
     Example: printf 'time,x\\n0,1.5\\n1,2.5\\n2,NA\\n3,0.5\\n' | entcli numbers --column x
     """

@@ -13,12 +13,14 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 @source(recognise=_recognise)
 def raw_bytes(
     file: Input,
-    bits: Annotated[bool, Option("Take each byte as eight bits, the highest first.")] = False,
+    bits: Annotated[
+        bool, Option("Split each byte into eight bits, the most significant first.")
+    ] = False,
 ) -> Symbols:
-    """The bytes of any file as the symbols 0 to 255, or its bits.
+    """Read the bytes of any file as the symbols 0 to 255, or read its bits.
 
-    Like every source, it reads what a compressed file holds and not the compressed bytes. It
-    does not unpack an archive, nor decode a picture or a sound.
+    As with every source, a compressed file is decompressed first. Archives are not unpacked, and
+    images and audio are not decoded.
 
     Example: entcli bytes --bits examples/lambda_phage.fa then block --max-length 8
     """

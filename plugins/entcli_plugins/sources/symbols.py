@@ -29,15 +29,19 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 @source(recognise=_recognise)
 def symbols(
     file: Input,
-    tokens: Annotated[bool, Option("Take the words between white space as the symbols.")] = False,
-    whitespace: Annotated[
-        bool, Option("Count line ends too, and the blanks in a file of digits.")
+    tokens: Annotated[
+        bool, Option("Use whole words, separated by white space, as the symbols.")
     ] = False,
-    encoding: Annotated[str | None, Option("Such as cp1251; by default detected.")] = None,
+    whitespace: Annotated[
+        bool, Option("Treat line breaks as symbols too, and also the spaces in a file of digits.")
+    ] = False,
+    encoding: Annotated[
+        str | None, Option("The text encoding, such as cp1251; by default it is detected.")
+    ] = None,
 ) -> Symbols | Iterator[SymbolBatch]:
-    """Each character, or each token, as it stands.
+    """Read any text as symbols, one for each character or word, with nothing changed.
 
-    Line ends are layout and not symbols, and so are the blanks in a file of nothing but digits.
+    Line breaks are skipped, and so are the spaces in a file that has only digits.
 
     Example: echo 0110100110010110 | entcli symbols then block --max-length 3
     """

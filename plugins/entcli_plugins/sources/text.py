@@ -31,17 +31,25 @@ def text(
     file: Input,
     alphabet: Annotated[
         str | None,
-        Option("english, russian, greek, or the letters in order; by default the main script's."),
+        Option(
+            "The letters to keep: english, russian, greek, or the letters themselves in "
+            "order. By default, those of the script that most of the text is in."
+        ),
     ] = None,
-    blanks: Annotated[bool, Option("Keep a blank between words, as by default, or none.")] = True,
-    words: Annotated[bool, Option("Take whole words as the symbols.")] = False,
+    blanks: Annotated[
+        bool, Option("Keep one space between words (the default), or remove the spaces.")
+    ] = True,
+    words: Annotated[bool, Option("Use whole words as the symbols.")] = False,
     keep_gutenberg: Annotated[bool, Option("Keep Project Gutenberg's header and licence.")] = False,
-    encoding: Annotated[str | None, Option("Such as cp1251; by default detected.")] = None,
+    encoding: Annotated[
+        str | None, Option("The text encoding, such as cp1251; by default it is detected.")
+    ] = None,
 ) -> Symbols:
-    """Prose, simplified to lower-case letters and blanks.
+    """Read natural-language text, simplified to lower-case letters and spaces.
 
     Punctuation, digits and the letters of other scripts are dropped, and each run of white space
-    becomes one blank. Accents are folded: English and French have 27 symbols, and Russian 33.
+    becomes one space. Accents are removed, so English and French have 27 symbols, and Russian has
+    33.
 
     Example: echo 'To be, or not to be' | entcli text
     """

@@ -14,7 +14,7 @@ def _recognise(file: Input, wants_symbols: bool) -> Guess:
 def twobit(
     file: Input, region: Regions = None, bed: Bed = None, soft_mask: SoftMask = False
 ) -> Iterator[Batch]:
-    """DNA from UCSC's 2bit files. Needs the extra [bio].
+    """Read DNA from a UCSC 2bit file. Needs the extra [bio].
 
     Example: entcli 2bit examples/made_up.2bit then block --lengths 1
     """

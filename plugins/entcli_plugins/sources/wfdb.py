@@ -17,14 +17,17 @@ def wfdb(
     channel: Channels = None,
     annotations: Annotated[
         str | None,
-        Option("Give the RR intervals of this annotator, as atr.", excludes=("channel",)),
+        Option(
+            "Read RR intervals from the annotation file with this extension, such as atr.",
+            excludes=("channel",),
+        ),
     ] = None,
 ) -> Iterator[Series]:
-    """The channels or the RR intervals of a WFDB record. Needs the extra [wfdb].
+    """Read the signals or RR intervals of a PhysioNet (WFDB) record. Needs the extra [wfdb].
 
-    The .hea or .dat file gives the channels. An annotation file, such as .atr, gives the intervals
-    between its beats in seconds, each with the time and the label of the beat that ends it. An
-    interval across an unreadable stretch is a gap.
+    Name the .hea or .dat file to read the signals. Name an annotation file, such as .atr, to read
+    the intervals between its beats in seconds. Each interval has the time and the label of the beat
+    that ends it. An interval that overlaps a segment marked as unreadable is a gap.
 
     Example: entcli wfdb examples/made_up.hea then sampen
     """
@@ -33,7 +36,7 @@ def wfdb(
     if file.path is None:
         if states_rate(file):
             return iter(read_intervals(file.read(), None, channel))
-        raise DataError("a WFDB record is several files, and cannot come by a pipe; give its path")
+        raise DataError("a WFDB record is several files, so a pipe cannot carry it; give its path")
     path = strip_compression(file.path).absolute()
     if annotations:
         path = path.parent / f"{path.stem}.{annotations.lstrip('.')}"

@@ -44,12 +44,12 @@ def make_raw():
 @pytest.mark.parametrize("name", ["damaged.set", "damaged.mat"])
 def test_a_file_that_crashes_scipy(cli, tmp_path, name):
     path = save_eeglab(tmp_path / name, MICROVOLTS)
-    assert "not sound" not in cli("mean", path).err
+    assert "cannot be read as" not in cli("mean", path).err
     doubles = np.array([9, MICROVOLTS.nbytes], "=i4").tobytes()
     for kind in 0, 14, 236:
         tag = np.array([kind, MICROVOLTS.nbytes], "=i4").tobytes()
         path.write_bytes(save_eeglab(path, MICROVOLTS).read_bytes().replace(doubles, tag))
-        assert cli("mean", path).fails(1, "it is not sound")
+        assert cli("mean", path).fails(1, "it cannot be read as")
 
 
 def test_brainvision(cli, saved):
@@ -87,7 +87,7 @@ def test_eeglab(cli, tmp_path):
     save_eeglab(path, "x.fdt", events=[("boundary", 50.5, 30, 1)])
     assert cli("sampen", path).fails(1, "x.fdt", "missing")
     MICROVOLTS.T[:150].astype("<f4").tofile(tmp_path / "x.fdt")
-    assert cli("sampen", path).fails(1, "not sound EEGLAB")
+    assert cli("sampen", path).fails(1, "cannot be read as EEGLAB")
     MICROVOLTS.T.astype("<f4").tofile(tmp_path / "x.fdt")
     assert_values(tmp_path / "x.fdt", np.insert(MICROVOLTS, 50, np.nan, axis=1))
 
@@ -109,7 +109,9 @@ def test_fif(cli, saved, tmp_path):
     assert recognise(cli, path) == BOTH
     assert_values(saved(gzip.compress(path.read_bytes()), "misnamed.gz"), channel="Fz,Cz")
     assert cli("mne --channel STI then apen", path).column("record") == ["STI"]
-    assert cli("sampen", saved(path.read_bytes()[:-1000], "cut.fif")).fails(1, "not sound FIF")
+    assert cli("sampen", saved(path.read_bytes()[:-1000], "cut.fif")).fails(
+        1, "cannot be read as FIF"
+    )
 
 
 def test_what_is_marked_bad_is_left_out(cli, tmp_path):

@@ -37,11 +37,11 @@ def test_tables_as_people_save_them(saved, table):
 @pytest.mark.parametrize(
     ("table", "words"),
     [
-        ("onset,duration\n1,0\n", "no events that last"),
-        ("onset,duration\n1,long\n", "'long' is no time"),
+        ("onset,duration\n1,0\n", "no events with a duration"),
+        ("onset,duration\n1,long\n", "'long' is not a time"),
         ("onset,duration\n3,-1\n", "ends before"),
         ("onset,label\n1,a\n", "no columns onset and duration"),
-        ("onset,duration,a,b\n1,1,x,y\n", "rename one to label"),
+        ("onset,duration,a,b\n1,1,x,y\n", "rename one to `label`"),
         ("onset,duration\n500,1\n", "no event falls within"),
     ],
 )

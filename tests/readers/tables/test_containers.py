@@ -68,7 +68,7 @@ def test_every_format_reads_as_its_csv(cli, shell, saved, kind):
 def test_marks_and_damage(cli, saved, kind):
     content = to_bytes(kind, {"x": [*X, -9999.0]})
     np.testing.assert_equal(follow_advice(cli, saved(content)), {"x": [*X, NA]})
-    assert cli("numbers", saved(content[:-40])).fails(1, "not sound")
+    assert cli("numbers", saved(content[:-40])).fails(1, "cannot be read as")
 
 
 def test_sheets(cli, tmp_path):

@@ -70,7 +70,7 @@ def _split_records(table: Table, column: str, order: int | None) -> Iterator[Pai
     if absent := [name for name in needed if name not in table]:
         command = "memory" if column == "F" else "correlation"
         raise DataError(
-            f"it has no column {absent[0]}; give what `{command}` wrote, without --values"
+            f"it has no column {absent[0]}; give a table from `{command}`, run without --values"
         )
     table = table.take(np.flatnonzero((table["lag"] == table["lag"]) & (table["lag"] != 0)))
     if not table.height:
@@ -103,7 +103,7 @@ def _read_function(
     words = str(rows["alphabet"][0] or "").split(",")
     lags, values = _get_numbers(rows, "lag"), _get_numbers(rows, column)
     if (lags % 1).any() or not 1 <= lags.min() <= lags.max() <= MAX_LAG:
-        raise DataError(f"its lags are not whole numbers from 1 to {MAX_LAG:,}; mend them")
+        raise DataError(f"its lags are not whole numbers from 1 to {MAX_LAG:,}; correct them")
     if "a" in rows:
         pairs = np.stack([_code_symbols(rows, name, words) for name in "ab"])
         symbols, places = np.unique(pairs, return_inverse=True)
@@ -140,5 +140,5 @@ def _code_symbols(rows: Table, name: str, words: list[str]) -> Array:
         return np.array([codes[str(word)] for word in rows[name].tolist()])
     except KeyError:
         raise DataError(
-            f"its column {name} has a symbol that the alphabet has not; mend it"
+            f"its column {name} has a symbol that is not in the alphabet; correct it"
         ) from None

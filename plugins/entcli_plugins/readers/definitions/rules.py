@@ -17,7 +17,7 @@ def parse_rule(rule: str, records: SymbolBatch) -> dict[str, str | Fate]:
     rest = targets.pop(_REST, None) if _REST not in records.alphabet else None
     if rest is None and (left_out := _find_left_out(records, targets)):
         raise DataError(
-            f"the rule says nothing of {', '.join(map(repr, left_out[:8]))}; "
+            f"the rule does not mention {', '.join(map(repr, left_out[:8]))}; "
             "name them, or end it with ,*=- to make gaps of the rest"
         )
     return {symbol: targets.get(symbol, rest or Fate.GAP) for symbol in records.alphabet}
@@ -30,7 +30,9 @@ def _parse(rule: str, alphabet: set[str]) -> dict[str, str | Fate]:
     for clause in rule.split(","):
         left, _, right = (part.strip() for part in clause.rpartition("="))
         if not left:
-            raise UsageError(f"a rule is written as AG=0,CT=1, and {clause!r} is no part of one")
+            raise UsageError(
+                f"a rule is written as AG=0,CT=1, and {clause!r} does not fit that form"
+            )
         target = _SPECIAL_TARGETS.get(right, right)
         for written in "".join(left.split()) if of_characters else left.split():
             motif = max(named.get(written, left), left, key=len)

@@ -8,7 +8,8 @@ import numpy as np
 from entcli import Array, DataError, Option, Series, note
 
 Channels = Annotated[
-    list[str] | None, Option("The channels to read, by name; by default all that are signals.")
+    list[str] | None,
+    Option("The channels to read, by name; by default all signals, but not trigger channels."),
 ]
 
 

@@ -62,12 +62,14 @@ def _check_length(name: str, layout: Layout, content: bytes) -> None:
     """A recorder that is switched off leaves a last record unfinished, or the count unwritten."""
     whole, left_over = layout.count_records(content)
     if whole < 1:
-        raise DataError("it is cut short before the end of its first data record; get a whole copy")
+        raise DataError(
+            "it is cut short before the end of its first data record; get a complete copy"
+        )
     if layout.stated_records not in (-1, whole):
         stated = f"its header says {layout.stated_records:,}"
         note(f"{name}: its {whole:,} whole data records are read, though {stated}")
     elif left_over:
-        note(f"{name}: its {whole:,} whole data records are read, and the unfinished last is not")
+        note(f"{name}: its {whole:,} whole data records are read, but not the incomplete last one")
 
 
 def _find_pauses(layout: Layout, content: bytes) -> Array:
@@ -103,5 +105,5 @@ def _read_signal(name: str, signal: Any, pauses: Array) -> Series:
     records = np.flatnonzero(pauses)
     # However short a pause, the samples on its two sides are no neighbours.
     counts = np.maximum(np.rint(pauses[records] * rate), 1)
-    require_memory(32 * counts.sum(), counts.sum(), "gaps", "export each stretch on its own")
+    require_memory(32 * counts.sum(), counts.sum(), "gaps", "export each segment as its own file")
     return insert_gaps(series, records * signal.samples_per_data_record, counts, pauses[records])

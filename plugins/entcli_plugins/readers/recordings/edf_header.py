@@ -31,7 +31,7 @@ class Layout:
         count = int(content[_SIGNALS].replace(b"\0", b" "))
         header = bytearray(content[: _BLOCK * (count + 1)].replace(b"\0", b" "))
         if count < 1 or len(header) < _BLOCK * (count + 1):
-            raise DataError("its header is cut short; get a whole copy")
+            raise DataError("its header is cut short; get a complete copy")
         for span in (_DURATION, _locate(_LIMITS, count)):
             header[span] = header[span].replace(b",", b".")
         sample_size = 3 if content.startswith(b"\xff") else 2

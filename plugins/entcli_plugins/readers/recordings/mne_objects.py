@@ -36,7 +36,7 @@ def read_channels(
     chosen = list(dict.fromkeys(choose_channels(names, wanted, unfit)))
     values = recording.get_data(picks=np.array(chosen), verbose="error")
     if not values.size or np.iscomplexobj(values):
-        raise DataError("it holds no real values; check what was dropped from it, or done to it")
+        raise DataError("it holds no real values; check that it is neither empty nor complex")
     are_volts = [
         recording.info["chs"][index]["unit"] == _VOLT and kinds[index] not in _NOT_SIGNALS
         for index in chosen
@@ -74,7 +74,7 @@ def _find_first_sample(recording: Any, marks: Any) -> float:
     if marks is recording.annotations or (marks.orig_time is None and not recording.first_time):
         return recording.first_time
     raise DataError(
-        "it is open what time the annotations count from; "
+        "it is unclear what time the annotations count from; "
         "give them to raw.set_annotations, and leave out events"
     )
 
@@ -132,5 +132,7 @@ def _apply_annotations(name: str, recording: Any, values: Array, keep_bad: bool)
             values[:, max(round(onset), 0) : max(round(onset + duration), 0)] = np.nan
             hidden += kind != _NOT_RECORDED
     if hidden:
-        note(f"{name}: the stretches marked bad are gaps, {hidden:,} in all; --keep-bad keeps them")
+        note(
+            f"{name}: segments marked as bad become gaps, {hidden:,} in all; --keep-bad keeps them"
+        )
     return np.unique(np.array([x for x in breaks if 0 < x < values.shape[1]], np.int64))

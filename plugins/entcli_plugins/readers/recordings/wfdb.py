@@ -64,7 +64,7 @@ def _read_marks(content: bytes, path: Path | None) -> tuple[Any, float, int]:
     """The annotations, their sampling rate, and the number of signals if a header tells it."""
     wfdb = import_extra("wfdb", "wfdb", "wfdb")
     if not content.endswith(b"\0\0"):
-        raise DataError("its annotations are cut short; get a whole copy")
+        raise DataError("its annotations are cut short; get a complete copy")
     with tempfile.TemporaryDirectory() as folder, explain_library_errors("WFDB"):
         Path(folder, "record.atr").write_bytes(content)
         marks = wfdb.rdann(str(Path(folder, "record")), "atr")
@@ -113,7 +113,9 @@ def _join_segments(record: Any) -> Any:
 
 
 def _report_unlisted(path: Path, count: int) -> DataError:
-    return DataError(f"{path.name} claims {count:,} signals, and describes fewer; get a whole copy")
+    return DataError(
+        f"{path.name} claims {count:,} signals, and describes fewer; get a complete copy"
+    )
 
 
 def _report_no_signals(header_path: Path) -> DataError:

@@ -22,7 +22,7 @@ def read_bed(file: Input) -> list[Interval]:
         try:
             intervals += _parse_line(cells)
         except DataError as error:
-            raise DataError(f"line {number} {error}; mend it") from error
+            raise DataError(f"line {number} {error}; correct it") from error
     if not intervals:
         raise DataError("it lists no regions; check the file")
     return intervals

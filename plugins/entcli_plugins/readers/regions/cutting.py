@@ -70,7 +70,7 @@ def cut_parts(parents: Batch, intervals: list[Interval]) -> Batch:
     edges = _list_edges(intervals)
     if (beyond := (edges[0] >= last) & (edges[0] > first)).any():
         name, length = parents.labels["record"][beyond][0], last[beyond][0]
-        raise DataError(f"a region starts past the end of {name}, at {length:,}; mend it")
+        raise DataError(f"a region starts past the end of {name}, at {length:,}; correct it")
     start, end = np.clip(edges, first, last)
     low, high = count_below(parents, start), count_below(parents, end)
     turned = [parents.lengths - high, parents.lengths - low]

@@ -36,7 +36,7 @@ _SECOND = np.timedelta64(1, "s")
 
 
 def read_annotations(file: Input) -> list[Event] | None:
-    """Those of a recording; None if the file is no recording."""
+    """The events that a recording marks; None if the file is no recording."""
     if is_edf(file):
         return read_edf_events(file)
     if format_name := detect_mne_format(file):
@@ -55,7 +55,7 @@ def read_events(file: Input) -> list[Event]:
 
 
 def convert_events(given: Any, recording: Any) -> list[Event]:
-    """Those of a table or of MNE's annotations, or if none are given, the recording's own."""
+    """Events from a table or MNE's annotations, or if none are given, from the recording."""
     if identify_table(given):
         from entcli_plugins.readers.tables.columns import make_column
         from entcli_plugins.readers.tables.memory.arrays import list_arrays
@@ -80,7 +80,7 @@ def convert_events(given: Any, recording: Any) -> list[Event]:
 
 
 def choose_events(events: list[Event], wanted: Iterable[str]) -> list[Event]:
-    """Those that last, of these features or of all, each named by its number within its feature."""
+    """The events that have a duration and a wanted feature, numbered within each feature."""
     kinds = match_kinds(wanted, [event.feature for event in events])
     numbers: Counter[str] = Counter()
     chosen = []
@@ -90,7 +90,7 @@ def choose_events(events: list[Event], wanted: Iterable[str]) -> list[Event]:
             chosen.append(event._replace(name=f"{event.feature}_{numbers[event.feature]}"))
     if not chosen:
         raise DataError(
-            f"it marks no {'such ' * bool(kinds)}events that last; "
+            f"it has no {'such ' * bool(kinds)}events with a duration; "
             "give --events a table of onset, duration and label"
         )
     return chosen
@@ -115,7 +115,9 @@ def _read_rows(rows: list[list[str]]) -> list[Event]:
     else:
         ends = _parse_seconds(*times["end"])
     if (ends < onsets).any():
-        raise DataError(f"the event at {onsets[ends < onsets][0]:g} s ends before that; mend it")
+        raise DataError(
+            f"the event at {onsets[ends < onsets][0]:g} s ends before it starts; correct it"
+        )
     labels = [_UNLABELLED if x in ("", "n/a") else x for x in _choose_labels(texts)]
     return list(map(Event, onsets.tolist(), ends.tolist(), labels or [_UNLABELLED] * len(rows)))
 
@@ -132,7 +134,7 @@ def _split_rows(file: Input) -> list[list[str]]:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         return [[cell.strip() for cell in row] for row in rows]
     except csv.Error as error:
-        raise DataError(f"it is no table ({error}); save it as TSV") from error
+        raise DataError(f"it is not a table ({error}); save it as TSV") from error
 
 
 def _parse_seconds(unit: str, cells: list[str]) -> Array:
@@ -146,7 +148,7 @@ def _parse_seconds(unit: str, cells: list[str]) -> Array:
         seconds = np.array(list(map(_parse_number, cells))) / _UNITS_A_SECOND.get(unit, 1)
     for cell, is_known in zip(cells, np.isfinite(seconds), strict=True):
         if not is_known and not is_missing(cell):
-            raise DataError(f"{cell[:40]!r} is no time; give onset and duration in seconds")
+            raise DataError(f"{cell[:40]!r} is not a time; give onset and duration in seconds")
     return seconds
 
 
@@ -161,5 +163,5 @@ def _choose_labels(columns: dict[str, list[str]]) -> list[str]:
     if known := [name for name in _LABELS if name in columns]:
         return columns[known[0]]
     if len(columns) > 1:
-        raise DataError(f"any of {', '.join(columns)} may label its events; rename one to label")
+        raise DataError(f"any of {', '.join(columns)} may label its events; rename one to `label`")
     return next(iter(columns.values()), [])

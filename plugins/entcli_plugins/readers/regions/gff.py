@@ -80,7 +80,7 @@ def _split_lines(file: Input) -> Iterator[tuple[int, list[str]]]:
 def _parse_line(number: int, cells: list[str]) -> _Line:
     places = [int(x) if x.isdecimal() else parse_count(x) or 0 for x in cells[3:5]]
     if len(cells) < 7 or not 1 <= places[0] <= places[1] + 1 <= LAST_POSITION:
-        raise DataError(f"line {number} is not GFF, with a start and an end from 1; mend it")
+        raise DataError(f"line {number} is not GFF, with a start and an end from 1; correct it")
     found = _ATTRIBUTE.findall(";" + "".join(cells[8:9]).lstrip('"').replace('""', '"'))
     attributes = {key: value.strip() for key, value in found}
     kind, strand = cells[2].strip(), cells[6] if cells[6] in ("+", "-") else NOT_GIVEN

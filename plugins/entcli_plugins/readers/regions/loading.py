@@ -70,7 +70,7 @@ def _find_delay(start: datetime, path: str, recording: Path | None) -> float:
     other = _read_once(_read_start, str(recording))
     if other is None or not 0 < abs(delay := (start - other).total_seconds()) < 86400:
         return 0
-    note(f"{path} starts {delay:g} s after {recording}, so its onsets are moved by as much")
+    note(f"{path} starts {delay:g} s after {recording}, so that is added to its onsets")
     return delay
 
 
@@ -84,7 +84,7 @@ def check_names(cutter: Cutter, batch: Batch, path: Path | None) -> None:
         return
     mismatch = f"the regions lie on records such as {next(iter(cutter.records))}, not on {names[0]}"
     if headers:
-        raise DataError(f"{mismatch}; name the sequences alike in both files")
+        raise DataError(f"{mismatch}; use the same sequence names in both files")
     note(mismatch)
 
 

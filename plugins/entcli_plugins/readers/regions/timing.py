@@ -8,9 +8,7 @@ from entcli import Array, Batch, DataError, Scope, Series
 from entcli_plugins.numerics.signals.clock import Clock, require_times
 from entcli_plugins.readers.regions.cutting import VALUES_A_BATCH
 from entcli_plugins.readers.regions.intervals import Event, find_uncovered, name_rest
-
-# Times beyond so many seconds, or three years, are dates.
-_DATES = 1e8
+from entcli_plugins.readers.tables.timing.dates import EARLIEST_DATE
 
 
 def cut_by_events(records: Batch, events: list[Event], rest: bool) -> Iterator[Batch]:
@@ -46,11 +44,12 @@ def cut_by_events(records: Batch, events: list[Event], rest: bool) -> Iterator[B
 
 def _find_zero(series: Series, clock: Clock, event: Event) -> float:
     """The time that onsets count from: 0, unless the series has dates and the events have not."""
-    if clock.first < _DATES or event.start > _DATES:
+    if clock.first < EARLIEST_DATE or event.start > EARLIEST_DATE:
         return 0.0
     if series.labels.get("start"):
         raise DataError(
-            "its first date is lost, which the onsets count from; cut the regions first"
+            "the onsets count from the start of the recording, which has been cut off; "
+            "put `regions` before the command that cuts"
         )
     return clock.first
 

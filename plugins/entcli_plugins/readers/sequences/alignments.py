@@ -43,7 +43,7 @@ def _read_clustal(text: str) -> list[Any]:
 
 def _read_stockholm(text: str) -> list[Any]:
     if not text.rstrip().endswith("//"):
-        raise DataError("it is cut short, since it does not end with //; get a whole copy")
+        raise DataError("it is cut short, since it does not end with //; get a complete copy")
     return _parse(re.sub(r"(?m)^#=.*", "", text), "stockholm")
 
 

@@ -38,7 +38,7 @@ def _follow_sequence(file: Input, width: int | None) -> Iterator[Entries]:
             if is_uneven or has_ended or (not width and block.startswith(b"\n")):
                 raise DataError(
                     "it began as one sequence, and now seems to have one on each line; "
-                    "save it as a file, or give each sequence a `>name` line"
+                    "save the data to a file, or give each sequence a `>name` line"
                 )
             yield _name_after(file, block)._replace(continues=True)
         has_ended |= bool(widths) and widths[-1] < width if width else b"\n" in block

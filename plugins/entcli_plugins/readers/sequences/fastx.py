@@ -24,7 +24,7 @@ class Entries(NamedTuple):
     """The header lines of some records, and their residues as they stand, line ends and all.
 
     `declared` is the molecule, if the file says what it is. `originals` are the whole records,
-    less the last line end. If they are a part of a record, that `continues` in the next entries.
+    less the last line end. `continues` says that the last record goes on in the next entries.
     """
 
     headers: Texts
@@ -113,7 +113,7 @@ def read_fastq(file: Input) -> Iterator[Entries]:
                 yield Entries(headers, bodies, originals=whole)
         rest, passed = text[lines.starts[used] :], passed + used
     if rest:
-        raise DataError(f"line {passed + 1}: the last read is cut short; get a whole copy")
+        raise DataError(f"line {passed + 1}: the last read is cut short; get a complete copy")
 
 
 def _take_plain_reads(lines: Texts) -> Entries | None:
@@ -135,7 +135,9 @@ def _take_wrapped(lines: list[bytes], passed: int, reads: list[tuple[bytes, byte
             start += 1
             continue
         if not lines[start].startswith(b"@"):
-            raise DataError(f"line {passed + start + 1}: a read should start here with @; mend it")
+            raise DataError(
+                f"line {passed + start + 1}: a read should start here with @; correct it"
+            )
         rest = range(start + 1, len(lines))
         mark = next((index for index in rest if lines[index].startswith(b"+")), len(lines))
         body = b"".join(line.strip() for line in lines[start + 1 : mark])
@@ -147,7 +149,7 @@ def _take_wrapped(lines: list[bytes], passed: int, reads: list[tuple[bytes, byte
         if quality > len(body):
             raise DataError(
                 f"line {passed + start + 1}: this read's quality is not as long as its sequence; "
-                "mend or remove the read"
+                "correct or remove the read"
             )
         # A read of no bases still has a line for its qualities.
         whole = b"\n".join([*lines[start:stop], *[b""] * (not body)])

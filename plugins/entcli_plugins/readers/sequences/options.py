@@ -6,14 +6,24 @@ from entcli import Option
 
 Alphabet = Annotated[
     Literal["dna", "rna", "protein"] | None,
-    Option("By default what the file declares, or else what its first residues tell."),
+    Option(
+        "The type of sequence. By default, the type that the file declares, or else it is "
+        "detected from the first residues."
+    ),
 ]
 Regions = Annotated[
     list[str] | None,
-    Option("Keep these records or parts, as chr1 or chr1:1-2e6: from 1, both ends included."),
+    Option(
+        "Read only these sequences or regions, such as chr1 or chr1:1-2e6. Positions "
+        "count from 1, and both ends are included."
+    ),
 ]
 Bed = Annotated[
     str | None,
-    Option("Keep the regions of this BED file, each on its strand.", excludes=("region",)),
+    Option(
+        "Read only the regions in this BED file. Those on the minus strand are "
+        "reverse-complemented.",
+        excludes=("region",),
+    ),
 ]
-SoftMask = Annotated[bool, Option("Take lower-case, soft-masked residues for gaps.")]
+SoftMask = Annotated[bool, Option("Treat lower-case (soft-masked) residues as gaps.")]

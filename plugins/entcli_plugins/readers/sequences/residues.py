@@ -55,10 +55,13 @@ class Residues:
             place -= batch.starts[index]
             letter = entries.bodies[index].translate(None, self._ignored)[place:][:4]
             if letter.startswith(b">"):
-                raise DataError(f"a header follows {labels['record'][index]} mid-line; break it")
+                raise DataError(
+                    f"a header follows {labels['record'][index]} mid-line; add a line break"
+                )
             raise DataError(
                 f"record {labels['record'][index]} has {letter.decode(errors='replace')[0]!r} at "
-                f"position {place + 1}, which is not {self.name}; mend it, or name the --alphabet"
+                f"position {place + 1}, which is not {self.name}; correct it, "
+                "or name the --alphabet"
             )
         return batch
 

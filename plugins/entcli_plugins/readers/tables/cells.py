@@ -16,8 +16,8 @@ EmptyRows = Literal["skip", "gap"]
 # Each cell of a sample is asked about several times.
 _CELLS_OF_A_SAMPLE = 1 << 14
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+−]?\d+)?", re.ASCII)
-# With its thousands parted, in per cent, in money, in brackets, or with a unit.
-_DRESSED_NUMBER = (
+# With thousands separators, as a percentage or a price, in brackets, or with a unit.
+_DECORATED_NUMBER = (
     r"[-+−(]?[$€£]?[-−]?(\d{1,3}([.,\s'’]\d{2,3})*[.,\s'’]\d{3}([.,]\d+)?|\d+[.,]?\d*|[.,]\d+)"
     r"(\s?[%€]|\s\D{1,4})?\)?"
 )
@@ -29,7 +29,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_meant_as_number(cell: str) -> bool:
-    return is_number(cell) or bool(re.fullmatch(_DRESSED_NUMBER, cell.strip()))
+    return is_number(cell) or bool(re.fullmatch(_DECORATED_NUMBER, cell.strip()))
 
 
 def are_numbers(cells: list[str]) -> bool:

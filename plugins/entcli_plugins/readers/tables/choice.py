@@ -13,7 +13,7 @@ DateOrder = Literal["day-first", "month-first"]
 
 
 class Choice(NamedTuple):
-    """The options of `numbers`. None leaves a matter to the table."""
+    """The options of `numbers`. Those that are None are decided from the table."""
 
     columns: list[str] | None = None
     time: str | None = None
@@ -44,7 +44,7 @@ class Choice(NamedTuple):
         return 1000 if self.rr == "ms" else 1
 
     def add_time_axis(self, series: Series) -> Series:
-        """The one that --rate or --rr asks for."""
+        """Add the time axis that --rate or --rr asks for, if either does."""
         if self.rate:
             return replace(series, time=np.arange(len(series)) / self.rate)
         if self.rr:

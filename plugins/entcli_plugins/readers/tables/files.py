@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from entcli import DataError, Input, Scope, Series, SeriesBatch, note
+from entcli import Input, Scope, Series, SeriesBatch, note
 from entcli_plugins.readers.tables.choice import Choice
 from entcli_plugins.readers.tables.containers import identify_container
-from entcli_plugins.readers.tables.frame import Frame, name_table_in_errors
+from entcli_plugins.readers.tables.frame import Frame, name_table_in_errors, report_absent_column
 from entcli_plugins.readers.tables.records.building import make_records
 from entcli_plugins.readers.tables.text.layout import Hints
 from entcli_plugins.readers.tables.text.reading import read_text_file
@@ -63,7 +63,7 @@ def _share_columns(
     for name in wanted:
         if not any(frame.search(name) for frame, _ in tables):
             names = [x.prefix + each for x, _ in tables for each in x.name_columns().values()]
-            raise DataError(f"it has no column {name!r}; choose among {', '.join(names[:30])}")
+            raise report_absent_column(name, names)
     shared = [(x, own._replace(columns=list(filter(x.search, wanted)))) for x, own in tables]
     return [(frame, own) for frame, own in shared if own.columns]
 

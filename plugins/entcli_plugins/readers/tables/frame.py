@@ -109,10 +109,7 @@ class Frame(NamedTuple):
     def find(self, wanted: str) -> Column:
         if column := self.search(wanted):
             return column
-        names = list(self.name_columns().values())
-        raise DataError(
-            f"it has no column {wanted!r}; choose among {', '.join(names[:_NAMES_SHOWN])}"
-        )
+        raise report_absent_column(wanted, list(self.name_columns().values()))
 
     def note_left_out(self, columns: Iterable[Column]) -> None:
         names = self.name_columns()
@@ -134,6 +131,10 @@ class Selection(NamedTuple):
         taken = np.full(self.places[-1] + 1, gap, column.dtype)
         taken[self.places] = column[self.rows]
         return taken
+
+
+def report_absent_column(wanted: str, names: list[str]) -> DataError:
+    return DataError(f"it has no column {wanted!r}; choose among {', '.join(names[:_NAMES_SHOWN])}")
 
 
 @contextmanager

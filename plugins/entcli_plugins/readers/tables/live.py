@@ -118,7 +118,7 @@ class _LiveTable:
             and not self._has_ambiguous_dates
         )
         rate = None if choice.makes_time or frame.facts.counter else frame.facts.rate
-        if rate and (roles.time == np.arange(len(frame.places)) / rate).all():
+        if rate and np.all(roles.time == np.arange(len(frame.places)) / rate):
             choice = choice._replace(rate=rate)
         self._name, self._first_choice = name, choice._replace(group=[NONE], by_column=True)
         self._choice = self._first_choice._replace(

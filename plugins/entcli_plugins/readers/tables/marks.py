@@ -1,4 +1,4 @@
-"""Numbers that mark a missing value: those that are declared, and those that look it."""
+"""Numbers such as -9999 that mark a missing value, whether declared or only suspected."""
 
 import math
 import re
@@ -49,7 +49,7 @@ def read_values(frame: Frame, columns: list[Column], choice: Choice) -> list[Arr
         if infinite := [str(end) for end in extent if math.isinf(end)]:
             row = int(np.isinf(values).argmax())
             raise DataError(
-                f"{frame.locate(row)}: '{values[row]}' is not a finite number; mend it, or type "
+                f"{frame.locate(row)}: '{values[row]}' is not a finite number; correct it, or type "
                 f"{_advise(choice, infinite)} if it marks a gap"
             )
         if NONE not in choice.missing:

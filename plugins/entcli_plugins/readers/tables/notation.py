@@ -12,7 +12,7 @@ import numpy as np
 from entcli import Array, DataError
 from entcli_plugins.readers.tables.cells import is_missing, is_number
 
-_DRESS = r"(?P<before>[-+(]?)[$€£]?(?P<digits>.*?)\s?(?P<multiple>[KMB]?)[%€]?(?P<after>\)?)"
+_DECORATED = r"(?P<before>[-+(]?)[$€£]?(?P<digits>.*?)\s?(?P<multiple>[KMB]?)[%€]?(?P<after>\)?)"
 _MULTIPLES = {"": 1, "K": 1e3, "M": 1e6, "B": 1e9}
 # 1,234 and 1.234 are numbers under either decimal mark.
 _TWO_WAYS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
@@ -35,7 +35,7 @@ class Notation(NamedTuple):
             return cls(
                 "." if any("." in x and is_number(x) for x in cells) else None, False, missing
             )
-        digits = [_undress(cell)[0] for cell in cells if "," in cell or "." in cell]
+        digits = [_extract_digits(cell)[0] for cell in cells if "," in cell or "." in cell]
         plain = [each for each in digits if not re.fullmatch(_TWO_WAYS, each)]
         points, commas = (sum(_convert(x, mark) is not None for x in plain) for mark in ".,")
         return cls("," if commas > points else "." if points else None, False, missing)
@@ -61,7 +61,11 @@ class Notation(NamedTuple):
     def _parse_distinct(
         self, cells: Sequence[str], locate: Callable[[int], str]
     ) -> dict[str, float]:
-        parts = {cell: _undress(cell) for cell in dict.fromkeys(cells) if not self.is_missing(cell)}
+        parts = {
+            cell: _extract_digits(cell)
+            for cell in dict.fromkeys(cells)
+            if not self.is_missing(cell)
+        }
         decimal = self.decimal or self.detect(parts, None, ()).decimal
         mark = decimal or "."
         trusts_thousands = self.is_given or bool(
@@ -84,7 +88,7 @@ class Notation(NamedTuple):
         return known
 
     def _explain(self, cell: str) -> str:
-        cause = f"{cell!r} is not a finite number; mend it"
+        cause = f"{cell!r} is not a finite number; correct it"
         # What has digits is a damaged value, and making it a gap would lose that.
         if re.match(r"[^#]*[\d,`]", cell):
             return cause
@@ -96,10 +100,10 @@ def _find_non_digits(cells: Sequence[str]) -> set[str]:
     return {cell for cell in cells if not cell[-1:].isdigit()}
 
 
-def _undress(cell: str) -> tuple[str, float]:
+def _extract_digits(cell: str) -> tuple[str, float]:
     """The number inside such as ($1,234.50), 4.13% or 18.22K, and the factor that goes with it."""
     cell = cell.strip().replace("−", "-")
-    parts = re.fullmatch(_DRESS, cell)
+    parts = re.fullmatch(_DECORATED, cell)
     if not parts or (parts["before"] == "(") != bool(parts["after"]):
         return cell, 1
     if parts["before"] and parts["digits"].startswith(("-", "+")):

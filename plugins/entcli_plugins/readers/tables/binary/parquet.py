@@ -22,7 +22,7 @@ def read_parquet(file: Input, choice: Choice) -> Frame:
     if nested := [name for name, values in columns if values is None]:
         note(f"{file.name}: these columns hold lists, and are left out: {', '.join(nested)}")
     if not (arrays := [(name, values) for name, values in columns if values is not None]):
-        raise DataError("it has no column of numbers; save one value to a cell")
+        raise DataError("it has no column of numbers; save it with one value in each cell")
     return make_frame(file.name, arrays, choice)
 
 

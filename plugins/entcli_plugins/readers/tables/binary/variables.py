@@ -86,7 +86,7 @@ def read_variables(
     plain = choice._replace(rows=False, flatten=False, by_column=True)
     tables[:0] = ((make_frame(name, columns, choice), plain) for columns in vectors.values())
     if not wanted and (left := [x for x in variables if x not in (*arrays, *rates[:1])]):
-        note(f"{name}: these variables are no series, and are left out: {', '.join(left[:30])}")
+        note(f"{name}: these variables are not series, and are left out: {', '.join(left[:30])}")
     return [(frame._replace(facts=facts), own) for frame, own in tables]
 
 

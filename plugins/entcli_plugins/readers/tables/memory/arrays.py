@@ -9,11 +9,11 @@ from entcli_plugins.readers.tables.memory.kinds import identify_table
 
 
 class NamedArray(NamedTuple):
-    """`name` is empty if it has none, and `has_title` says that it was text, and no number."""
+    """`name` is empty if it has none. `has_title` says that the name was text, not a number."""
 
     name: str
     values: Array
-    has_title: bool = True
+    has_title: bool
     is_index: bool = False
 
 
@@ -22,14 +22,16 @@ def list_arrays(table: Any) -> list[NamedArray]:
     kind = identify_table(table)
     if kind == "pandas":
         columns = table.items() if table.ndim == 2 else [(table.name, table)]
-        return _list_levels(table.index) + [_name(*column) for column in columns]
+        return _list_levels(table.index) + [_make_named(*column) for column in columns]
     if kind == "polars":
-        return [_name(x.name, x) for x in (table if hasattr(table, "get_columns") else [table])]
+        return [
+            _make_named(x.name, x) for x in (table if hasattr(table, "get_columns") else [table])
+        ]
     names = table.dtype.names if kind == "fields" else getattr(table, "column_names", table)
-    return [_name(name, table[name]) for name in names]
+    return [_make_named(name, table[name]) for name in names]
 
 
-def _name(title: Any, column: Any) -> NamedArray:
+def _make_named(title: Any, column: Any) -> NamedArray:
     parts = title if isinstance(title, tuple) else () if title is None else (title,)
     name = "_".join(filter(None, map(str, parts))).strip()
     return NamedArray(name, _convert(column), any(isinstance(part, str) for part in parts))
@@ -43,7 +45,8 @@ def _list_levels(index: Any) -> list[NamedArray]:
         if name is None and number == index.nlevels - 1 and level.dtype.kind in "iu":
             continue
         default = "index" if index.nlevels == 1 else f"level_{number}"
-        levels.append(_name(default if name is None else name, level)._replace(is_index=True))
+        array = _make_named(default if name is None else name, level)
+        levels.append(array._replace(is_index=True))
     return levels
 
 

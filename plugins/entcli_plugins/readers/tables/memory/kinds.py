@@ -1,4 +1,4 @@
-"""Telling the kinds of table apart by what they can do, so that no library of them is imported."""
+"""Recognising the kinds of table by their attributes, so that no library need be imported."""
 
 from collections.abc import Mapping
 from typing import Any, Literal

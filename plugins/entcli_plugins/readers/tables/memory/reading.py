@@ -1,11 +1,12 @@
-"""From a table in memory to its records, by the rules of a file and with no text between."""
+"""Records from a table in memory, by the same rules as from a file."""
 
 from collections.abc import Iterator
 
 from entcli import Batch, DataError, InMemory, Records, Series, SeriesBatch, Symbols, UsageError
+from entcli_plugins.readers.tables.binary.arrays import make_frame
 from entcli_plugins.readers.tables.choice import Choice
-from entcli_plugins.readers.tables.columns import ArrayColumn, make_column
-from entcli_plugins.readers.tables.frame import Column, Facts, Frame
+from entcli_plugins.readers.tables.columns import make_column
+from entcli_plugins.readers.tables.frame import Facts, Frame
 from entcli_plugins.readers.tables.memory.arrays import NamedArray, list_arrays
 from entcli_plugins.readers.tables.memory.words import find_word_columns, read_words
 from entcli_plugins.readers.tables.records.building import make_records
@@ -30,7 +31,8 @@ def read_object(
         cells = values.astype(object) if values.dtype == bool and not are_all_flags else values
         columns.append(make_column(name, cells[choice.skip :], choice.missing, decimal))
         columns[-1].is_index = is_index
-    frame = _make_frame(file.name, columns, len(arrays[0].values), choice)._replace(facts=facts)
+    rows = range((choice.skip or 0) + 1, len(arrays[0].values) + 1)
+    frame = Frame(file.name, columns, rows, facts=facts)
     if words := find_word_columns(frame, choice):
         return read_words(frame, words, choice)
     return make_records(frame, choice)
@@ -46,17 +48,15 @@ def _recognise_device(arrays: list[NamedArray]) -> tuple[list[NamedArray], Facts
     return arrays, facts
 
 
-def _make_frame(name: str, columns: list[Column], height: int, choice: Choice) -> Frame:
-    return Frame(name, columns, range((choice.skip or 0) + 1, height + 1))
-
-
 def _settle_shape(arrays: list[NamedArray], choice: Choice, axis: int | None) -> Choice:
     """Columns that are only numbered are a matrix, in which time may run either way."""
     columns = [array for array in arrays if not array.is_index]
     if not columns or not len(columns[0].values):
         raise DataError("it has no values; check the table")
     if axis not in (None, 0, 1, -1, -2):
-        raise UsageError(f"axis is 0 if time runs down the columns of a table or 1, not {axis!r}")
+        raise UsageError(
+            f"axis is 0 if time runs down the columns, or 1 if along the rows, not {axis!r}"
+        )
     if axis is not None:
         along_rows = axis in (1, -1) and len(columns) > 1
         return choice._replace(rows=along_rows, by_column=not along_rows)
@@ -70,15 +70,15 @@ def _settle_shape(arrays: list[NamedArray], choice: Choice, axis: int | None) ->
 
 
 def _read_records(name: str, records: Records, choice: Choice) -> Iterator[Series | Batch]:
-    """Records, such as those of an array, stand as they are: only what is asked for is done."""
+    """Records, such as those of an array, get only the options given: nothing is detected."""
     if not all(isinstance(batch, SeriesBatch) for batch in records.batches):
         raise DataError("it holds symbols, and the options of a table are for numbers")
     if choice._replace(rate=None, rr=None) == Choice():
         return (choice.add_time_axis(series) for series in records)
     if len(set(map(len, records))) > 1 or any(x.labels.keys() - {"record"} for x in records):
-        raise UsageError("these data take only rate or rr; for more, pass a matrix or a data frame")
-    columns: list[Column] = [
-        ArrayColumn(str(series.labels.get("record", "")), series.values[choice.skip :])
-        for series in records
-    ]
-    return make_records(_make_frame(name, columns, len(records[0]), choice), choice)
+        raise UsageError(
+            "these data take only rate or rr; "
+            "for the other options of a table, pass a matrix or a data frame"
+        )
+    arrays = [(str(series.labels.get("record", "")), series.values) for series in records]
+    return make_records(make_frame(name, arrays, choice), choice)

@@ -14,7 +14,7 @@ from entcli_plugins.readers.tables.records.roles import find_groups
 
 
 def find_word_columns(frame: Frame, choice: Choice) -> list[Column]:
-    """Those that were chosen, or all that might be measured, provided that none holds numbers."""
+    """The columns to read as symbols: the chosen ones or else all, if none holds numbers."""
     if choice.rows or choice.flatten or all(x.is_numeric or x.is_time for x in frame.columns):
         return []
     from entcli_plugins.readers.tables.timing.clocks import find_clocks
@@ -31,7 +31,7 @@ def find_word_columns(frame: Frame, choice: Choice) -> list[Column]:
 
 
 def read_words(frame: Frame, columns: list[Column], choice: Choice) -> Iterator[Symbols]:
-    """Each goes through the rules of groups and of time as a column of codes."""
+    """Each column is coded as numbers, so that groups and times are handled as for a series."""
     for column in columns:
         name = frame.name_columns()[column]
         is_gap = np.isin(column.texts, ["", *choice.missing])

@@ -136,7 +136,7 @@ def _read_time(frame: Frame, clock: "Clock | None") -> Array | None:
         return None
     if np.isinf(time).any():
         raise DataError(
-            f"{frame.locate(int(np.isinf(time).argmax()))}: its time is infinite; mend it"
+            f"{frame.locate(int(np.isinf(time).argmax()))}: its time is infinite; correct it"
         )
     return time + frame.facts.start if frame.facts.start else time
 

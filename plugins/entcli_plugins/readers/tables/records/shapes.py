@@ -1,4 +1,4 @@
-"""Tables whose series do not run down the columns: a record a row, or a year a row."""
+"""Tables whose series do not run down the columns: a record, or a year, in each row."""
 
 from collections.abc import Sequence
 
@@ -25,11 +25,11 @@ def check_orientation(height: int, width: int, what: str = "it") -> None:
 
 
 def check_shape(frame: Frame) -> None:
-    """Refuse a table that leaves it open which way its series run."""
+    """Refuse a table whose series might run along either its rows or its columns."""
     if len(frame.columns) > _MONTHS and _find_months(frame)[1]:
         raise DataError(
-            "it has a row a year and a column a month; type `numbers --flatten` for one monthly "
-            "series, or `numbers --by-column` for a record from each column"
+            "it has a row for each year and a column for each month; type `numbers --flatten` "
+            "for one monthly series, or `numbers --by-column` for a record from each column"
         )
     if len(frame.places) < len(frame.columns) and not frame.has_header and not frame.facts.is_known:
         check_orientation(len(frame.places), len(_find_numeric(frame)))

@@ -72,7 +72,7 @@ def _choose_skipped(empty: list[int], rows: dict[int, str], layout: Layout) -> l
     if inner and not double_spaced:
         if layout.width == 1:
             raise DataError(
-                f"line {inner[0]} is empty, which may be a missing value or mere spacing; "
+                f"line {inner[0]} is empty, which may be a missing value or just spacing; "
                 "say which with `numbers --empty-rows gap` or `numbers --empty-rows skip`"
             )
         note(f"empty rows are left out, from line {inner[0]}; --empty-rows gap keeps them")
@@ -113,5 +113,5 @@ def _check_length(row: list[str], width: int, number: int, layout: Layout) -> No
         )
         raise DataError(
             f"line {number} has {len(row)} cells, where others have {width}; "
-            f"mend it{'' if layout.heading.names else advice}"
+            f"correct it{'' if layout.heading.names else advice}"
         )

@@ -1,4 +1,4 @@
-"""What parts the cells of a table. A comma or a blank may also stand inside a number."""
+"""What separates the cells of a table. A comma or a blank may also stand inside a number."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ _ABSENT = ";"
 _COMMA_PAIR = re.compile(r"([-+−]?\d+)(?:,(\d+(?:[eE][-+]?\d+)?))?%?")
 _SPACED_THOUSANDS = r"\d{1,3} \d{3},\d+"
 # Under each decimal mark.
-_PARTED_THOUSANDS = {
+_GROUPED_THOUSANDS = {
     ".": r"[-+]?[$€£]?\d{1,3}(,\d{3})*(\.\d+)?",
     ",": r"[-+]?[$€£]?\d{1,3}([.\xa0\u202f]\d{3})*(,\d+)?",
 }
@@ -53,10 +53,10 @@ def _is_one_column_of_thousands(lines: list[str], numeric: list[str], decimal: s
         if decimal or (header and len(header.split()) == 1):
             return True
         raise DataError(
-            f"in {values[0]!r} the blank could part thousands or columns; type "
+            f"in {values[0]!r} the space could separate thousands or columns; type "
             "`numbers --decimal ,` for one column, or put a semicolon between two"
         )
-    patterns = [_PARTED_THOUSANDS[mark] for mark in decimal or ".,"]
+    patterns = [_GROUPED_THOUSANDS[mark] for mark in decimal or ".,"]
     if not any(all(re.fullmatch(pattern, line) for line in values) for pattern in patterns):
         return False
     if header:

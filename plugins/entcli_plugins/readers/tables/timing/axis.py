@@ -1,4 +1,4 @@
-"""A time axis at work on a table: it arranges the rows of each record, and says what it did."""
+"""Sorting the rows of each record by time, inserting gaps for lost samples, and noting both."""
 
 import re
 import shlex
@@ -28,7 +28,7 @@ _FINER_TIME = r"(?i)seas|mon|quarter|qtr|period|week|day|hour|time"
 class Axis:
     """It counts what it does to the records, so as to say it once for the table.
 
-    `partitions` are the columns that might part the rows further than `groups` do.
+    `partitions` are the columns that might split the rows further than `groups` do.
     """
 
     def __init__(
@@ -53,11 +53,11 @@ class Axis:
             self._done["ordered"] += 1
         time = self._time[rows]
         if len(restarts := find_restarts(time)):
-            self._check_parting(indices[restarts - 1], indices[restarts], _RESTARTS)
+            self._check_grouping(indices[restarts - 1], indices[restarts], _RESTARTS)
             self._first_restart = self._first_restart or self._frame.locate(indices[restarts[0]])
         repeats = np.flatnonzero(time[1:] == time[:-1])
         if 3 * len(repeats) > len(time):
-            self._check_parting(indices[repeats], indices[repeats + 1], _REPEATS)
+            self._check_grouping(indices[repeats], indices[repeats + 1], _REPEATS)
         series = {name: column[rows] for name, column in values.items()}
         gaps, are_breaks = count_gaps(elapsed, series, bool(choice.rr))
         if not gaps.any():
@@ -81,7 +81,7 @@ class Axis:
         if self._first_restart:
             note(f"{name}: time runs backwards at {self._first_restart}; the rows keep their order")
 
-    def _check_parting(self, before: Array, after: Array, happening: str) -> None:
+    def _check_grouping(self, before: Array, after: Array, happening: str) -> None:
         """If a label changes wherever time fails to go on, the rows are of several recordings."""
         for column in self._find_labels(happening):
             if (column.texts[before] != column.texts[after]).all():
@@ -100,7 +100,7 @@ class Axis:
     def _advise(self, column: Column) -> str:
         names = self._frame.name_columns()
         listed = shlex.quote(",".join(names[each] for each in [*self._groups, column]))
-        return f"`numbers --group {listed}` for a record of each"
+        return f"`numbers --group {listed}` to make a record for each"
 
 
 def _takes_turns(column: Column) -> bool:

@@ -13,6 +13,8 @@ from entcli_plugins.readers.tables.cells import is_missing
 from entcli_plugins.readers.tables.choice import DateOrder
 
 DAY = 86400
+# In seconds since 1970. A smaller time, under three years, counts from the start of a recording.
+EARLIEST_DATE = 1e8
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CENTURY = 36525 * DAY
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -42,7 +44,7 @@ def parse_clocks(cells: Sequence[str], with_hours: bool = False) -> Array:
 
 
 def unwrap_clock(seconds: Array, has_two_fields: bool) -> Array:
-    """A clock that goes against its direction by over half its dial has come round."""
+    """Undo the wrap at midnight or at the hour, which shows as a jump of over half the dial."""
     known = ~np.isnan(seconds)
     steps = np.diff(seconds[known], prepend=seconds[known][:1])
     top = seconds[known].max(initial=0)
@@ -95,7 +97,7 @@ def compose_dates(years: Array, months: Array, rest: Sequence[Array] = ()) -> Ar
 
 
 def _choose_century(seconds: Array) -> Array:
-    """Years of two digits lie on a dial, and the series starts after its longest empty stretch."""
+    """Two-digit years wrap around, so the series is taken to start after its longest pause."""
     known = np.sort(seconds[~np.isnan(seconds)])
     if not len(known):
         return seconds

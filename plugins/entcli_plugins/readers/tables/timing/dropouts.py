@@ -18,13 +18,13 @@ from entcli_plugins.readers.tables.timing.dates import DAY
 
 # What times are rounded to, in seconds. The clock of Windows ticks 64 times a second.
 _TICKS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1 / 64, 0.1, 1, 60)
-# The quartiles of an exponential law, in its mean.
+# The quartiles of an exponential distribution of mean 1.
 _RANDOM_WAITS = (0.29, 0.69, 1.39)
 # So many long steps in a row, all alike, show another rate.
 _STRETCH = 5
-# Steps to a row, on average. Rows that are sparser than this are events, and no lossy signal.
+# Sampling steps per row, on average. Sparser rows are events, not a signal with losses.
 _SPARSEST = 5
-# Where chance would give so many steps of some length, their absence tells.
+# If chance would give this many steps of some length, their absence is significant.
 _TELLING = 8
 _SAMPLE = 10_000
 _BLOCKS = 16

@@ -1,4 +1,4 @@
-"""The hour that a local clock skips in spring and repeats in autumn, though no sample is lost."""
+"""Daylight saving time: a local clock skips or repeats an hour, though no sample is lost."""
 
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 
 from entcli import Array
-from entcli_plugins.readers.tables.timing.dates import DAY
+from entcli_plugins.readers.tables.timing.dates import DAY, EARLIEST_DATE
 
 HOUR = 3600
 # One zone for each common rule: the dates, and the hour of the local clock, at which it changes.
@@ -22,15 +22,17 @@ _ZONES = (
     "Asia/Jerusalem",
 )
 _EPOCH = datetime(1970, 1, 1)
-# From 1973 to 2100. Smaller times are seconds since some start.
-_DATES = 1e8, 4.1e9
-# Where a greater share of the steps is an hour too long, one may fall on such a date by chance.
+# The year 2100.
+_LATEST_DATE = 4.1e9
+# If more than this fraction of the steps is an hour too long, one may match a zone by chance.
 _RARE = 0.005
 
 
 def undo_summer_time(time: Array) -> Array:
-    """The times on a clock that is not put forward or back, if they show those of some zone."""
-    if len(time) < 4 or not (_DATES[0] < np.fmin.reduce(time) < np.fmax.reduce(time) < _DATES[1]):
+    """Remove the jumps of an hour, if they fall where some time zone changes its clocks."""
+    if len(time) < 4 or not (
+        EARLIEST_DATE < np.fmin.reduce(time) < np.fmax.reduce(time) < _LATEST_DATE
+    ):
         return time
     steps = np.diff(time)
     usual = np.median(np.nan_to_num(steps[:: len(steps) // 1000 + 1]))
@@ -43,8 +45,8 @@ def undo_summer_time(time: Array) -> Array:
     is_common = np.count_nonzero(hours > 0) > max(_RARE * len(steps), 1)
     for zone in _list_zones():
         is_change = hours == [_count_shift(zone, time[row], time[row + 1]) for row in rows]
-        is_telling = not is_common or (hours[is_change] < 0).any()
-        if is_change.any() and is_telling and 2 * is_change.sum() > _count_changes(zone, time):
+        is_convincing = not is_common or (hours[is_change] < 0).any()
+        if is_change.any() and is_convincing and 2 * is_change.sum() > _count_changes(zone, time):
             shifts = np.zeros(len(time))
             shifts[rows[is_change] + 1] = HOUR * hours[is_change]
             return time - shifts.cumsum()

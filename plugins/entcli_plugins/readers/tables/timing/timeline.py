@@ -5,12 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from entcli import Array, DataError, require_memory
+from entcli_plugins.readers.tables.timing.dates import EARLIEST_DATE
 from entcli_plugins.readers.tables.timing.dropouts import count_lost_samples, find_breaks
 
-AS_THEY_STAND = "`numbers --time none` reads the rows as they stand"
-# Larger times than this are dates, and not times since a start.
-_DATES = 1e8
-# A series of this many gaps, with a hundred for each value, comes of a wrong time.
+AS_THEY_STAND = "`numbers --time none` ignores the times"
+# More gaps than this, and over a hundred for each value, point to a mistyped time.
 _TOO_MANY = 10**6
 
 
@@ -27,7 +26,7 @@ def order_rows(time: Array) -> Array | None:
     if not backward:
         return None
     forward = np.count_nonzero(known[1:] > known[:-1])
-    if len(known) == len(time) and np.abs(known).max() > _DATES and forward:
+    if len(known) == len(time) and np.abs(known).max() > EARLIEST_DATE and forward:
         # Times of arrival may swap within a packet, and then the rows have the true order.
         order = time.argsort(kind="stable")
         if np.diff(time[order]).min() >= 60:
@@ -63,7 +62,7 @@ def make_room(
     total = float(gaps.sum())
     if total > max(_TOO_MANY, 100 * len(time)):
         raise DataError(
-            f"{locate(int(gaps.argmax()) + 1)}: time leaps by {gaps.max():,.0f} samples; mend "
+            f"{locate(int(gaps.argmax()) + 1)}: time leaps by {gaps.max():,.0f} samples; correct "
             f"it if it is wrong, or else {AS_THEY_STAND}"
         )
     require_memory(16 * total * (columns + 2), total, "gaps", AS_THEY_STAND)

@@ -73,8 +73,8 @@ def check_parsed(frame: Frame, column: Column, seconds: Array) -> Array:
         cell = column.texts[row]
         if not is_missing(cell) and any(is_meant_as_number(x.texts[row]) for x in others):
             raise DataError(
-                f"{frame.locate(row)}: {cell[:40]!r} is no time like those above it; mend or "
-                "remove that row, or type `numbers --time none` to read the rows as they stand"
+                f"{frame.locate(row)}: {cell[:40]!r} is not a time like those above it; correct or "
+                "remove that row, or type `numbers --time none` to ignore the times"
             )
     return seconds
 
