@@ -6,7 +6,7 @@ import pytest
 import entcli
 from tests.data import real
 from tests.known_sources import DNA, SOURCES, markov
-from tests.samples import random_codes
+from tests.samples import alphabet, random_codes
 
 
 @entcli.kernel
@@ -95,6 +95,19 @@ def test_short_records_that_share_a_model_do_not_disturb_each_other(rng, symbols
         alone = entcli.run("hybrid", record)
         for name in together.keys() - {"record"}:
             np.testing.assert_array_equal(together[name][index], alone[name][0])
+
+
+@pytest.mark.parametrize("symbols", [DNA, tuple(" abcdefgh"), alphabet(256)], ids=len)
+def test_a_very_short_record_leaves_nothing_behind(rng, symbols):
+    """Only the cells that it used are cleared, so the records here all use the same ones."""
+    whole = np.resize(random_codes(rng, 45, len(symbols), gaps=0.02), 400)
+    lengths = rng.permutation([0, 1, 2, 20, 20, 63, 64, 65, 127, 128, 129, 257, 300])
+    records = [entcli.Symbols(whole[:length], symbols) for length in lengths]
+    # Enough of them for some to lie across the edge of a span.
+    together = entcli.run("surprisal", records * 30)
+    alone = [entcli.run("surprisal", record)[0].values for record in records]
+    for found, expected in zip(together, alone * 30, strict=True):
+        np.testing.assert_array_equal(found.values, expected)
 
 
 def test_threads_change_nothing():

@@ -22,6 +22,7 @@ from entcli_plugins.numerics.compression.span import Span, read_spans
 from entcli_plugins.numerics.pairs.counts import check_alphabet
 
 _DECISIONS_A_SPAN = 1 << 16
+_CODE_COUNT = len(CODES)
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ def _measure(
     lengths = records.lengths
     model, width = make_model(tree, lengths, context, order)
     codes = tree.find_leaves(records.concatenate_values(records.values))
-    spans = read_spans(codes, lengths, tree.levels, FIRST_FIT, width)
+    # Only the memory needs spans that start narrow.
+    narrowest = FIRST_FIT if lengths.max() > FIRST_FIT else width
+    spans = read_spans(codes, lengths, tree.levels, narrowest, width)
     bits, products = np.zeros((len(records), len(CODES))), np.ones((len(records), len(CODES)))
     totals = lengths - records.count_gaps()
 
@@ -115,8 +118,8 @@ def run_model(model: Model, spans: Iterator[Span], score: Callable[[Span, Array]
 def _multiply(records: Array, probabilities: Array, products: Array, bits: Array) -> None:
     """Take the probabilities into each record's products, so that one logarithm serves many."""
     for index in range(len(records)):
-        record = records[index]
-        for code in range(len(probabilities)):
+        record = np.uint64(records[index])
+        for code in range(_CODE_COUNT):
             product = products[record, code] * probabilities[code, index]
             if product < 1e-200:
                 bits[record, code] -= np.log2(product)

@@ -108,9 +108,10 @@ def _mix(
 def _pass_on(inputs: Array, column: int, width: int) -> None:
     """For a silent predictor: no inputs, and the logits of the layer before."""
     for level in range(len(inputs)):
-        for each in range(U(column), U(width)):
-            inputs[level, each] = 0
-        inputs[level, U(width)] = inputs[level, U(column - 1)]
+        logit = inputs[level, U(column - 1)]
+        # A loop of zeros alone would become a call of memset, which is slow for so few.
+        for each in range(U(column), U(width + 1)):
+            inputs[level, each] = logit if each == U(width) else F(0)
 
 
 @kernel

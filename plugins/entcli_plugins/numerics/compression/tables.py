@@ -44,6 +44,16 @@ def grow(table: Array, age: int, cells_a_symbol: int) -> None:
 
 
 @kernel
+def find_short_record_before(ages: Array, index: int, longest: int) -> int:
+    """Where the record that ends at this index began; −1 if it is longer, or began in another span.
+
+    To clear just the cells that such a record has used takes less time than to clear the table.
+    """
+    length = ages[index - 1] + 1 if index else 1
+    return index - length if length <= min(index, longest) else -1
+
+
+@kernel
 def scramble(key: int) -> int:
     """A hash in which the high and the low bits both depend on all of the key's."""
     product = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)

@@ -48,8 +48,9 @@ class Copies:
         self._positions = np.zeros((2, POINTERS), np.int64)
         self._misses = np.zeros((2, POINTERS), np.float32)
         self._votes = make_votes(tree.levels, self._chance)
-        # The pointers that are active, where the record began, and the place that is due next.
-        self._progress = np.zeros(3, np.int64)
+        # The number of active pointers, where the record began, the place that is due next, and
+        # whether the votes need clearing, as they seldom do after a short record.
+        self._progress = np.array([0, 0, 0, True], np.int64)
 
     def trim(self) -> None:
         for index in self._indexes:
@@ -74,12 +75,14 @@ def _predict(
     pointers = positions[0], positions[1], misses[0], misses[1]
     votes = ballots, tally, scale, trust, verdicts
     levels, taken = inputs.shape[1], 0
-    active, origin, due = progress[0], progress[1], progress[2]
+    active, origin, due, has_voted = progress[0], progress[1], progress[2], progress[3]
     for index in range(len(places)):
         place, age = places[index], ages[index]
         if age == 0:
             active, origin = 0, place if learns else origin
-            clear(votes)
+            if has_voted:
+                clear(votes)
+            has_voted = 0
         elif place != due or age % ROUND == 0:
             active = retire(pointers, active, place - due, origin, chance)
         due, tries = place + 1, 0
@@ -93,7 +96,7 @@ def _predict(
         if not active:
             situations[index, 0] = SILENT
             continue
-        symbol = codes[place]
+        symbol, has_voted = codes[place], 1
         leader = weigh(votes, pointers, active, codes)
         for level in range(levels):
             logits = inputs[index, level, column:]
@@ -103,4 +106,4 @@ def _predict(
         if slipped >= 0:
             window = windows[index] << levels | symbol
             active = realign(pointers, active, slipped, codes, place, origin, window, levels)
-    progress[0], progress[1], progress[2] = active, origin, due
+    progress[0], progress[1], progress[2], progress[3] = active, origin, due, has_voted

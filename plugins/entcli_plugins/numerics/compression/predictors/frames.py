@@ -12,6 +12,7 @@ from entcli import Array, kernel
 from entcli_plugins.numerics.common.copying import copy_values
 from entcli_plugins.numerics.compression.decisions import compute_logit
 from entcli_plugins.numerics.compression.span import Span
+from entcli_plugins.numerics.compression.tables import find_short_record_before
 
 U, F = np.uint64, np.float32
 _CYCLES = 5
@@ -20,8 +21,14 @@ _EARLIER = np.r_[np.roll(np.arange(3 * _CYCLES).reshape(-1, 3), 1, axis=1).ravel
 _JUMP = 0.003
 # The contexts of order 2 come first in the counts, and those of order 4 after them.
 _SHALLOW, _DEEP = 4**2, 4**4
+# A context has a row of counts by state for each base, and then a row of their totals.
 _TOTAL = 4
-_PRIOR = 24
+_TOTALS, _CONTEXT = _TOTAL * _STATES, (_TOTAL + 1) * _STATES
+# The beliefs have a row of joint probabilities for each base, and then these two rows.
+_PRIOR, _POSTERIOR = 4 * _STATES, 5 * _STATES
+# The counts of order 2 weigh as much as so many of order 4.
+_PSEUDOCOUNT = 24
+_SHORT_RECORD = 64
 # While the states are finding their roles, what they have counted fades.
 _YOUTH, _FADE_EVERY, _FADE, _MOST_SHALLOW = 400_000, 4096, 0.9, 300
 # Beyond this, single precision would lose the smaller steps.
@@ -40,12 +47,12 @@ class HiddenFrames:
         # Any irregular numbers will do.
         shallow.flat[:] = 1 + np.arange(shallow.size) ** 2 * 5**0.5 % 1 / 2
         shallow[:, _TOTAL] = shallow[:, :_TOTAL].sum(axis=1)
-        self._beliefs = np.zeros((_TOTAL + 2, _STATES), F)
+        self._beliefs = np.zeros(_POSTERIOR + _STATES, F)
 
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
         _predict(
             span.symbols, span.ages, span.runs, span.windows,
-            self._first.ravel(), self._counts.ravel(), self._counts, self._beliefs,
+            self._first.ravel(), self._counts.ravel(), self._counts, self._beliefs, np.empty(4, F),
             inputs, column, situations, span.learns,
         )  # fmt: skip
 
@@ -53,54 +60,75 @@ class HiddenFrames:
 @kernel
 def _predict(
     symbols: Array, ages: Array, runs: Array, windows: Array,
-    first: Array, cells: Array, counts: Array, beliefs: Array,
+    first: Array, cells: Array, counts: Array, beliefs: Array, sums: Array,
     inputs: Array, column: int, situations: Array, learns: bool,
 ) -> None:  # fmt: skip
-    """`cells` are the `counts` in one row. `beliefs` is room for three distributions."""
-    joint, prior, posterior = beliefs[:_TOTAL], beliefs[_TOTAL], beliefs[_TOTAL + 1]
+    """`cells` are the `counts` in one row. So are the `beliefs`.
+
+    Rows are found by their offsets in one array, so the compiler sees that they do not overlap.
+    """
     # A loop over a length that the compiler does not know runs in vectors.
-    states = len(prior)
+    states = U(counts.shape[2])
     for index in range(len(symbols)):
         age, base = ages[index], U(symbols[index])
         if learns and age == 0:
             copy_values(first, cells)
-            cells[len(first) :] = 0
+            _clear(cells[len(first) :], ages, windows, index)
         elif learns and age % _FADE_EVERY == 0:
             _fade(counts, age < _YOUTH)
         if runs[index] == 0:
-            posterior[:] = 1 / _STATES
+            beliefs[_POSTERIOR:] = 1 / _STATES
         for state in range(_STATES):
-            prior[state] = posterior[_EARLIER[state]] * F(1 - _JUMP) + F(_JUMP / _STATES)
-        shallow = counts[windows[index] & _SHALLOW - 1]
-        deep = counts[_SHALLOW + (windows[index] & _DEEP - 1)]
+            kept = beliefs[_POSTERIOR + _EARLIER[state]]
+            beliefs[_PRIOR + state] = kept * F(1 - _JUMP) + F(_JUMP / _STATES)
+        shallow = U((windows[index] & _SHALLOW - 1) * _CONTEXT)
+        deep = U((_SHALLOW + (windows[index] & _DEEP - 1)) * _CONTEXT)
         for state in range(states):
-            own = prior[state] / (deep[_TOTAL, state] + F(_PRIOR))
-            lent = own * F(_PRIOR) / shallow[_TOTAL, state]
+            total = U(_TOTALS) + state
+            own = beliefs[U(_PRIOR) + state] / (cells[deep + total] + F(_PSEUDOCOUNT))
+            lent = own * F(_PSEUDOCOUNT) / cells[shallow + total]
             for other in range(4):
-                joint[other, state] = own * deep[other, state] + lent * shallow[other, state]
+                cell = U(other * _STATES) + state
+                beliefs[cell] = own * cells[deep + cell] + lent * cells[shallow + cell]
         a = g = c = t = sureness = F(0)
         for state in range(_STATES):
-            a, g = a + joint[0, state], g + joint[1, state]
-            c, t = c + joint[2, state], t + joint[3, state]
-            sureness += prior[state] * prior[state]
-        left, right = (c, t) if base >> U(1) else (a, g)
+            a, g = a + beliefs[state], g + beliefs[_STATES + state]
+            c, t = c + beliefs[2 * _STATES + state], t + beliefs[3 * _STATES + state]
+            sureness += beliefs[_PRIOR + state] * beliefs[_PRIOR + state]
+        # They are looked up, since a branch on the base would often be mispredicted.
+        sums[0], sums[1], sums[2], sums[3] = a, g, c, t
+        left, right = sums[base & U(2)], sums[base | U(1)]
         inputs[index, 0, column] = compute_logit((c + t) / (a + g + c + t))
         inputs[index, 1, column] = compute_logit(right / (left + right))
         situations[index, 0] = situations[index, 1] = min(int(5 * sureness), 3)
-        scale = F(1) / (right if base & U(1) else left)
+        scale, row = F(1) / sums[base], base * U(_STATES)
         for state in range(states):
-            posterior[state] = joint[base, state] * scale
+            beliefs[U(_POSTERIOR) + state] = beliefs[row + state] * scale
         if learns:
-            _count(posterior, shallow[base], shallow[_TOTAL])
-            _count(posterior, deep[base], deep[_TOTAL])
+            _count(beliefs, states, cells, shallow, row)
+            _count(beliefs, states, cells, deep, row)
 
 
 @kernel
-def _count(posterior: Array, counts: Array, totals: Array) -> None:
-    for state in range(len(posterior)):
-        share = posterior[state] * posterior[state]
-        counts[state] += share
-        totals[state] += share
+def _count(
+    beliefs: Array, states: np.uint64, cells: Array, context: np.uint64, row: np.uint64
+) -> None:
+    for state in range(states):
+        posterior = beliefs[U(_POSTERIOR) + state]
+        share = posterior * posterior
+        cells[context + row + state] += share
+        cells[context + U(_TOTALS) + state] += share
+
+
+@kernel
+def _clear(deep: Array, ages: Array, windows: Array, index: int) -> None:
+    """Empty the counts of order 4, for the record that starts at this index."""
+    start = find_short_record_before(ages, index, _SHORT_RECORD)
+    if start < 0:
+        deep[:] = 0
+        return
+    for window in windows[start:index]:
+        deep[(window & _DEEP - 1) * _CONTEXT :][:_CONTEXT] = 0
 
 
 @kernel

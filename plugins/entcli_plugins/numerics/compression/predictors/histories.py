@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from entcli import Array, kernel
+from entcli import Array, kernel, load_vector, store_vector
 from entcli_plugins.numerics.compression.decisions import compute_logit, find_decision
 from entcli_plugins.numerics.compression.predictors.contexts import compute_cost
 from entcli_plugins.numerics.compression.span import Span
@@ -17,6 +17,7 @@ from entcli_plugins.numerics.compression.tables import (
     AHEAD,
     choose_capacity,
     count_cells,
+    find_short_record_before,
     grow,
     is_time_to_grow,
 )
@@ -24,6 +25,9 @@ from entcli_plugins.numerics.compression.tables import (
 U, F = np.uint64, np.float32
 NO_CONTEXT = -1
 _CELLS_A_SYMBOL, _MOST_CELLS = 256, 1 << 24
+# A table of so many cells stays in the cache, where reading ahead gains nothing.
+_CACHED_CELLS = 1 << 16
+_SHORT_RECORD, _LANES = 128, 16
 # From its low end, a cell has 8 bits each for zeros and ones, the last 2 bits, and a check.
 _COUNTS, _RECENT, _CHECK_SHIFT = 0xFFFF, 4, 18
 _CHECK = (1 << 32) - (1 << _CHECK_SHIFT)
@@ -71,12 +75,16 @@ def _predict(
     levels, kinds, touched = inputs.shape[1], U(len(means)), 0
     for index in range(len(symbols)):
         if learns and is_time_to_grow(ages[index]):
-            grow(cells, ages[index], _CELLS_A_SYMBOL)
+            first = -1 if ages[index] else find_short_record_before(ages, index, _SHORT_RECORD)
+            if first >= 0:
+                _clear_cells(cells, keys[first:index], levels, last_mask[0])
+            else:
+                grow(cells, ages[index], _CELLS_A_SYMBOL)
             last_mask[0] = count_cells(ages[index], _CELLS_A_SYMBOL, len(cells)) - 1
             if ages[index] == 0:
                 visits[:] = 0
         mask = last_mask[0]
-        if index % AHEAD == 0:
+        if index % AHEAD == 0 and mask >= _CACHED_CELLS:
             touched += _read_ahead(cells, keys[index : index + AHEAD], levels, mask)
         loss = losses[records[index]]
         for level in range(levels):
@@ -93,6 +101,16 @@ def _predict(
                 own[U(2) * kind], own[U(2) * kind + U(1)] = logit, lean
             situations[index, level] = familiar
     return touched
+
+
+@kernel
+def _clear_cells(cells: Array, keys: Array, levels: int, mask: int) -> None:
+    """Empty every cell that these contexts can have used, in whole vectors."""
+    zeros = load_vector(cells, 0, _LANES) & 0
+    for index in range(len(keys)):
+        for kind in range(keys.shape[1]):
+            for node in range(0, (1 << levels) + _LANES, _LANES):
+                store_vector(cells, keys[index, kind] + node & mask & -_LANES, zeros)
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Array, kernel, popcount
+from entcli import Array, kernel, load_vector, pack_bits, popcount, store_vector
 from entcli_plugins.numerics.common.allocation import allocate_aligned
 from entcli_plugins.numerics.compression.decisions import Tree
 from entcli_plugins.numerics.compression.span import WINDOW_BITS, Span
@@ -26,6 +26,8 @@ U = np.uint64
 INDEX, DISTANCE, STRAND = range(3)
 # A bucket is a cache line. From its low end, an entry has a flank, a place modulo 2³¹ and a strand.
 _BUCKET = 8
+# A new entry pushes the oldest out of its bucket.
+_KEPT = _BUCKET - 1
 _FLANK, _PLACE = (1 << 32) - 1, (1 << 31) - 1
 _WINDOW_BASES = WINDOW_BITS // 2
 _ALL_BITS, _LOW_BITS = (1 << WINDOW_BITS) - 1, (1 << WINDOW_BITS) // 3
@@ -151,19 +153,20 @@ def _propose(
         window = mirrors[index] if strand else windows[index]
         flank = _take_low_bits(window) if strands == 2 else window >> shift & _FLANK
         if not strand:
-            for slot in range(_BUCKET):
-                entry = entries[bucket + U(slot)]
-                if popcount((entry ^ flank) & _FLANK) <= flips and entry:
-                    proposals[count, INDEX], proposals[count, STRAND] = index, entry < 0
-                    proposals[count, DISTANCE] = places[index] - (entry >> 32) & _PLACE
-                    count += 1
+            slots = load_vector(entries, bucket, _BUCKET)
+            is_close = popcount((slots ^ flank).astype(np.uint32)) <= flips
+            matching = pack_bits(is_close) & pack_bits(slots != 0)
+            while matching:
+                entry = entries[bucket + U(popcount(~matching & matching - U(1)))]
+                proposals[count, INDEX], proposals[count, STRAND] = index, entry < 0
+                proposals[count, DISTANCE] = places[index] - (entry >> 32) & _PLACE
+                count, matching = count + 1, matching & matching - U(1)
         if not learns:
             continue
         # The other strand goes on from just before the window.
         source = places[index] - strand * (_WINDOW_BASES + 1)
-        entry = strand << 63 | (source & _PLACE) << 32 | flank
-        for slot in range(_BUCKET):
-            entries[bucket + U(slot)], entry = entry, entries[bucket + U(slot)]
+        store_vector(entries, bucket + U(1), load_vector(entries, bucket, _KEPT))
+        entries[bucket] = strand << 63 | (source & _PLACE) << 32 | flank
     filled[0], proposals[count, INDEX] = held, touched
     return count
 
