@@ -1,8 +1,9 @@
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, Series, Stretches, estimator, statuses
+from entcli import Array, Columns, Option, Series, Stretches, estimator, statuses
 from entcli_plugins.numerics.common.axes import make_log_steps
 from entcli_plugins.numerics.common.intervals import fits_in_stretch
 from entcli_plugins.numerics.coupling.cross_fluctuations import compute_cross_fluctuations
@@ -11,6 +12,11 @@ from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 
 def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
     return {"rho": fits_in_stretch(rows["n"], stretches)}
+
+
+@lru_cache
+def _choose_sizes(length: int) -> Array:
+    return make_log_steps(max(length // LEAST_BOXES, SMALLEST) + 1)[SMALLEST - 1 : -1]
 
 
 @estimator(
@@ -38,10 +44,7 @@ def cross_dfa(
 
     Example: entcli cross-dfa examples/coupled.csv --sizes 4,16,64
     """
-    if sizes:
-        grid = np.unique(sizes)
-    else:
-        grid = make_log_steps(max(len(x) // LEAST_BOXES, SMALLEST) + 1)[SMALLEST - 1 : -1]
+    grid = np.unique(sizes) if sizes else _choose_sizes(len(x)).copy()
     found, rho, boxes = compute_cross_fluctuations(np.array([x.values, y.values]), grid, order)
     status = statuses(
         (boxes == 0, "too short"),

@@ -9,7 +9,7 @@ from entcli_plugins.estimators.cross_dfa import cross_dfa
 from tests.numerics.coupling import slow
 
 
-@pytest.mark.parametrize("length", [40, 5000])
+@pytest.mark.parametrize("length", [40, 700, 5000])
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("lags", [[0], [-30, -1, 0, 2, 17]])
 def test_correlation_agrees_with_the_oracle(length, gaps, lags):
@@ -52,10 +52,11 @@ def test_a_pair_comes_once_if_its_lags_have_both_signs():
 
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("memory", [-0.8, 0.5, 1])
-@pytest.mark.parametrize("sizes", [None, [4, 7, 21, 63, 64, 126, 378, 3001]])
-def test_dfa_agrees_with_the_oracle(order, memory, sizes):
-    x, y = slow.make_one_way(np.random.default_rng(0), 3001, -0.6, memory)
-    table = cross_dfa(x + 100, y, order=order, sizes=sizes)
+@pytest.mark.parametrize("sizes", [None, [4, 7, 21, 63, 64, 126, 378]])
+@pytest.mark.parametrize("length", [401, 3001])
+def test_dfa_agrees_with_the_oracle(order, memory, sizes, length):
+    x, y = slow.make_one_way(np.random.default_rng(0), length, -0.6, memory)
+    table = cross_dfa(x + 100, y, order=order, sizes=sizes and [*sizes, length])
     expected = np.transpose([slow.cross_dfa(x, y, n, order) for n in table["n"]])
     assert np.array([table["F"], table["rho"]]) == pytest.approx(expected, rel=1e-7)
 

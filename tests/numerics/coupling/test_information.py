@@ -7,6 +7,7 @@ from scipy.linalg import solve_discrete_lyapunov
 import entcli
 from entcli_plugins.estimators.cross_information import cross_information
 from entcli_plugins.estimators.transfer_entropy import transfer_entropy
+from entcli_plugins.numerics.coupling import ksg
 from entcli_plugins.numerics.coupling.ksg import spread_points
 from tests.numerics.coupling import slow
 
@@ -24,7 +25,9 @@ def as_symbols(values):
 @pytest.mark.parametrize(("history", "lag", "k"), [(0, 0, 1), (0, 0, 4), (1, 1, 4), (3, 2, 7)])
 @pytest.mark.parametrize("gaps", [0, 0.05])
 @pytest.mark.parametrize("is_tied", [False, True])
-def test_series_agree_with_the_oracle(history, lag, k, gaps, is_tied):
+@pytest.mark.parametrize("few_points", [0, 512], ids=["trees", "all pairs"])
+def test_series_agree_with_the_oracle(monkeypatch, history, lag, k, gaps, is_tied, few_points):
+    monkeypatch.setattr(ksg, "_FEW_POINTS", few_points)
     rng = np.random.default_rng(k)
     x, y = (slow.add_gaps(rng, each, gaps) for each in slow.make_one_way(rng, 400))
     x, y = (np.round(3 * x), np.round(3 * y)) if is_tied else (x, 50 * y)
@@ -39,10 +42,11 @@ def test_series_agree_with_the_oracle(history, lag, k, gaps, is_tied):
 
 @pytest.mark.parametrize(("size", "history", "lag"), [(2, 1, 1), (3, 2, 5), (16, 3, 1), (2, 70, 2)])
 @pytest.mark.parametrize("gaps", [0, 0.01])
-def test_symbols_agree_with_the_oracle(size, history, lag, gaps):
+@pytest.mark.parametrize("length", [201, 1501])
+def test_symbols_agree_with_the_oracle(size, history, lag, gaps, length):
     rng = np.random.default_rng(size)
-    x, y = rng.integers(size, size=(2, 1501))
-    y = np.where(rng.random(1501) < 0.4, np.roll(x, lag), y)
+    x, y = rng.integers(size, size=(2, length))
+    y = np.where(rng.random(length) < 0.4, np.roll(x, lag), y)
     x, y = (slow.add_gaps(rng, each, gaps) for each in (x, y))
     table = transfer_entropy(as_symbols(x), as_symbols(y), history=history, lag=lag)
     found = table["te"] + table["bias"], table["bias"]

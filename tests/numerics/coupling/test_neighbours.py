@@ -1,8 +1,9 @@
-"""The k-d tree's answers, against all the distances."""
+"""The searches for neighbours, against a matrix of all the distances."""
 
 import numpy as np
 import pytest
 
+from entcli_plugins.numerics.neighbours.all_pairs import count_in_subspaces
 from entcli_plugins.numerics.neighbours.nearest import find_neighbour_distances
 from entcli_plugins.numerics.neighbours.within import count_within
 from tests.numerics.coupling import slow
@@ -21,3 +22,18 @@ def test_distances_and_counts(axes, size, decimals):
         radii = np.maximum(radii, 1e-300)
         counts = (distances < radii[:, None]).sum(axis=1)
         assert np.array_equal(count_within(points, orders, radii), counts)
+
+
+@pytest.mark.parametrize("axes", [2, 3, 5])
+@pytest.mark.parametrize("size", [2, 5, 41, 300])
+@pytest.mark.parametrize("decimals", [0, 12])
+def test_counts_from_all_pairs(axes, size, decimals):
+    points = np.random.default_rng(size).standard_t(2, (axes, size)).round(decimals)
+    given = list(range(2, axes))
+    for k in {1, min(4, size - 1), min(40, size - 1)}:
+        radii = np.maximum(np.sort(slow.measure_distances(points), axis=1)[:, [k]], 1e-300)
+        expected = [
+            (slow.measure_distances(points[subspace]) < radii).sum(axis=1)
+            for subspace in (given, [0, *given], [1, *given])
+        ]
+        assert np.array_equal(count_in_subspaces(points, k), expected)

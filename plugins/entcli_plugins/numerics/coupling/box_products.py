@@ -14,6 +14,8 @@ from entcli import Array, kernel, parallel, spans
 # Smaller boxes are so many that keeping them costs more than another pass.
 _SMALLEST_PART = 20
 _VALUES_A_PIECE = 1 << 20
+# A pass over so few values takes less time than a call from Python.
+_SHORT_SERIES = 2048
 
 
 class _Boxes(NamedTuple):
@@ -31,8 +33,11 @@ class _Boxes(NamedTuple):
 
 def average_residual_products(pair: Array, sizes: Array) -> Array:
     """The means of xx, yy and xy by box size, for the rows x and y. Each size must fit."""
+    found, values = np.empty((3, len(sizes))), _Boxes(1, pair, pair, pair, np.zeros((1, 3)))
+    if pair.shape[1] <= _SHORT_SERIES:
+        _fit_each_size(pair, sizes, np.empty((2, 0)), values.residuals, np.empty((1, 3)), found)
+        return found
     listed: list[int] = sizes.tolist()
-    found = np.empty((3, len(sizes)))
     wholes: dict[int, list[int]] = {size: [] for size in [1, *listed]}
     for size in listed:
         divisors = sizes[(sizes >= _SMALLEST_PART) & (sizes < size) & (size % sizes == 0)]
@@ -48,10 +53,20 @@ def average_residual_products(pair: Array, sizes: Array) -> Array:
             found[:, sizes.searchsorted(size)] = boxes.residuals[-1] / (count * size)
             measure(boxes, wholes[size])
 
-    values = _Boxes(1, pair, pair, pair, np.zeros((1, 3)))
     pieces = [wholes[1][x] for x in spans(len(wholes[1]), _VALUES_A_PIECE // pair.shape[1])]
     list(parallel(lambda own: measure(values, own), pieces, "detrending"))
     return found
+
+
+@kernel
+def _fit_each_size(
+    pair: Array, sizes: Array, no_room: Array, zeros: Array, total: Array, found: Array
+) -> None:
+    for column, size in enumerate(sizes):
+        count = pair.shape[1] // size
+        _fit_lines(1, pair, pair, pair, zeros, size, no_room, no_room, no_room, total, count)
+        for row in range(3):
+            found[row, column] = total[0, row] / (count * size)
 
 
 @kernel

@@ -6,6 +6,7 @@ Each entropy has Miller and Madow's correction, which goes by the combinations t
 """
 
 import math
+from functools import reduce
 
 import numpy as np
 
@@ -17,72 +18,101 @@ _LARGEST_TABLE = 1 << 16
 _PIECE = 1 << 20
 # Neighbouring rows go to different copies of the table, so that no count waits for the last.
 _COPIES = 4
+# A combination has keys for x, y, z, x z and y z, and then its count.
+_COUNT = 5
 
 
 def estimate_from_counts(columns: list[Array], sizes: list[int]) -> Estimate:
     """I(x; y | z) for the columns x, y and any of z, each of codes below its size, or gaps."""
-    is_small = math.prod(sizes) <= _LARGEST_TABLE
-    x, y, z, counts = _count_in_table(columns, sizes) if is_small else _count_by_sorting(columns)
-    if not (total := int(counts.sum())):
+    cells = math.prod(sizes)
+    if cells <= _LARGEST_TABLE:
+        combinations = _count_in_table(columns, sizes)
+    else:
+        combinations = _count_by_sorting(columns)
+        cells = len(combinations)
+    sums, kinds = np.zeros((2, _COUNT + 1), np.int64)
+    # The terms are added as whole numbers, so that the order of codes, or of x and y, cannot show.
+    scale = 2.0 ** (56 - len(columns[0]).bit_length())
+    if not (total := _sum_terms(combinations, scale, np.zeros(cells, np.int64), sums, kinds)):
         return TOO_SHORT
-    xz, yz, z_alone = (_add_up(counts, keys) for keys in (z * sizes[0] + x, z * sizes[1] + y, z))
-    # The sum is exactly rounded, so that neither the order of the codes nor that of x and y shows.
-    terms = [each * np.log2(each) for each in (counts, z_alone, xz, yz)]
-    plain = math.fsum(np.concatenate([terms[0], terms[1], -terms[2], -terms[3]]).tolist()) / total
-    freedom = len(counts) + len(z_alone) - len(xz) - len(yz)
+    _, _, z, xz, yz, xyz = sums.tolist()
+    plain = (xyz + z - xz - yz) / scale / total
+    x, y, z, xz, yz, xyz = kinds.tolist()
+    freedom = xyz + z - xz - yz
     bias = freedom / (2 * total * math.log(2))
-    cells = len(_add_up(counts, x)) * len(_add_up(counts, y)) * len(z_alone)
     error = float(approximate_error(plain - bias, abs(freedom) / (2 * total), total))
-    status = "undersampled" if total < PAIRS_A_CELL * cells else "ok"
+    status = "undersampled" if total < PAIRS_A_CELL * x * y * z else "ok"
     return Estimate(plain - bias, bias, error, status)
 
 
-def _add_up(counts: Array, keys: Array) -> Array:
-    """The sum of the counts for each key that occurs."""
-    if keys.max() > _LARGEST_TABLE:
-        keys = np.unique(keys, return_inverse=True)[1]
-    sums = np.bincount(keys, counts)
-    return sums[sums > 0]
+@kernel
+def _sum_terms(combinations: Array, scale: float, table: Array, sums: Array, kinds: Array) -> int:
+    """Σ n log₂ n and the number of its terms, for each key and then for x y z. Returns Σ n."""
+    total = 0
+    for key in range(_COUNT + 1):
+        for row in range(len(combinations)):
+            cell = combinations[row, key] if key < _COUNT else row
+            table[cell] += combinations[row, _COUNT]
+        total = 0
+        for row in range(len(combinations)):
+            cell = combinations[row, key] if key < _COUNT else row
+            count = table[cell]
+            if count:
+                sums[key] += int(count * np.log2(count) * scale + 0.5)
+                kinds[key] += 1
+                table[cell], total = 0, total + count
+    return total
 
 
-def _count_in_table(columns: list[Array], sizes: list[int]) -> tuple[Array, Array, Array, Array]:
-    """The x, y and z of each combination that occurs, and its count."""
-    cells = math.prod(sizes)
+def _count_in_table(columns: list[Array], sizes: list[int]) -> Array:
+    """A row for each combination that occurs: its keys and its count."""
+    cells, length, bases = math.prod(sizes), len(columns[0]), np.array(sizes)
 
     def count(span: slice) -> Array:
         # The last cell takes the rows with a gap.
-        table = np.zeros((_COPIES, cells + 1), np.int32)
+        table = np.zeros((_COPIES if length > cells else 1, cells + 1), np.int64)
         own = np.zeros(span.stop - span.start, np.min_scalar_type(cells))
-        for column, size in zip(columns, sizes, strict=True):
-            _append_digits(column[span], size, cells, own)
-        _count_cells(own, table)
-        return table[:, :cells].sum(axis=0)
+        _count_cells(np.array([column[span] for column in columns]), bases, own, table)
+        return table
 
-    pieces = spans(len(columns[0]), _PIECE)
-    table = sum(parallel(count, pieces, "counting"), np.zeros(cells, np.int64))
-    table = table.reshape(*sizes[:2], math.prod(sizes[2:]))
-    x, y, z = table.nonzero()
-    return x, y, z, table[x, y, z]
+    table = reduce(np.add, parallel(count, spans(length, _PIECE), "counting"))
+    combinations = np.empty((min(cells, length), _COUNT + 1), np.int64)
+    found = _list_combinations(table, sizes[0], sizes[1], math.prod(sizes[2:]), combinations)
+    return combinations[:found]
 
 
 @kernel
-def _append_digits(codes: Array, base: int, void: int, cells: Array) -> None:
-    narrow = cells.dtype.type
-    for row in range(len(cells)):
-        is_void = (codes[row] < 0) | (cells[row] == narrow(void))
-        cells[row] = narrow(void) if is_void else narrow(cells[row] * base + codes[row])
-
-
-@kernel
-def _count_cells(cells: Array, table: Array) -> None:
+def _count_cells(columns: Array, bases: Array, cells: Array, table: Array) -> None:
+    """The cell of a row is its codes, read as the digits of a number."""
+    narrow, void, last_copy = cells.dtype.type, table.shape[1] - 1, len(table) - 1
+    for column in range(len(columns)):
+        codes, base = columns[column], bases[column]
+        for row in range(len(cells)):
+            is_void = (codes[row] < 0) | (cells[row] == narrow(void))
+            cells[row] = narrow(void) if is_void else narrow(cells[row] * base + codes[row])
     for turn in range(len(cells) // _COPIES):
         for copy in range(_COPIES):
-            table[copy, cells[turn * _COPIES + copy]] += 1
+            table[copy & last_copy, cells[turn * _COPIES + copy]] += 1
     for cell in cells[len(cells) // _COPIES * _COPIES :]:
         table[0, cell] += 1
 
 
-def _count_by_sorting(columns: list[Array]) -> tuple[Array, Array, Array, Array]:
+@kernel
+def _list_combinations(table: Array, xs: int, ys: int, zs: int, combinations: Array) -> int:
+    """From the counts of so many values of x, y and z. Returns the number of rows."""
+    found, counts = 0, table[0]
+    for copy in range(1, len(table)):
+        for cell in range(len(counts)):
+            counts[cell] += table[copy, cell]
+    for cell in range(len(counts) - 1):
+        if counts[cell]:
+            x, y, z, row = cell // zs // ys, cell // zs % ys, cell % zs, combinations[found]
+            row[0], row[1], row[2], row[3], row[4] = x, y, z, z * xs + x, z * ys + y
+            row[_COUNT], found = counts[cell], found + 1
+    return found
+
+
+def _count_by_sorting(columns: list[Array]) -> Array:
     """The same, where the combinations that could occur are too many for a table."""
     is_whole = np.logical_and.reduce([column >= 0 for column in columns])
     x, y, *given = (column[is_whole] for column in columns)
@@ -90,7 +120,14 @@ def _count_by_sorting(columns: list[Array]) -> tuple[Array, Array, Array, Array]
     _, firsts, counts = np.unique(
         _number_rows([z, x, y], len(x)), return_index=True, return_counts=True
     )
-    return x[firsts], y[firsts], np.unique(z[firsts], return_inverse=True)[1], counts
+    x, y, z = (_renumber(each[firsts]) for each in (x, y, z))
+    xz, yz = (_renumber(_number_rows([z, each], len(z))) for each in (x, y))
+    return np.column_stack([x, y, z, xz, yz, counts])
+
+
+def _renumber(keys: Array) -> Array:
+    """Keys that are less than their number."""
+    return keys if keys.max(initial=0) < len(keys) else np.unique(keys, return_inverse=True)[1]
 
 
 def _number_rows(columns: list[Array], rows: int) -> Array:
@@ -99,6 +136,6 @@ def _number_rows(columns: list[Array], rows: int) -> Array:
     for column in columns:
         size = int(column.max(initial=0)) + 1
         if (int(numbers.max(initial=0)) + 1) * size >= 2**63:
-            numbers = np.unique(numbers, return_inverse=True)[1]
+            numbers = _renumber(numbers)
         numbers = numbers * size + column
     return numbers

@@ -1,7 +1,7 @@
 """Pearson's correlation of x(t) with y(t + lag), at many lags.
 
-The products come from Fourier transforms of blocks. Each record's sums over the pairs come from its
-running sums, at the ends of the other's stretches without gaps.
+The products come from Fourier transforms of blocks, unless they are few. Each record's sums over
+the pairs come from its running sums, at the ends of the other's stretches without gaps.
 """
 
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from entcli_plugins.numerics.coupling.standardising import standardise
 
 # Pairs that hold less of a record's squares than this would lose digits to the rest of it.
 _LEAST_SHARE = 1e-5
+# So many products are added up in less time than it takes to set up the transforms.
+_FEW_PRODUCTS = 1 << 18
 
 
 class Sums(NamedTuple):
@@ -30,34 +32,58 @@ class Sums(NamedTuple):
 
 
 def sum_series(series: Series) -> Sums:
-    is_known = ~np.isnan(series.values)
-    standard = np.nan_to_num(standardise(series.values)[0])
-    before = np.zeros((len(standard) + 1, 3))
-    np.cumsum(np.column_stack([is_known, standard, standard**2]), axis=0, out=before[1:])
-    runs = np.flatnonzero(np.diff(is_known, prepend=False, append=False)).reshape(-1, 2)
+    standard = standardise(series.values)[0]
+    is_known = np.concatenate([[False], ~np.isnan(standard), [False]])
+    before = np.empty((len(standard) + 1, 3))
+    _accumulate_powers(standard, before)
+    runs = np.flatnonzero(is_known[1:] != is_known[:-1]).reshape(-1, 2)
     return Sums(series.values, standard, before, runs)
 
 
 def correlate(x: Sums, y: Sums, lags: Array) -> tuple[Array, Array]:
     """For each of the rising lags, the correlation and the number of pairs that touch no gap."""
     found, pairs = np.full(len(lags), np.nan), np.zeros(len(lags))
-    within = np.flatnonzero(abs(lags) < len(x.values))
-    if not len(within):
+    within = slice(*lags.searchsorted([1 - len(x.values), len(x.values)]))
+    if not len(lags := lags[within]):
         return found, pairs
-    lags = lags[within]
-    sums = np.zeros((2, len(lags), 3))
-    _sum_over_runs(x.before, y.runs, -lags, sums[0])
-    _sum_over_runs(y.before, x.runs, lags, sums[1])
-    counts, totals, squares = np.moveaxis(sums, 2, 0)
-    pairs[within] = counts[0]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        spreads = squares - totals**2 / counts
-        products = _sum_products(x.standard, y.standard, lags) - totals.prod(axis=0) / counts[0]
-        found[within] = products / np.sqrt(spreads.prod(axis=0))
-    wholes = np.array([x.before[-1:, 2], y.before[-1:, 2]])
-    for row in np.flatnonzero((spreads < _LEAST_SHARE * wholes).any(axis=0)).tolist():
-        found[within[row]] = _correlate_directly(x.values, y.values, int(lags[row]))
-    return np.where(pairs > 1, found.clip(-1, 1), np.nan), pairs
+    products, sums = _sum_products(x.standard, y.standard, lags), np.zeros((2, len(lags), 3))
+    _normalise(x.before, x.runs, y.before, y.runs, lags, -lags, sums, products)
+    found[within], pairs[within] = products, sums[0, :, 0]
+    for row in np.flatnonzero(products == np.inf).tolist():
+        found[within][row] = _correlate_directly(x.values, y.values, int(lags[row]))
+    return found, pairs
+
+
+@kernel
+def _accumulate_powers(standard: Array, before: Array) -> None:
+    """Fill in `before`, and put 0 in the gaps."""
+    count = total = squares = 0.0
+    before[0] = 0
+    for place in range(len(standard)):
+        is_known = not np.isnan(standard[place])
+        standard[place] = value = standard[place] if is_known else 0.0
+        count, total, squares = count + is_known, total + value, squares + value * value
+        before[place + 1, 0], before[place + 1, 1], before[place + 1, 2] = count, total, squares
+
+
+@kernel
+def _normalise(
+    x_before: Array, x_runs: Array, y_before: Array, y_runs: Array, lags: Array, opposites: Array,
+    sums: Array, products: Array,
+) -> None:  # fmt: skip
+    """Turn the sums of products into correlations, or into ∞ where digits would be lost."""
+    _sum_over_runs(x_before, y_runs, opposites, sums[0])
+    _sum_over_runs(y_before, x_runs, lags, sums[1])
+    for row in range(len(lags)):
+        x, y, pairs = sums[0, row], sums[1, row], sums[0, row, 0]
+        x_spread, y_spread = x[2] - x[1] ** 2 / pairs, y[2] - y[1] ** 2 / pairs
+        if pairs < 2 or x_before[-1, 2] == 0 or y_before[-1, 2] == 0:
+            products[row] = np.nan
+        elif min(x_spread / x_before[-1, 2], y_spread / y_before[-1, 2]) < _LEAST_SHARE:
+            products[row] = np.inf
+        else:
+            found = (products[row] - x[1] * y[1] / pairs) / np.sqrt(x_spread * y_spread)
+            products[row] = min(max(found, -1.0), 1.0)
 
 
 @kernel
@@ -72,7 +98,11 @@ def _sum_over_runs(before: Array, runs: Array, shifts: Array, sums: Array) -> No
 
 
 def _sum_products(x: Array, y: Array, lags: Array) -> Array:
-    reach = int(abs(lags).max())
+    reach = int(max(-lags[0], lags[-1]))
+    if len(x) * (2 * reach + 1) <= _FEW_PRODUCTS:
+        sums = np.zeros(2 * reach + 1)
+        _add_products(x, y, sums)
+        return sums[lags + reach]
     size = find_fast_length(min(max(8 * reach, 2048), len(x) + 2 * reach))
     block = size - 2 * reach
     blocks = -(-len(x) // block)
@@ -88,8 +118,19 @@ def _sum_products(x: Array, y: Array, lags: Array) -> Array:
     return np.fft.irfft(spectrum, size)[lags + reach]
 
 
+@kernel
+def _add_products(x: Array, y: Array, sums: Array) -> None:
+    """Lag 0 is in the middle of the `sums`."""
+    reach = len(sums) // 2
+    for place in range(len(x)):
+        first, value = max(place - reach, 0), x[place]
+        around, own = y[first : place + reach + 1], sums[first - place + reach :]
+        for index in range(len(around)):
+            own[index] += value * around[index]
+
+
 def _correlate_directly(x: Array, y: Array, lag: int) -> float:
     x, y = (x[: len(x) - lag], y[lag:]) if lag >= 0 else (x[-lag:], y[: len(y) + lag])
     is_known = ~(np.isnan(x) | np.isnan(y))
     (x, x_deviation), (y, y_deviation) = standardise(x[is_known]), standardise(y[is_known])
-    return float(np.mean(x * y)) if x_deviation > 0 and y_deviation > 0 else np.nan
+    return float(np.mean(x * y).clip(-1, 1)) if x_deviation > 0 and y_deviation > 0 else np.nan

@@ -24,5 +24,5 @@ def approximate_error(bits: Any, least_variance: Any, points: Any) -> Any:
     A point's term has the variance `least_variance`, in nats, where there is no dependence. Weak
     dependence adds twice the information to that, and strong dependence about 1.
     """
-    variance = least_variance + np.clip(2 * math.log(2) * bits, 0, 1)
+    variance = least_variance + np.minimum(np.maximum(2 * math.log(2) * bits, 0), 1)
     return np.sqrt(variance / points) / math.log(2)

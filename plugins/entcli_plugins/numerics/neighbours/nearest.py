@@ -76,7 +76,6 @@ def _holds_ball(box: Array, points: Array, place: int, radius: float) -> bool:
 
 @kernel
 def _scan_leaf(points: Array, place: int, extent: Array, candidates: Array, nearest: Array) -> None:
-    """Merge the leaf's distances into the rising `nearest`, with no branch that depends on them."""
     kept, radius = U(0), nearest[len(nearest) - 1]
     for other in range(U(extent[START]), U(extent[STOP])):
         distance = 0.0
@@ -84,7 +83,12 @@ def _scan_leaf(points: Array, place: int, extent: Array, candidates: Array, near
             distance = max(distance, abs(points[axis, other] - points[axis, place]))
         candidates[kept] = distance
         kept += U(distance < radius)
-    for index in range(kept):
-        distance = candidates[index]
+    merge_distances(candidates[:kept], nearest)
+
+
+@kernel
+def merge_distances(candidates: Array, nearest: Array) -> None:
+    """Keep the least of both in the rising `nearest`, with no branch that depends on them."""
+    for distance in candidates:
         for rank in range(len(nearest)):
             nearest[rank], distance = min(nearest[rank], distance), max(nearest[rank], distance)
