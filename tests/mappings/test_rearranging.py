@@ -1,5 +1,9 @@
 """`window`, `shuffle` and `decimate`."""
 
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -75,3 +79,23 @@ def test_decimate():
     (random,) = entcli.run("decimate", series, fraction=0.3, random=True, seed=1)
     assert len(random) == pytest.approx(3000, abs=150)
     assert np.diff(random.values).min() == 1
+
+
+@pytest.mark.parametrize("fraction", [1, 0.7, 1 / 3, 0.001])
+@pytest.mark.parametrize("random", [False, True])
+@pytest.mark.parametrize("lengths", [[70_000], [0, 1, 50, 0, 333]], ids=len)
+def test_decimate_keeps_the_places_of_its_definition(fraction, random, lengths):
+    records = [entcli.Series(np.arange(length), time=np.arange(length) / 2) for length in lengths]
+    options = {"fraction": fraction, "random": random, "seed": 5, "replicates": 2}
+
+    # The name is part of what a seed gives.
+    @entcli.mapping()
+    def decimate(record: entcli.Series, chance: entcli.Chance) -> Iterator[entcli.Series]:
+        step = 1 / Fraction(fraction).limit_denominator(1000)
+        even = np.array([int(i * step) for i in range(math.ceil(len(record) / step))], int)
+        for rng in chance:
+            yield record.take(rng.random(len(record)) < fraction if random else even)
+
+    expected = decimate(records, seed=5, replicates=2)
+    for found, each in zip(entcli.run("decimate", records, **options), expected, strict=True):
+        assert found.values.tolist() == (2 * found.time).tolist() == each.values.tolist()

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from entcli import Array, Columns, SeriesBatch, SymbolBatch, Tally, estimator, parse_label, statuses
+from entcli import Columns, SeriesBatch, SymbolBatch, Tally, estimator, parse_label, statuses
 from entcli_plugins.numerics.common.moments import Moments
 from entcli_plugins.numerics.common.scaling import restore_scale
-from entcli_plugins.numerics.symbols.columns import ColumnCounts, count_columns
-from entcli_plugins.numerics.symbols.frequencies import compute_entropy
+from entcli_plugins.numerics.symbols.columns import ColumnCounts, count_columns, describe_columns
 
 
 @estimator(main=["entropy"], axis=("time", "position"), units={"entropy": "bits"}, ensemble=True)
@@ -27,28 +26,21 @@ def marginal(records: SeriesBatch | SymbolBatch) -> Tally[Any]:
 
 
 def _tabulate_columns(alphabet: tuple[str, ...], columns: ColumnCounts) -> Columns:
-    counts, rows = columns.counts[:, :-1], columns.counts.sum(axis=1)
-    known = counts.sum(axis=1)
-    entropy = compute_entropy(counts / np.maximum(known, 1)[:, np.newaxis])
+    # Symbols that are numbers have a mean too, such as the share of 1 after `motif`.
+    numbers = parse_label("symbol", alphabet)
+    are_numerals = numbers.dtype != object
+    values = numbers.astype(float) if are_numerals else np.zeros(len(alphabet))
+    known, entropy, mean, variance = describe_columns(columns, values)
+    rows = known + columns.counts[:, -1]
     is_ragged = np.full(len(rows), (rows != rows[:1]).any())
     return {
         "position": np.arange(1, len(rows) + 1),
-        **_describe_numerals(alphabet, counts),
-        "entropy": np.where(known > 0, entropy, np.nan),
+        **({"mean": mean, "variance": variance} if are_numerals else {}),
+        "entropy": entropy,
         "gap_share": columns.counts[:, -1] / rows,
-        "replicates": known,
+        "replicates": known.astype(int),
         "status": statuses((known < 2, "too few replicates"), (is_ragged, "unequal lengths")),
     }
-
-
-def _describe_numerals(alphabet: tuple[str, ...], counts: Array) -> Columns:
-    """Symbols that are numbers have a mean too, such as the share of 1 after `motif`."""
-    if (numbers := parse_label("symbol", alphabet)).dtype == object:
-        return {}
-    known = counts.sum(axis=1)
-    mean = counts @ numbers.astype(float) / np.where(known > 0, known, np.nan)
-    squares = (counts * (numbers - mean[:, np.newaxis]) ** 2).sum(axis=1)
-    return {"mean": mean, "variance": squares / np.where(known > 1, known - 1, np.nan)}
 
 
 def _tabulate_moments(moments: Moments) -> Columns:

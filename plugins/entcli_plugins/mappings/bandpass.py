@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from entcli import DataError, Option, Series, mapping
-from entcli_plugins.numerics.signals.clock import find_rate
+from entcli_plugins.numerics.signals.clock import compute_rate, list_steps
 from entcli_plugins.numerics.signals.filters import Band, filter_band, list_stretches
 from entcli_plugins.readers.definitions.ranges import parse_range
 
@@ -27,8 +27,9 @@ def bandpass(
     Example: entcli bandpass examples/made_up.edf --band 1:3,2:3.5 --envelope then permutation
     """
     bands = {Band(*parse_range("--band", text)): text.strip() for text in band}
-    rate = find_rate(series)
-    stretches = list_stretches(series, rate)
+    steps = list_steps(series)
+    rate = compute_rate(steps)
+    stretches = list_stretches(steps, rate)
     label = "band"
     while label in series.labels:
         label = f"bandpass_{label}"

@@ -1,40 +1,40 @@
 from collections.abc import Iterator
-from dataclasses import replace
-from fractions import Fraction
 from typing import Annotated
 
 import numpy as np
 
-from entcli import Array, Chance, Option, Series, Symbols, label_kept, mapping
+from entcli import Batch, Chance, Option, mapping, spans
+from entcli_plugins.numerics.signals.thinning import choose_at_random, choose_evenly, keep_values
+
+_VALUES_AT_ONCE = 1 << 16
 
 
 @mapping()
 def decimate(
-    record: Symbols | Series,
+    records: Batch,
     chance: Chance,
-    fraction: Annotated[float, Option("The fraction that is kept.", min=1e-9, max=1)] = 0.5,
-    random: Annotated[bool, Option("Keep each place by chance, not at even steps.")] = False,
-) -> Iterator[Symbols | Series]:
-    """Keep a fraction of the places, evenly spaced or at random.
+    fraction: Annotated[
+        float, Option("The fraction of the values to keep.", min=1e-9, max=1)
+    ] = 0.5,
+    random: Annotated[
+        bool, Option("Choose the values at random, instead of at even steps.")
+    ] = False,
+) -> Iterator[Batch]:
+    """Downsample: keep a fraction of the symbols or values, evenly spaced or at random.
 
-    No filter is applied first. A memory that follows a power law keeps its exponent. Windows and
-    regions that are cut afterwards are placed along the original record.
+    No anti-aliasing filter is applied first. Correlations that follow a power law keep their
+    exponent. Windows and regions that are cut afterwards have the coordinates of the original
+    record.
 
     Example: entcli decimate examples/lambda_phage.fa --fraction 0.25 then correlator
     """
-    for replicate in range(len(chance)):
+    indices = np.arange(len(records))
+    # All the replicates of a record must come before the next record.
+    at_once = len(chance) if len(records) > 1 else _VALUES_AT_ONCE // max(records.lengths[0], 1)
+    for replicates in spans(len(chance), at_once):
+        copies = records.select(indices.repeat(replicates.stop - replicates.start)).separate()
         if random:
-            kept = np.flatnonzero(chance[replicate].random(len(record)) < fraction)
+            is_kept = choose_at_random(copies, fraction, chance.streams(indices, replicates))
         else:
-            kept = _choose_evenly(len(record), fraction)
-        labels = label_kept(record.labels, len(record), kept)
-        if isinstance(record, Series):
-            yield replace(record.take(kept), labels=labels)
-        else:
-            yield replace(record, values=record.values[kept], labels=labels)
-
-
-def _choose_evenly(length: int, fraction: float) -> Array:
-    # In whole numbers, so that 0.1 is exactly every tenth.
-    kept, among = Fraction(fraction).limit_denominator(10**9).as_integer_ratio()
-    return np.arange(-(-length * kept // among)) * among // kept
+            is_kept = choose_evenly(copies, fraction)
+        yield keep_values(copies, is_kept)

@@ -89,16 +89,22 @@ def cut_with_times(records: Batch, start: Array, end: Array) -> Batch:
 
 def find_rate(series: Series) -> float:
     """Values a second, from the steps between neighbours that are no pauses; NaN if none is."""
-    steps = list_steps(series)
-    steps = steps[~np.isnan(steps)]
-    usual = steps[steps <= LONGEST_STEP * np.median(steps)] if len(steps) else steps
+    return compute_rate(list_steps(series))
+
+
+def compute_rate(steps: Array) -> float:
+    """`find_rate`, from what `list_steps` gives."""
+    usual = steps[steps == steps]
+    if len(usual) and usual.max() > LONGEST_STEP * usual.min():
+        usual = usual[usual <= LONGEST_STEP * np.median(usual)]
     # Rounded, so that the parts of one recording have the same rate.
-    return float(f"{len(usual) / usual.sum():.7g}") if usual.sum() > 0 else np.nan
+    return float(f"{len(usual) / total:.7g}") if (total := usual.sum()) > 0 else np.nan
 
 
 def list_steps(series: Series) -> Array:
     """The time from each value to the next; NaN beside a gap."""
-    steps = np.diff(np.where(np.isnan(series.values), np.nan, require_times(series)))
-    if (steps < 0).any():
+    times = np.where(np.isnan(series.values), np.nan, require_times(series))
+    steps = times[1:] - times[:-1]
+    if np.count_nonzero(steps < 0):
         raise DataError("its times run backwards; sort the rows by time")
     return steps

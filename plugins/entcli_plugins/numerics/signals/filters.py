@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcli import Array, DataError, Series, kernel
+from entcli import Array, DataError, kernel
 from entcli_plugins.numerics.common.copying import copy_values
-from entcli_plugins.numerics.signals.clock import LONGEST_STEP, list_steps
+from entcli_plugins.numerics.signals.clock import LONGEST_STEP
 
 # In units of a band's `response_time`: how far a stretch is extended, and the least it must last.
 _PADDING = 6
@@ -27,11 +27,13 @@ class Band(NamedTuple):
         return 1 / min(self.low or np.inf, self.high - self.low)
 
 
-def list_stretches(series: Series, rate: float) -> Array:
-    """The start and stop of each run of values between gaps and pauses, all evenly sampled."""
-    steps = list_steps(series) * rate
-    edges = np.concatenate([[0], np.flatnonzero(~(steps <= LONGEST_STEP)) + 1, [len(series)]])
-    stretches = np.column_stack([edges[:-1], edges[1:]])[edges[1:] > edges[:-1] + 1]
+def list_stretches(steps: Array, rate: float) -> Array:
+    """The start and stop of each run of values between gaps and pauses, all evenly sampled.
+
+    `steps` are the times from each value to the next.
+    """
+    steps, stretches = steps * rate, np.empty((len(steps) // 2 + 1, 2), np.int64)
+    stretches = stretches[: _find_stretches(steps, stretches)]
     if not _are_even(steps, stretches):
         raise DataError(
             "it is not evenly sampled; resample it, or if only its time stamps are uneven, "
@@ -46,11 +48,11 @@ def filter_band(
     """Each stretch on its own. All else is NaN, as is a stretch too short to show the band."""
     found, lengths = np.full(len(values), np.nan), stretches[:, 1] - stretches[:, 0]
     is_long = lengths >= _SHORTEST * band.response_time * rate
-    if not is_long.any():
-        return found
     stretches, lengths = stretches[is_long], lengths[is_long]
+    if not len(lengths):
+        return found
     paddings = np.minimum(round(_PADDING * band.response_time * rate), lengths - 1)
-    edges = np.append(0, (lengths + 2 * paddings).cumsum())
+    edges = np.concatenate([[0], (lengths + 2 * paddings).cumsum()])
     padded, (sections, settled) = np.empty(edges[-1]), _design(band, rate, order)
     # A large offset would cost digits, and only a low pass keeps it.
     _filter(values, stretches, edges, sections, settled, settled.copy(), not band.low, padded)
@@ -79,6 +81,19 @@ def _design(band: Band, rate: float, order: int) -> tuple[Array, Array]:
         edge, kind = (band.low, "highpass") if band.low else (band.high, "lowpass")
         sections = signal.butter(order, edge, kind, output="sos", fs=rate)
     return sections, signal.sosfilt_zi(sections)
+
+
+@kernel
+def _find_stretches(steps: Array, stretches: Array) -> int:
+    """Returns the number of those with two values or more."""
+    found = start = 0
+    for place in range(len(steps) + 1):
+        if place == len(steps) or not steps[place] <= LONGEST_STEP:
+            if place > start:
+                stretches[found, 0], stretches[found, 1] = start, place + 1
+                found += 1
+            start = place + 1
+    return found
 
 
 @kernel

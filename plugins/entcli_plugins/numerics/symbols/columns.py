@@ -22,10 +22,38 @@ class ColumnCounts:
 
 def count_columns(records: SymbolBatch) -> ColumnCounts:
     longest, width = int(records.lengths.max()), len(records.alphabet) + 1
-    require_memory((32 * width + 250) * longest, longest, "columns", "measure them in parts")
+    require_memory((24 * width + 250) * longest, longest, "columns", "measure them in parts")
     counts = np.zeros((longest, width), np.int64)
     _count(records.values, records.starts, records.stops, counts)
     return ColumnCounts(counts)
+
+
+def describe_columns(columns: ColumnCounts, values: Array) -> Array:
+    """By column: the number of symbols, their entropy, and their `values`' mean and variance."""
+    found = np.full((4, len(columns.counts)), np.nan)
+    _describe(columns.counts, values, found)
+    return found
+
+
+@kernel
+def _describe(counts: Array, values: Array, found: Array) -> None:
+    for column in range(len(counts)):
+        own, known = counts[column], 0
+        for symbol in range(len(values)):
+            known += own[symbol]
+        entropy = total = squares = 0.0
+        for symbol in range(len(values)):
+            if own[symbol]:
+                entropy += own[symbol] / known * np.log2(known / own[symbol])
+                total += own[symbol] * values[symbol]
+        for symbol in range(len(values) if known > 1 else 0):
+            if own[symbol]:
+                squares += own[symbol] * (values[symbol] - total / known) ** 2
+        found[0, column] = known
+        if known:
+            found[1, column], found[2, column] = entropy, total / known
+        if known > 1:
+            found[3, column] = squares / (known - 1)
 
 
 @kernel
