@@ -61,33 +61,52 @@ def block(
     max_length: Annotated[
         int | None,
         Option(
-            "Every row up to this L; by default up to the last that is not undersampled.",
+            "Give every word length up to this one. By default the table ends before the first "
+            "that is undersampled.",
             min=1,
             max=MAX_LENGTH,
         ),
     ] = None,
     lengths: Annotated[
         list[int] | None,
-        Option("The rows, as 4 or 1,2,8 or 1:12.", min=1, max=MAX_LENGTH, excludes=("max_length",)),
+        Option(
+            "Give only these word lengths, such as 4 or 1,2,8 or 1:12.",
+            min=1,
+            max=MAX_LENGTH,
+            excludes=("max_length",),
+        ),
     ] = None,
-    correction: Annotated[Correction, Option("Correction for the finite sample.")] = "none",
+    correction: Annotated[
+        Correction, Option("How to correct the bias of a finite sample.")
+    ] = "none",
     renyi: Annotated[
         float | None,
-        Option("Rényi's entropy of this order instead.", min=0, max=1000, excludes=("correction",)),
+        Option(
+            "Give the Rényi entropy of this order instead.",
+            min=0,
+            max=1000,
+            excludes=("correction",),
+        ),
     ] = None,
     tsallis: Annotated[
         float | None,
-        Option("Tsallis's, which has no unit.", min=0, max=1000, excludes=("renyi", "correction")),
+        Option(
+            "Give the Tsallis entropy of this order instead; it has no unit.",
+            min=0,
+            max=1000,
+            excludes=("renyi", "correction"),
+        ),
     ] = None,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
 ) -> Tally[PooledRecords]:
-    """Entropy of the words of length L, and its gain from L to L + 1.
+    """Shannon entropy of the words (k-mers) of length L, and the conditional entropy.
 
-    `block_entropy` is H(L) = −Σ p log₂ p over the overlapping words, and `h_block` is
-    H(L + 1) − H(L), the entropy of a symbol given the L before it. Once the words outnumber what
-    the sample can show, `h_block` falls to zero whatever the source: such rows are `undersampled`.
-    The summary is the row with the longest words that the finite sample does not bias.
+    `block_entropy` is H(L) = −Σ p log₂ p over the overlapping words. `h_block` is H(L + 1) − H(L):
+    the uncertainty about a symbol when the L before it are known. Once there are too many different
+    words for the length of the record, `h_block` falls to zero for any sequence, and such rows are
+    marked `undersampled`. --summary gives the row with the longest words whose finite-sample bias
+    is negligible.
 
     Example: entcli block examples/lambda_phage.fa --correction grassberger
     """

@@ -11,7 +11,7 @@ LEAST_PAIRS = 10
 
 
 def _has_both_signs(options: dict[str, Any]) -> bool:
-    """Then the curve of y with x is that of x with y turned round, and need not be given."""
+    """Then the curve of y with x mirrors that of x with y, and need not be given."""
     lags = set(options["lags"] or ())
     return lags == {-lag for lag in lags}
 
@@ -31,16 +31,23 @@ def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any])
 def cross_correlation(
     x: Sums,
     y: Sums,
-    max_lag: Annotated[int, Option("Every lag from minus this to this.", min=0, max=MAX_LAG)] = 100,
+    max_lag: Annotated[
+        int, Option("The largest lag, in both directions.", min=0, max=MAX_LAG)
+    ] = 100,
     lags: Annotated[
         list[int] | None,
-        Option("The lags, as 0,5 or -20:20.", min=-MAX_LAG, max=MAX_LAG, excludes=("max_lag",)),
+        Option(
+            "Give only these lags, such as 0,5 or -20:20.",
+            min=-MAX_LAG,
+            max=MAX_LAG,
+            excludes=("max_lag",),
+        ),
     ] = None,
 ) -> Columns:
-    """The correlation K of two series, at lags of both signs.
+    """Cross-correlation: how closely one series follows another, at each time lag.
 
-    K is Pearson's coefficient of record(t) and other(t + lag), so a peak at a positive lag means
-    that `record` leads.
+    K is the Pearson correlation of record(t) with other(t + lag), so a peak at a positive lag means
+    that `record` leads `other`.
 
     Example: entcli cross-correlation examples/coupled.csv --max-lag 5
     """

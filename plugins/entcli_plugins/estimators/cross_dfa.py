@@ -35,12 +35,15 @@ def cross_dfa(
         list[int] | None,
         Option("The box sizes; by default log-spaced from 4 to a quarter of the record.", min=3),
     ] = None,
-    order: Annotated[int, Option("The degree of the trend in each box.", min=1, max=2)] = 1,
+    order: Annotated[
+        int, Option("The degree of the polynomial trend removed from each box.", min=1, max=2)
+    ] = 1,
 ) -> Columns:
-    """Detrended cross-correlation (DCCA): the correlation of two series, scale by scale.
+    """Detrended cross-correlation (DCCA): the correlation of two series at each time scale.
 
-    Both running sums lose their trend in boxes of n values, as in `dfa`. F is the root of the mean
-    product of what is left, with that product's sign, and `rho` is the correlation, from −1 to 1.
+    As in `dfa`, the cumulative sum of each series is cut into boxes of n values, and a trend is
+    removed from each box. F is the square root of the mean product of the residuals, with the sign
+    of that mean. `rho` is the DCCA coefficient, from −1 to 1.
 
     Example: entcli cross-dfa examples/coupled.csv --sizes 4,16,64
     """

@@ -16,7 +16,7 @@ def _code_alone(
 
 
 def _find_trusted(rows: Columns, _stretches: Stretches, _options: dict[str, Any]) -> Columns:
-    """The cost of a copy hangs on the few stretches that hold its original."""
+    """No interval holds for a copy, whose cost depends on the few stretches of its original."""
     own = rows["cross_entropy"] - rows["excess"]
     return {"cross_entropy": rows["cross_entropy"] > own / 2}
 
@@ -34,14 +34,18 @@ def cross_entropy(
     context: Context = None,
     order: Order = None,
     all_copies: Annotated[
-        bool, Option("Let distant copies count too, such as the genes of related species.")
+        bool, Option("Also use inexact matches, such as the genes of related species.")
     ] = False,
 ) -> Columns:
-    """The bits a symbol that a record costs under `hybrid`'s model of another.
+    """Cross-entropy: how well a model of one sequence predicts another, in bits per symbol.
 
-    The model is trained on `other`, and then held fixed. `excess` is `cross_entropy` less the
-    record's own `h_hybrid`. DNA and RNA may come from either strand. A copy of a part of `other`
-    counts only if it is nearly exact. For DNA and RNA the model has no memory without `--order`.
+    The model of `hybrid` is trained on `other`, and then used unchanged to predict `record`. The
+    lower the value, the more alike they are. `excess` is `cross_entropy` minus the record's own
+    `h_hybrid`.
+
+    DNA and RNA may come from either strand, and their model has no long-range memory unless you
+    give --order. A passage that also occurs in `other` helps the prediction only if the match is
+    nearly exact.
 
     Example: entcli cross-entropy examples/lambda_phage.fa --against examples/lambda_phage.fa
     """

@@ -22,11 +22,12 @@ def _find_trusted(_rows: Columns, stretches: Stretches, _options: dict[str, Any]
     ci_holds=_find_trusted,
 )
 def cross_information(x: Signal, y: Signal, k: Neighbours = 4) -> Columns:
-    """Mutual information of two records: any dependence between their values at the same time.
+    """Mutual information: how much two records depend on each other, linearly or not.
 
-    Series are measured by their nearest neighbours, as in "Estimating mutual information".
-    Symbols, and series of few values, are counted, and `mi` is then the plain estimate less
-    `bias`. Without any dependence, `mi` scatters around zero.
+    It compares their values at the same time. For series it uses the nearest-neighbour (KSG)
+    estimator of "Estimating mutual information". For symbols, and series with few different values,
+    it counts the combinations, and `mi` is the plug-in estimate minus its `bias`. For independent
+    records `mi` scatters around zero, so it can be negative.
 
     Example: entcli cross-information examples/coupled.csv
     """

@@ -23,21 +23,27 @@ def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) 
 @estimator(units={"dispersion": "bits"}, ci_holds=_find_trusted)
 def dispersion(
     records: SeriesBatch,
-    m: Annotated[int, Option("Values in a pattern.", min=1, max=24)] = 2,
-    classes: Annotated[int, Option("Classes of equal normal probability.", min=2, max=1000)] = 6,
+    m: Annotated[
+        int, Option("The embedding dimension: the number of values in a pattern.", min=1, max=24)
+    ] = 2,
+    classes: Annotated[int, Option("The number of amplitude classes.", min=2, max=1000)] = 6,
     delay: Delay = 1,
     ddof: Ddof = 0,
 ) -> Columns:
-    """Dispersion entropy: that of the classes which m values fall in.
+    """Dispersion entropy: how irregular a series is, from patterns of its amplitude.
 
-    The classes are equally likely under the normal law with the record's mean and deviation.
-    `normalised` is over log₂ classes^m. From "Dispersion entropy: a measure for time-series
-    analysis".
+    Each value is put in one of several classes, which are equally likely under a normal
+    distribution with the record's mean and standard deviation. The result is the Shannon entropy of
+    the patterns of m classes. `normalised` divides it by its maximum, log₂ classes^m. From
+    "Dispersion entropy: a measure for time-series analysis".
 
     Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then dispersion
     """
     if (kinds := classes**m) > MAX_PATTERNS:
-        raise UsageError(f"there may be {MAX_PATTERNS:,} patterns; lower -m or --classes")
+        raise UsageError(
+            f"{classes} classes make more than {MAX_PATTERNS:,} patterns of {m} values; "
+            "lower -m or --classes"
+        )
     # A score that equals a cut is in the class above.
     quantiles = [NormalDist().inv_cdf(step / classes) for step in range(1, classes)]
     cuts = np.nextafter(quantiles, -np.inf)

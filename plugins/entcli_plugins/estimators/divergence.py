@@ -19,18 +19,21 @@ def divergence(
     length: Annotated[
         int | None,
         Option(
-            "The words' length; by default 4, or 2 past 4 symbols, or 1 past 64.", min=1, max=61
+            "The word length. The default is 4 for an alphabet of up to 4 symbols, 2 for up to "
+            "64, and otherwise 1.",
+            min=1,
+            max=61,
         ),
     ] = None,
     one_strand: Annotated[
-        bool, Option("Keep a word of DNA or RNA apart from its reverse complement.")
+        bool, Option("Count a word of DNA or RNA separately from its reverse complement.")
     ] = False,
 ) -> Columns:
-    """Jensen–Shannon distance between the word frequencies of two records.
+    """Jensen–Shannon distance: how much the word (k-mer) frequencies of two records differ.
 
-    `distance` is the square root of the divergence in bits: 0 if the frequencies are the same,
-    and 1 if the two have no word in common. For DNA and RNA, both strands count together. From
-    "Divergence measures based on the Shannon entropy".
+    `distance` is the square root of the Jensen–Shannon divergence in bits. It is 0 if the
+    frequencies are the same, and 1 if the two have no word in common. For DNA and RNA, a word and
+    its reverse complement count as one. From "Divergence measures based on the Shannon entropy".
 
     Example: printf '>a\\nACGTAC\\n>b\\nAATTAC\\n' | entcli divergence --length 1
     """

@@ -14,10 +14,17 @@ from entcli_plugins.numerics.symbols.stretches import count_values_by_stretch
 MAX_CONTEXT = 32
 MAX_ORDER = 10**6
 Context = Annotated[
-    int | None, Option("The longest context; by default many are mixed.", min=0, max=MAX_CONTEXT)
+    int | None,
+    Option(
+        "The longest context: how many preceding symbols to predict from. By default many "
+        "lengths are mixed.",
+        min=0,
+        max=MAX_CONTEXT,
+    ),
 ]
 Order = Annotated[
-    int | None, Option("The longest lag that the memory may use; 0 for none.", min=0, max=MAX_ORDER)
+    int | None,
+    Option("The longest lag of the long-range memory; 0 turns it off.", min=0, max=MAX_ORDER),
 ]
 _BITS = ["h0", "h_context", "h_hybrid", "context_gain", "memory_gain", "frame_gain", "repeat_gain"]
 
@@ -26,11 +33,15 @@ _BITS = ["h0", "h_context", "h_hybrid", "context_gain", "memory_gain", "frame_ga
 def hybrid(
     records: SymbolBatch, context: Context = None, order: Order = None
 ) -> Tally[PooledRecords]:
-    """The entropy rate, bounded from above by contexts, long memory, reading frames and repeats.
+    """Entropy rate by compression: an upper bound on the information in each symbol.
 
-    Each symbol is predicted from earlier ones only, so `h_hybrid` is the length of a real code, the
-    cost of learning included. `h0` uses frequencies alone, and `h_context` contexts too. The four
-    gains are the steps from `h0` down to `h_hybrid`.
+    Each symbol is predicted from the earlier ones only, by a mixture of short contexts, long-range
+    memory, reading frames and repeats. `h_hybrid` is the number of bits per symbol that the
+    compressed sequence would take. It includes the cost of learning the model, so it is loose for
+    short records.
+
+    `h0` uses only the symbol frequencies, and `h_context` adds the contexts. The four gains are the
+    bits that each kind of predictor saves, and add up to `h0` − `h_hybrid`.
 
     Example: entcli hybrid examples/lambda_phage.fa
     """

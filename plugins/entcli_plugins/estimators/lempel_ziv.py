@@ -12,10 +12,11 @@ _MARGIN = 1.1
 
 @estimator(main=["phrases", "lempel_ziv"], units={"lempel_ziv": "bits"}, leaves_out=True)
 def lempel_ziv(records: SymbolBatch) -> Columns:
-    """Lempel–Ziv complexity (LZ76), and the entropy rate that follows from it.
+    """Lempel–Ziv complexity (LZ76): how many new phrases it takes to build a sequence.
 
-    `lempel_ziv` is phrases × log₂ n / n for n symbols, which nears the entropy rate slowly, and
-    `normalised` is that over log₂ of the size of the alphabet. From "On the complexity of finite
+    It is low for a repetitive sequence. For n symbols, `lempel_ziv` is phrases × log₂ n / n, which
+    approaches the entropy rate slowly as n grows. `normalised` divides that by log₂ of the size of
+    the alphabet, and is about 1 for a random sequence. From "On the complexity of finite
     sequences".
 
     Example: echo 1001111011000010 | entcli lempel-ziv

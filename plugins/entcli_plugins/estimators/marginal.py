@@ -12,11 +12,12 @@ from entcli_plugins.numerics.symbols.columns import ColumnCounts, count_columns,
 
 @estimator(main=["entropy"], axis=("time", "position"), units={"entropy": "bits"}, ensemble=True)
 def marginal(records: SeriesBatch | SymbolBatch) -> Tally[Any]:
-    """The entropy at each time of an ensemble of series, or in each column of aligned symbols.
+    """Entropy across records: in each column of an alignment, or at each time of an ensemble.
 
-    Series give the mean, the sample variance, and the entropy of a normal law with that variance.
-    Symbols give Shannon's entropy and the share of gaps at each position, counted from 1. Without
-    replicates, the records of a file are the ensemble.
+    For symbols it gives the Shannon entropy and the fraction of gaps at each position, counted from
+    1. For series it gives the mean, the sample variance, and the entropy of a normal distribution
+    with that variance. It is taken across the replicates of a simulation, or else across the
+    records of a file.
 
     Example: entcli fibm --alpha 0.5 -n 5 --replicates 1000 --seed 1 then marginal
     """

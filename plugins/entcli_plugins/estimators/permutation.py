@@ -12,14 +12,20 @@ from entcli_plugins.numerics.words import patterns
 @estimator(units={"permutation": "bits"})
 def permutation(
     records: SeriesBatch,
-    m: Annotated[int, Option("The order: values in a pattern.", min=2, max=10)] = 3,
+    m: Annotated[
+        int,
+        Option(
+            "The order, or embedding dimension: the number of values in a pattern.", min=2, max=10
+        ),
+    ] = 3,
     delay: Delay = 1,
-    weighted: Annotated[bool, Option("Weight each pattern by its variance.")] = False,
+    weighted: Annotated[bool, Option("Weight each pattern by the variance of its values.")] = False,
 ) -> Columns:
-    """Permutation entropy: that of the order in which m values rise and fall.
+    """Permutation entropy: how irregular a series is, from the order of neighbouring values.
 
-    The earlier of two equal values ranks lower. `normalised` is over log₂ m!. From "Permutation
-    entropy: a natural complexity measure for time series".
+    It is the Shannon entropy of the ordinal patterns, which are the rankings of m values. Of two
+    equal values, the earlier ranks lower. `normalised` divides it by its maximum, log₂ m!. From
+    "Permutation entropy: a natural complexity measure for time series".
 
     Example: echo 4 7 9 10 6 11 3 | entcli permutation -m 2
     """

@@ -13,14 +13,19 @@ from entcli_plugins.numerics.coupling.information import (
 def transfer_entropy(
     source: Signal,
     target: Signal,
-    history: Annotated[int, Option("The past values of `other` to allow for.", min=1, max=100)] = 1,
-    lag: Annotated[int, Option("The steps from `record` to its effect on `other`.", min=1)] = 1,
+    history: Annotated[
+        int, Option("How many past values of `other` to condition on.", min=1, max=100)
+    ] = 1,
+    lag: Annotated[
+        int, Option("The delay, in steps, with which `record` acts on `other`.", min=1)
+    ] = 1,
     k: Neighbours = 4,
 ) -> Columns:
-    """Transfer entropy: what `record` tells of the future of `other`, beyond that one's own past.
+    """Transfer entropy: how much `record` helps to predict `other`, beyond that one's own past.
 
-    `te` is the information between other(t) and record(t − lag), given the last `history` values
-    of `other`. From "Measuring information transfer". It is estimated as in `cross-information`.
+    `te` is the mutual information between other(t) and record(t − lag), given the last --history
+    values of `other`. It is estimated as in `cross-information`. From "Measuring information
+    transfer".
 
     Example: entcli transfer-entropy examples/coupled.csv --null 'shift --seed 1'
     """

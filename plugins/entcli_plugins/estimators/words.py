@@ -31,9 +31,9 @@ def words(
         bool, Option("Count a word of DNA and its reverse complement as one.")
     ] = False,
 ) -> Tally[Any]:
-    """The count and the frequency of each word of one length, or k-mer.
+    """Count the words (k-mers) of one length, and give their frequencies.
 
-    Words overlap, and those that touch a gap are left out. With --canonical and length 1, the
+    Words overlap, and those that include a gap are left out. With --canonical and length 1, the
     frequency of C is the GC content.
 
     Example: entcli words examples/lambda_phage.fa --length 2 --canonical
@@ -41,7 +41,7 @@ def words(
     if canonical and not has_strands(records):
         raise DataError("only DNA and RNA have a reverse complement; leave out --canonical")
     if not records.alphabet:
-        raise DataError("it has nothing but gaps; check the input")
+        raise DataError("it has nothing but gaps, so there are no words; check the input")
     alphabet, size = records.alphabet, len(records.alphabet)
 
     def tabulate_every_word(counts: Array) -> Columns:

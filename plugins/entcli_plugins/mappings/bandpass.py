@@ -14,15 +14,22 @@ from entcli_plugins.readers.definitions.ranges import parse_range
 def bandpass(
     series: Series,
     band: Annotated[
-        list[str], Option("In hertz, as 8:12,13:30. 0:4 is a low pass, and 30: a high pass.")
+        list[str],
+        Option(
+            "The bands in hertz, such as 8:12,13:30. 0:4 is a low-pass filter, and 30: a "
+            "high-pass one."
+        ),
     ],
-    envelope: Annotated[bool, Option("Give the amplitude of each band, not its wave.")] = False,
-    order: Annotated[int, Option("Of the Butterworth filter.", min=1, max=12)] = 4,
+    envelope: Annotated[
+        bool, Option("Give the amplitude envelope of each band, instead of its signal.")
+    ] = False,
+    order: Annotated[int, Option("The order of the Butterworth filter.", min=1, max=12)] = 4,
 ) -> Iterator[Series]:
-    """Keep a band of frequencies, with no shift in time; a record for each, labelled `band`.
+    """Keep a band of frequencies, with a zero-phase Butterworth filter.
 
-    Each stretch between gaps is filtered on its own. One that is too short to show the band
-    becomes gaps, so `interpolate` short gaps first.
+    Each band gives a record, labelled `band`. Each stretch between gaps is filtered separately. A
+    stretch that is too short for the band becomes gaps, so fill short gaps with `interpolate`
+    first.
 
     Example: entcli bandpass examples/made_up.edf --band 1:3,2:3.5 --envelope then permutation
     """
@@ -36,7 +43,7 @@ def bandpass(
     for each, text in bands.items():
         if max(edge for edge in each if edge < np.inf) >= rate / 2:
             raise DataError(
-                f"{series.labels['record']} has {rate:g} values a second, so a band must lie below "
+                f"{series.labels['record']} is sampled at {rate:g} Hz, so a band must lie below "
                 f"{rate / 2:g} Hz; lower --band, or choose other channels with --channel"
             )
         values = filter_band(series.values, stretches, rate, each, order, envelope)

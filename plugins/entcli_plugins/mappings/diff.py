@@ -8,9 +8,12 @@ from entcli import DataError, Option, SeriesBatch, mapping
 
 @mapping()
 def diff(
-    records: SeriesBatch, lag: Annotated[int, Option("Steps apart.", min=1)] = 1
+    records: SeriesBatch,
+    lag: Annotated[int, Option("How many steps apart the two values are.", min=1)] = 1,
 ) -> SeriesBatch:
-    """The differences x(i) − x(i − lag), each at the time of its later value.
+    """Take differences: replace each value x(i) by x(i) − x(i − lag).
+
+    Each difference has the time of its later value.
 
     Example: echo 1 4 9 16 | entcli diff
     """
@@ -21,5 +24,5 @@ def diff(
     starts = records.starts + np.minimum(records.lengths, lag)
     result = replace(records, values=differences, starts=starts)
     if np.isinf(differences).any() and np.isinf(result.concatenate_values(differences)).any():
-        raise DataError("a difference is too large for a float; rescale the series")
+        raise DataError("a difference is too large for a floating-point number; rescale the series")
     return result

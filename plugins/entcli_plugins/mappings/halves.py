@@ -4,10 +4,11 @@ from entcli_plugins.numerics.symbols.recoding import Fate, replace_symbols
 
 @mapping()
 def halves(records: SymbolBatch) -> SymbolBatch:
-    """The first half of the alphabet becomes 0, the second 1, and blanks go.
+    """Recode text as 0 for the first half of the alphabet and 1 for the second.
 
-    In English a to m is 0 and n to z is 1, as in "Competition between Two Kinds of Correlations in
-    Literary Texts". The middle letter of an odd alphabet is in the first half.
+    Spaces are dropped. In English a to m is 0 and n to z is 1, as in "Competition between Two Kinds
+    of Correlations in Literary Texts". If the number of letters is odd, the middle one is in the
+    first half.
 
     Example: echo 'To be, or not to be' | entcli halves
     """

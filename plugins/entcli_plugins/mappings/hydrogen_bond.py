@@ -4,7 +4,7 @@ from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 @mapping(pointwise=True)
 def hydrogen_bond(records: SymbolBatch) -> SymbolBatch:
-    """Weak bases (A, T) become 0 and strong ones (C, G) 1.
+    """Recode DNA or RNA as 0 for weak bases (A, T) and 1 for strong ones (C, G).
 
     Example: entcli hydrogen-bond examples/lambda_phage.fa then correlator
     """

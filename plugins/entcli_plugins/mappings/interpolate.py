@@ -13,12 +13,16 @@ def interpolate(
     records: SeriesBatch,
     max_gap: Annotated[
         int,
-        Option("The longest run of gaps to fill: a count, or a time as 2s.", min=1, durations=True),
+        Option(
+            "The longest run of gaps to fill: a number of values, or a time such as 2s.",
+            min=1,
+            durations=True,
+        ),
     ] = 5,
 ) -> SeriesBatch:
-    """Fill short runs of gaps, on the straight line between the values on either side.
+    """Fill short runs of gaps (missing values) by linear interpolation.
 
-    Longer runs stay gaps as a whole, and so do those at the ends of a record.
+    A longer run is not filled at all, and neither is one at either end of a record.
 
     Example: echo 0.81 0.79 NA 0.8 | entcli interpolate --max-gap 3
     """

@@ -4,7 +4,7 @@ from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 @mapping(pointwise=True)
 def keto(records: SymbolBatch) -> SymbolBatch:
-    """Amino bases (A, C) become 0 and keto bases (G, T) 1.
+    """Recode DNA or RNA as 0 for amino bases (A, C) and 1 for keto bases (G, T).
 
     Example: entcli keto examples/lambda_phage.fa then correlator
     """

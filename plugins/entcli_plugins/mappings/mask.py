@@ -10,33 +10,42 @@ from entcli_plugins.numerics.signals.cleaning import find_jumps
 @mapping(pointwise=lambda options: options.keys() <= {"min", "max"})
 def mask(
     records: SeriesBatch,
-    min: Annotated[float | None, Option("Lower values become gaps.")] = None,
-    max: Annotated[float | None, Option("Higher values become gaps.")] = None,
-    beats: Annotated[list[str] | None, Option("Beats with these labels become gaps.")] = None,
-    keep_beats: Annotated[
-        list[str] | None, Option("Beats with any other label become gaps.", excludes=("beats",))
+    min: Annotated[float | None, Option("Mask the values below this.")] = None,
+    max: Annotated[float | None, Option("Mask the values above this.")] = None,
+    beats: Annotated[
+        list[str] | None, Option("Mask the beats with these labels, such as V,A.")
     ] = None,
-    following: Annotated[bool, Option("Also the interval that follows such a beat.")] = False,
+    keep_beats: Annotated[
+        list[str] | None,
+        Option("Mask all beats except those with these labels, such as N.", excludes=("beats",)),
+    ] = None,
+    following: Annotated[
+        bool,
+        Option("Also mask the interval after a beat that is masked for its label or by --jump."),
+    ] = False,
     jump: Annotated[
         float | None,
         Option(
-            "Values that differ by this share from their neighbours' median become gaps.", min=0
+            "Mask the values that differ from the median of their neighbours by more than this "
+            "fraction of it.",
+            min=0,
         ),
     ] = None,
 ) -> SeriesBatch:
-    """Turn values outside a range, values that jump, or beats with given labels, into gaps.
+    """Remove artefacts: turn out-of-range values, sudden jumps or labelled beats into gaps.
 
-    They keep their place and their time, so no false neighbours are made. --jump 0.2 finds ectopic
-    and missed beats without labels, by the five intervals on either side.
+    A gap keeps its position and its time, so the values on either side do not become neighbours. In
+    RR intervals without beat labels, --jump 0.2 finds ectopic and missed beats, by comparing each
+    interval with the five on either side.
 
     Example: echo 0.81 0.79 2.4 0.8 | entcli mask --min 0.3 --max 2
     """
     labels = beats or keep_beats
     low, high = -np.inf if min is None else min, np.inf if max is None else max
-    if low > high or (min is None and max is None and jump is None and not labels):
-        raise UsageError(
-            "mask needs --min below --max, or either, or --jump, --beats or --keep-beats"
-        )
+    if low > high:
+        raise UsageError("every value would be masked; give a --min below --max")
+    if min is None and max is None and jump is None and not labels:
+        raise UsageError("say what to mask, with --min, --max, --jump, --beats or --keep-beats")
     # Windows may share values, but a value's neighbours are those in its own window.
     records = records.separate() if following or jump is not None else records.trim()
     hidden = (records.values < low) | (records.values > high)

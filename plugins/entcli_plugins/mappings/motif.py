@@ -9,12 +9,13 @@ from entcli_plugins.readers.definitions.motifs import parse_motif
 @mapping()
 def motif(
     records: SymbolBatch,
-    words: Annotated[list[str], Option("The words to look for, as AA,TT.", positional=True)],
+    words: Annotated[list[str], Option("The words to look for, such as AA,TT.", positional=True)],
 ) -> SymbolBatch:
-    """1 where one of these words starts, else 0.
+    """Mark the occurrences of a motif: 1 where one of the given words starts, and 0 elsewhere.
 
-    Words may overlap. In DNA they may have IUPAC codes, such as W for A or T; in text `_` is a
-    blank. A place is a gap if no word starts there and one would reach a gap.
+    Occurrences may overlap. In DNA the words may have IUPAC codes, such as W for A or T; in text,
+    write `_` for a space. A position becomes a gap if no word starts there and one of them would
+    run into a gap.
 
     Example: entcli motif AA,TT examples/lambda_phage.fa then spectrum --summary --periods 8:14
     """

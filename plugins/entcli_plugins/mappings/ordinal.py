@@ -12,13 +12,18 @@ from entcli_plugins.numerics.words.patterns import code_ordinal_patterns
 @mapping()
 def ordinal(
     records: SeriesBatch,
-    m: Annotated[int, Option("The order: values in a pattern.", min=2, max=8)] = 3,
+    m: Annotated[
+        int,
+        Option(
+            "The order, or embedding dimension: the number of values in a pattern.", min=2, max=8
+        ),
+    ] = 3,
     delay: Delay = 1,
 ) -> SymbolBatch:
-    """Turn a series into its ordinal patterns: the ranks of each m values, such as 021.
+    """Turn a series into its ordinal patterns: the ranks of m successive values, such as 021.
 
-    The earlier of two equal values ranks lower. Neighbouring patterns share values, so even those
-    of noise are correlated.
+    Of two equal values, the earlier ranks lower. Neighbouring patterns overlap, so they are
+    correlated even in white noise.
 
     Example: echo 2 2 1 3 | entcli ordinal
     """

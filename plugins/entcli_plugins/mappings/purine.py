@@ -4,7 +4,7 @@ from entcli_plugins.numerics.symbols.recoding import split_nucleotides
 
 @mapping(pointwise=True)
 def purine(records: SymbolBatch) -> SymbolBatch:
-    """Purines (A, G) become 0 and pyrimidines (C, T) 1.
+    """Recode DNA or RNA as 0 for purines (A, G) and 1 for pyrimidines (C, T).
 
     Example: entcli purine examples/lambda_phage.fa then correlator
     """

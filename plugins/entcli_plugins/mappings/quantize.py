@@ -6,7 +6,7 @@ from entcli import Array, Option, SeriesBatch, SymbolBatch, UsageError, code_typ
 from entcli_plugins.numerics.common.scaling import find_exponents
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.symbols.levels import assign_levels, put_rows
-from entcli_plugins.numerics.symbols.ties import find_starved_rows, move_cuts
+from entcli_plugins.numerics.symbols.ties import find_uneven_rows, move_cuts
 
 MAX_LEVELS = 1 << 16
 
@@ -17,21 +17,25 @@ def quantize(
     levels: Annotated[int, Option("The number of symbols.", min=2, max=MAX_LEVELS)] = 2,
     by: Annotated[
         Literal["median", "quantiles", "width"],
-        Option("Levels with equal shares of each record, or of equal width over its range."),
+        Option(
+            "How to place the thresholds in each record: so that the levels have equal numbers of "
+            "values, or equal widths."
+        ),
     ] = "quantiles",
     thresholds: Annotated[
-        list[float] | None, Option("Cut at these values instead.", excludes=("levels", "by"))
+        list[float] | None, Option("Use these fixed thresholds instead.", excludes=("levels", "by"))
     ] = None,
 ) -> SymbolBatch:
-    """Turn a series into the symbols 0, 1, ... by the level of each value.
+    """Discretise a series: turn its values into the symbols 0, 1, ... by their level.
 
-    By default each record is cut at its median. A value that equals a threshold is below it.
-    Where ties would leave a level with under half its share, the cuts move to even the shares out.
+    By default each record is split at its median. A value that equals a threshold goes to the lower
+    level. If tied values would leave a level with less than half its share, the thresholds are
+    moved to make the levels more even.
 
     Example: seq 1000 | awk '{print sin($1)}' | entcli quantize --levels 4 then block
     """
     if by == "median" and levels != 2:
-        raise UsageError("the median makes two levels; use --by quantiles for more")
+        raise UsageError("--by median makes only two levels; use --by quantiles for more")
     fixed = np.unique(thresholds) if thresholds else None
     alphabet = tuple(map(str, range(levels if fixed is None else len(fixed) + 1)))
     codes = np.empty(records.lengths.sum(), code_type(len(alphabet)))
@@ -63,8 +67,8 @@ def _assign_shares(rows: Array, alphabet: tuple[str, ...]) -> Array:
     found = assign_levels(rows, cuts)
     lengths = np.full(len(rows), rows.shape[1])
     counts = count_symbols(SymbolBatch.from_lengths(found.ravel(), lengths, alphabet=alphabet))
-    if len(starved := find_starved_rows(counts)):
-        found[starved] = assign_levels(rows[starved], move_cuts(rows[starved], cuts[starved]))
+    if len(uneven := find_uneven_rows(counts)):
+        found[uneven] = assign_levels(rows[uneven], move_cuts(rows[uneven], cuts[uneven]))
     return found
 
 

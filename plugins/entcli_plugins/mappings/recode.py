@@ -13,13 +13,15 @@ def _drops_none(options: dict[str, Any]) -> bool:
 @mapping(pointwise=_drops_none)
 def recode(
     records: SymbolBatch,
-    rule: Annotated[str, Option("Old symbols and their new one, as AG=0,CT=1.", positional=True)],
+    rule: Annotated[
+        str, Option("The old symbols and what replaces them, such as AG=0,CT=1.", positional=True)
+    ],
 ) -> SymbolBatch:
     """Replace single symbols by a rule of your own, such as AG=0,CT=1.
 
-    AG means A or G, and not the pair. On the left, `*` is every other symbol, `_` a blank, and
-    words are parted by spaces. On the right, `-` makes a gap, and nothing at all drops the symbol.
-    The rule must cover every symbol that occurs.
+    AG means A or G, and not the word AG. Left of the equals sign, `*` stands for all other symbols
+    and `_` for a space; separate symbols of several characters by spaces. Right of it, `-` makes a
+    gap, and nothing at all drops the symbol. The rule must cover every symbol that occurs.
 
     Example: entcli recode 'A=1,*=0' examples/lambda_phage.fa then block
     """

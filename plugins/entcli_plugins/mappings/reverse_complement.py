@@ -8,14 +8,14 @@ from entcli_plugins.numerics.symbols.strands import complement, has_strands
 
 @mapping()
 def reverse_complement(records: SymbolBatch) -> SymbolBatch:
-    """The other strand of DNA or RNA, labelled with `strand`.
+    """Take the reverse complement of DNA or RNA, and label it with its `strand`.
 
-    Windows cut from it afterwards are placed in the coordinates of the original strand.
+    Windows that are cut from it afterwards have the coordinates of the original strand.
 
     Example: echo AACGN | entcli reverse-complement
     """
     if not has_strands(records):
-        raise DataError("this mapping is for DNA and RNA; read the input with `fasta`")
+        raise DataError("only DNA and RNA have a reverse complement; read the input with `fasta`")
     own = records.trim()
     values, total = complement(own.values[::-1]), len(own.values)
     was_reversed = np.broadcast_to(own.labels.get("strand", "+") == "-", len(own))

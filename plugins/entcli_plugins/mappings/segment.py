@@ -16,14 +16,19 @@ def segment(
     records: SymbolBatch,
     significance: Annotated[
         float,
-        Option("The chance of cutting a sequence of one composition.", min=1e-300, max=0.2),
+        Option(
+            "The significance level: the probability of cutting a sequence whose composition is "
+            "uniform.",
+            min=1e-300,
+            max=0.2,
+        ),
     ] = 0.01,
-    min_size: Annotated[int, Option("The length of the shortest segment.", min=10)] = 100,
+    min_size: Annotated[int, Option("The minimum length of a segment.", min=10)] = 100,
 ) -> Iterator[Batch]:
-    """Cut symbols where their composition changes, into segments labelled with start and end.
+    """Cut a sequence into segments of uniform composition, labelled with their start and end.
 
-    Each cut is where the Jensen–Shannon divergence of its two sides is greatest. It is kept if a
-    Markov chain of first order would seldom give one so great.
+    Each cut is placed where the Jensen–Shannon divergence between its two sides is greatest. It is
+    kept only if it is significant, compared with a first-order Markov chain.
 
     Example: entcli segment examples/lambda_phage.fa then words --canonical
     """

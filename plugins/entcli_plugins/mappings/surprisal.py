@@ -7,10 +7,11 @@ from entcli_plugins.numerics.compression.code_length import measure_code_lengths
 
 @mapping()
 def surprisal(records: SymbolBatch, context: Context = None, order: Order = None) -> SeriesBatch:
-    """The bits that each symbol costs in the code of `hybrid`, as a series.
+    """Turn a sequence into its information profile: how unexpected each symbol is, in bits.
 
-    Its mean over a record is `h_hybrid`. Repeats and simple stretches cost little, and gaps stay
-    gaps. Cut windows after it, so that each is predicted from all that came before.
+    Each value is −log₂ of the probability that the model of `hybrid` gave the symbol, so the mean
+    over a record is `h_hybrid`. It is low in repeats and regions of low complexity, and gaps stay
+    gaps. Put `window` after it, so that each window is predicted from all that came before.
 
     Example: entcli surprisal examples/lambda_phage.fa then window --size 5k then mean
     """

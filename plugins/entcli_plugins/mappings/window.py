@@ -31,22 +31,36 @@ def _follow(
 def window(
     records: Batch,
     size: Annotated[
-        int, Option("A length, or a time such as 300s or 5min.", min=1, durations=True)
+        int,
+        Option(
+            "The length of a window: a number of values, or a time such as 300s or 5min.",
+            min=1,
+            durations=True,
+        ),
     ],
     step: Annotated[
         int | None,
-        Option("From one start to the next; by default the size.", min=1, durations=True),
+        Option(
+            "The distance from the start of one window to the next; by default --size.",
+            min=1,
+            durations=True,
+        ),
     ] = None,
-    partial: Annotated[bool, Option("End with a shorter window, if any is left over.")] = False,
+    partial: Annotated[bool, Option("Keep what is left at the end as a shorter window.")] = False,
     record_sd: Annotated[
-        bool, Option("Label windows with their record's deviation, which -r then refers to.")
+        bool,
+        Option(
+            "Label each window with the standard deviation of its whole record. The tolerance -r "
+            "is then relative to that."
+        ),
     ] = False,
 ) -> Iterator[Batch]:
-    """Cut each record into windows, labelled with their start and end.
+    """Cut each record into sliding windows or epochs, labelled with their start and end.
 
-    Positions count from 0 and leave out the end, as in BED. A record shorter than the size stays
-    whole, as one short window. A time needs a time axis: see `numbers --rate` and `--rr`. From a
-    pipe, each window is passed on as soon as it is full.
+    Positions count from 0 and exclude the end, as in BED files. A record that is shorter than
+    --size stays whole, as one short window. To give a size as a time, the series needs a time axis:
+    see `numbers --rate` and `--rr`. When reading from a pipe, each window is passed on as soon as
+    it is full.
 
     Example: entcli window examples/lambda_phage.fa --size 10k then variance --lengths 10
     """

@@ -66,20 +66,20 @@ class AdditiveChain:
         contracts = self.is_mixture and weights.sum() < 1 - 1e-9
         if not contracts and not self._is_stable(0):
             raise DataError(
-                "this memory has no stationary chain: det(I − Σ F(r) z^r) has a zero in |z| ≤ 1, "
-                "so a fluctuation would never die out; weaken it"
+                "this memory has no stationary chain, as a fluctuation would never die out "
+                "(det(I − Σ F(r) z^r) has a zero in |z| ≤ 1); weaken it"
             )
         rate = 4 / order
         while _FORGETTING / rate < MAX_WARM_UP:
-            if weights @ self._growth(rate) < 1 if contracts else self._is_stable(rate):
+            if weights @ self._compute_growth(rate) < 1 if contracts else self._is_stable(rate):
                 return order + int(_FORGETTING / rate)
             rate /= 2
         raise DataError(
-            f"this memory is so near to having no stationary chain that {MAX_WARM_UP:,} steps "
-            "would not reach it; weaken it"
+            f"this memory is so strong that {MAX_WARM_UP:,} steps would not forget the start, "
+            "which leaves no stationary chain to sample; weaken it"
         )
 
-    def _growth(self, rate: float) -> Array:
+    def _compute_growth(self, rate: float) -> Array:
         return np.exp(rate * np.arange(1, len(self.memory) + 1))
 
     def _is_stable(self, rate: float) -> bool:
@@ -87,7 +87,8 @@ class AdditiveChain:
         # The last symbol is 1 less the others.
         taps = self.memory[:, :-1, -1:] - self.memory[:, :-1, :-1]
         k = taps.shape[1]
-        taps = np.concatenate([np.eye(k)[np.newaxis], taps * self._growth(rate)[:, None, None]])
+        taps = taps * self._compute_growth(rate)[:, None, None]
+        taps = np.concatenate([np.eye(k)[np.newaxis], taps])
         size = 2 * find_fast_length(max(2 * len(taps), 32 * k))
         while True:
             spectrum = np.fft.rfft(taps, size, axis=0)

@@ -20,7 +20,7 @@ _VOWELS = " aeiouy"
 
 @dataclass(frozen=True)
 class Tree:
-    """It depends on the alphabet alone: the frequencies of a whole record would tell its future."""
+    """The symbols as leaves. Their frequencies play no part, since those would tell the future."""
 
     alphabet: tuple[str, ...]
 
@@ -34,12 +34,12 @@ class Tree:
 
     @property
     def has_strands(self) -> bool:
-        """If so, the complement of a leaf is that with both bits flipped."""
+        """Whether it is DNA or RNA. The complement of a leaf then has both bits flipped."""
         return "".join(self.alphabet).upper() in ("ACGT", "ACGU") and self.size == 4
 
     @cached_property
     def leaves(self) -> tuple[str, ...]:
-        """The symbols, with those side by side that stand in for each other."""
+        """The symbols, in an order that puts similar ones side by side."""
         if self.has_strands:
             # Most mutations keep a purine a purine.
             return tuple(self.alphabet[code] for code in (0, 2, 1, 3))

@@ -1,7 +1,8 @@
 """The mixer: a logistic regression of each decision on what the predictors say, learnt online.
 
-It has a layer for each predictor. A layer hears that predictor, all those before it, and their
-layers, so the code lengths from one layer to the next show what each predictor has gained.
+It has a layer for each predictor. The inputs of a layer are those of its predictor and of all the
+earlier predictors and layers, so the code lengths from one layer to the next show what each
+predictor has gained.
 """
 
 from collections.abc import Sequence
@@ -23,9 +24,10 @@ _UNITS, _STEPS, _LARGEST_LOGIT = 1 << 16, 1 << 7, 12
 _LAST_STEP = 2 * _LARGEST_LOGIT * _STEPS
 _LOGISTIC = 1 / (1 + np.exp(_LARGEST_LOGIT - np.arange(_LAST_STEP + 1) / _STEPS)).astype(F)
 
-# What a layer may tell apart, in three grades, beside its predictor's situations. Its form is its
-# running advantage over the layer before, which tells a repeat from its flanks. The leaning is the
-# sign of that layer's logit, on which it depends what adding to a probability does to a logit.
+# A layer chooses its weights by its predictor's situation, and by one of these cues in three
+# grades. Its form is its recent advantage over the layer before, which tells a repeat from its
+# flanks. The leaning is the sign of that layer's logit, which matters because the same addition to
+# a probability moves a logit by different amounts.
 NOTHING, FORM, LEANING = range(3)
 _GRADES, _FORM_RATE, _GOOD_FORM, _CLEAR_LEANING = 3, 0.1, 0.06, 0.3
 

@@ -34,7 +34,7 @@ class Predictor(Protocol):
 
     @property
     def situations(self) -> int:
-        """How many it tells apart."""
+        """How many cases it tells apart, each with its own weights in the mixer."""
 
     def predict(self, span: Span, inputs: Array, column: int, situations: Array) -> None:
         """Fill in its columns and the situations, by symbol and level, and learn from the span."""

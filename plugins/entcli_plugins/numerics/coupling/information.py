@@ -11,7 +11,10 @@ from entcli_plugins.numerics.coupling.estimate import TOO_SHORT, Estimate
 from entcli_plugins.numerics.coupling.ksg import estimate_from_neighbours
 from entcli_plugins.numerics.coupling.levels import can_be_counted, code_levels
 
-Neighbours = Annotated[int, Option("For series, the number of neighbours.", min=1, max=1000)]
+Neighbours = Annotated[
+    int,
+    Option("For series, the number of nearest neighbours in the KSG estimator.", min=1, max=1000),
+]
 
 
 class Signal(NamedTuple):
@@ -42,12 +45,12 @@ def estimate_information(variables: list[tuple[Signal, int]], k: int) -> Estimat
     levels = [each.levels for each in signals]
     if longest >= len((values or codes)[0]):
         return TOO_SHORT
-    if not values or (len(codes) == len(signals) and _fill_their_table(codes, levels)):
+    if not values or (len(codes) == len(signals) and _has_enough_points(codes, levels)):
         return estimate_from_counts(align(codes), levels)
     return estimate_from_neighbours(align(values), k)
 
 
-def _fill_their_table(codes: list[Array], levels: list[int]) -> bool:
-    """It does not depend on the delays, so that a curve over them is made by one method."""
+def _has_enough_points(codes: list[Array], levels: list[int]) -> bool:
+    """Enough to count. The delays play no part, so a curve over them is made by one method."""
     points = min(int(np.count_nonzero(each != GAP)) for each in codes[:2])
     return bool(can_be_counted(max(levels), math.prod(levels), points))

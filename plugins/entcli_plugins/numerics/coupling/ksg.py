@@ -36,7 +36,7 @@ _KEPT_NOISE = 1 << 12
 def estimate_from_neighbours(columns: list[Array], k: int) -> Estimate:
     """I(x; y | z) for the columns x, y and any of z, from the rows that have no gap."""
     values = len(columns) * len(columns[0])
-    require_memory(_BYTES_A_VALUE * values, values, "coordinates", "use windows")
+    require_memory(_BYTES_A_VALUE * values, values, "coordinates", "cut the records with `window`")
     points = np.array(columns)
     points = points.compress(~np.isnan(points).any(axis=0), axis=1)
     size = points.shape[1]

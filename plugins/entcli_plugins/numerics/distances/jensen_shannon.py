@@ -19,7 +19,7 @@ _SERIES = tuple(2 / np.log(2) / np.arange(19, 0, -2))
 def compute_divergences(x: WordShares, y: WordShares, first: Array, second: Array) -> Array:
     """In bits, for each pair of a record of x and one of y; NaN if either has no word."""
     found, widest = np.empty(len(first)), int(np.diff(x.edges).max())
-    sides = [(each.words, each.shares, _weigh_all(each.shares), each.edges) for each in (x, y)]
+    sides = [(each.words, each.shares, _compute_terms(each.shares), each.edges) for each in (x, y)]
 
     def compute(span: slice) -> None:
         scratch = np.empty((2, widest))
@@ -29,21 +29,21 @@ def compute_divergences(x: WordShares, y: WordShares, first: Array, second: Arra
     return np.where(x.totals[first] * y.totals[second] > 0, np.clip(found, 0, 1), np.nan)
 
 
-def _weigh_all(shares: Array) -> Array:
-    weights = shares.copy()
-    _weigh(weights)
-    return weights
+def _compute_terms(shares: Array) -> Array:
+    terms = shares.copy()
+    _replace_by_terms(terms)
+    return terms
 
 
 @kernel
 def _sum_terms(
     x_words: Array,
     x_shares: Array,
-    x_weights: Array,
+    x_terms: Array,
     x_edges: Array,
     y_words: Array,
     y_shares: Array,
-    y_weights: Array,
+    y_terms: Array,
     y_edges: Array,
     first: Array,
     second: Array,
@@ -60,16 +60,16 @@ def _sum_terms(
             common = x_stop - i
             for k in range(common):
                 middles[k] = (x_shares[U(i + k)] + y_shares[U(j + k)]) / 2
-                ends[k] = x_weights[U(i + k)] + y_weights[U(j + k)]
+                ends[k] = x_terms[U(i + k)] + y_terms[U(j + k)]
             i, j = x_stop, y_stop
         while i < x_stop and j < y_stop:
             left, right = x_words[U(i)], y_words[U(j)]
             p, q = x_shares[U(i)], y_shares[U(j)]
-            middles[U(common)], ends[U(common)] = (p + q) / 2, x_weights[U(i)] + y_weights[U(j)]
+            middles[U(common)], ends[U(common)] = (p + q) / 2, x_terms[U(i)] + y_terms[U(j)]
             alone += p * (left < right) + q * (right < left)
             common, i, j = common + (left == right), i + (left <= right), j + (right <= left)
         alone += _add_up(x_shares[i:x_stop]) + _add_up(y_shares[j:y_stop])
-        _weigh(middles[:common])
+        _replace_by_terms(middles[:common])
         for k in range(common):
             ends[k] -= 2 * middles[k]
         found[pair] = (alone + _add_up(ends[:common])) / 2
@@ -96,7 +96,7 @@ def _add_up(terms: Array) -> float:
 
 
 @kernel
-def _weigh(shares: Array) -> None:
+def _replace_by_terms(shares: Array) -> None:
     """Replace each p by p log₂ p, in plain arithmetic that runs in vectors."""
     for index in range(len(shares)):
         bits = np.float64(shares[index]).view(np.int64)

@@ -51,7 +51,7 @@ class Reference:
 def train_models(
     records: SymbolBatch, context: int | None, order: int | None, all_copies: bool
 ) -> list[Reference | None]:
-    """A record with no symbols has none."""
+    """A model for each record, or None for one with no symbols."""
     check_alphabet(records)
     tree, lengths = Tree(records.alphabet), records.lengths
     # DNA is scored twice, and its memory would add half to the time for little gain.
@@ -66,7 +66,7 @@ def train_models(
         model.copies.trim()
         return Reference(FrozenModel(model), codes, not all_copies)
 
-    # The longest take the fewest bytes a symbol, so the total that they foretell is not too high.
+    # The longest go first. They take the fewest bytes a symbol, so the forecast is not too high.
     ranked = (-lengths).argsort(kind="stable")
     ranked = ranked[(lengths > records.count_gaps())[ranked]]
     growths = lengths[ranked].sum() / lengths[ranked].cumsum()

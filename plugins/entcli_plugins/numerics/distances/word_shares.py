@@ -28,7 +28,9 @@ def measure_word_shares(records: SymbolBatch, length: int, both_strands: bool) -
     """With `both_strands`, a word of nucleotides and its reverse complement count as one."""
     size = max(len(records.alphabet), 1)
     if size**length >= 2**62:
-        raise UsageError(f"words of {length} of these {size} symbols are too long; lower --length")
+        raise UsageError(
+            f"an alphabet of {size} symbols has too many words of length {length}; lower --length"
+        )
     both_strands &= has_strands(records)
     cost = records.lengths + min(size**length, _MOST_TABLED)
 

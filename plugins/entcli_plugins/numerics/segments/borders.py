@@ -13,7 +13,7 @@ import numpy as np
 from entcli import Array, kernel
 from entcli_plugins.numerics.segments.divergence import (
     WHOLE,
-    Index,
+    CountedRecord,
     count_blocks,
     count_stretch,
     find_step,
@@ -21,7 +21,7 @@ from entcli_plugins.numerics.segments.divergence import (
     search_places,
     tabulate_terms,
 )
-from entcli_plugins.numerics.segments.significance import find_chance, find_inflation
+from entcli_plugins.numerics.segments.significance import compute_p_value, find_inflation
 
 # Islands are sought in parts of this many symbols at least, and of four of the shortest segments.
 _SHORTEST_PART = 1500
@@ -51,7 +51,7 @@ class Segmenter:
 class _Search(NamedTuple):
     """The record, the settings and the scratch space."""
 
-    record: Index
+    record: CountedRecord
     shortest: int
     risk: float
     counts: Array
@@ -73,7 +73,9 @@ def _find_ends(
     ends: Array,
 ) -> int:
     """Finished segments fill `ends` from the front, and those that wait are a stack at its back."""
-    search = _Search(Index(codes, shift, blocks, terms), shortest, risk, counts, matrices, vectors)
+    search = _Search(
+        CountedRecord(codes, shift, blocks, terms), shortest, risk, counts, matrices, vectors
+    )
     done, top = 0, len(ends) - 1
     ends[top] = len(codes)
     while top < len(ends):
@@ -84,7 +86,7 @@ def _find_ends(
         else:
             ends[done] = ends[top]
             done, top = done + 1, top + 1
-    return _settle(search, ends[:done])
+    return _refine_borders(search, ends[:done])
 
 
 @kernel
@@ -124,8 +126,8 @@ def _search_parts(search: _Search, start: int, stop: int, parts: int) -> tuple[f
 
 
 @kernel
-def _settle(search: _Search, ends: Array) -> int:
-    """Returns the number of segments that are left."""
+def _refine_borders(search: _Search, ends: Array) -> int:
+    """Move each to its best place, or drop it. Returns the number of segments that are left."""
     record, shortest, counts = search.record, search.shortest, search.counts
     kept = 0
     for stop in ends[1:]:
@@ -144,9 +146,9 @@ def _is_significant(
 ) -> bool:
     """The cut was the best in the counted part, of `searched` places, of this stretch."""
     counts, trimmed = search.counts[WHOLE], search.shortest / searched
-    if find_chance(statistic, counts, trimmed) > risk:
+    if compute_p_value(statistic, counts, trimmed) > risk:
         return False
     codes, reach = search.record.codes, max(_REACH, (stop - start) // 16)
     start, stop = max(cut - reach, start), min(cut + reach, stop)
     inflation = find_inflation(codes, start, cut, stop, search.matrices, search.vectors)
-    return find_chance(statistic / inflation, counts, trimmed) <= risk
+    return compute_p_value(statistic / inflation, counts, trimmed) <= risk

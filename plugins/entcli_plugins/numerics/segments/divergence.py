@@ -18,7 +18,7 @@ _TABLED = 1 << 16
 WHOLE, BEFORE, LEFT = range(3)
 
 
-class Index(NamedTuple):
+class CountedRecord(NamedTuple):
     """A record, with what `count_blocks` and `tabulate_terms` give for it."""
 
     codes: Array
@@ -44,19 +44,19 @@ def count_blocks(codes: Array, shift: int, blocks: Array) -> None:
 
 
 @kernel
-def count_stretch(index: Index, start: int, stop: int, counts: Array) -> None:
-    _count_before(index, start, counts[BEFORE])
-    _count_since(index, stop, counts, WHOLE)
+def count_stretch(record: CountedRecord, start: int, stop: int, counts: Array) -> None:
+    _count_before(record, start, counts[BEFORE])
+    _count_since(record, stop, counts, WHOLE)
 
 
 @kernel
-def search_grid(index: Index, first: int, last: int, counts: Array) -> tuple[float, int]:
+def search_grid(record: CountedRecord, first: int, last: int, counts: Array) -> tuple[float, int]:
     """G and the place of the best of some cuts from `first` to `last`, in the counted stretch."""
-    best, best_cut, terms = -1.0, first, index.terms
-    step, whole = find_step(first, last, index.shift), _sum_entropy(terms, counts[WHOLE])
+    best, best_cut, terms = -1.0, first, record.terms
+    step, whole = find_step(first, last, record.shift), _sum_entropy(terms, counts[WHOLE])
     for point in range(first // step, last // step + 2):
         cut = min(max(point * step, first), last)
-        _count_since(index, cut, counts, LEFT)
+        _count_since(record, cut, counts, LEFT)
         gain = whole - _sum_entropies(terms, counts)
         if gain > best:
             best, best_cut = gain, cut
@@ -64,16 +64,16 @@ def search_grid(index: Index, first: int, last: int, counts: Array) -> tuple[flo
 
 
 @kernel
-def search_places(index: Index, first: int, last: int, counts: Array) -> tuple[float, int]:
+def search_places(record: CountedRecord, first: int, last: int, counts: Array) -> tuple[float, int]:
     """The same over every cut. Moving it past a symbol changes only that one's terms."""
-    _count_since(index, first, counts, LEFT)
-    left, whole, terms = counts[LEFT], counts[WHOLE], index.terms
+    _count_since(record, first, counts, LEFT)
+    left, whole, terms = counts[LEFT], counts[WHOLE], record.terms
     best = gain = _sum_entropy(terms, whole) - _sum_entropies(terms, counts)
     before, total, best_cut = 0, 0, first
     for symbol in range(len(left) - 1):
         before, total = before + left[symbol], total + whole[symbol]
     for place in range(first, last):
-        code = index.codes[place]
+        code = record.codes[place]
         if code >= 0:
             gain += _move(terms, left[code], whole[code]) - _move(terms, before, total)
             left[code] += 1
@@ -85,23 +85,23 @@ def search_places(index: Index, first: int, last: int, counts: Array) -> tuple[f
 
 @kernel
 def find_step(first: int, last: int, shift: int) -> int:
-    """That of the grid: whole blocks, unless the stretch has too few of them."""
+    """The spacing of the grid: whole blocks, unless the stretch has too few of them."""
     step = max((last - first) // GRID, 1)
     return (step >> shift << shift) or step
 
 
 @kernel
-def _count_before(index: Index, place: int, counts: Array) -> None:
-    block = place >> index.shift
+def _count_before(record: CountedRecord, place: int, counts: Array) -> None:
+    block = place >> record.shift
     for symbol in range(len(counts)):
-        counts[symbol] = index.blocks[block, symbol]
-    for earlier in range(block << index.shift, place):
-        counts[index.codes[earlier]] += 1
+        counts[symbol] = record.blocks[block, symbol]
+    for earlier in range(block << record.shift, place):
+        counts[record.codes[earlier]] += 1
 
 
 @kernel
-def _count_since(index: Index, place: int, counts: Array, row: int) -> None:
-    _count_before(index, place, counts[row])
+def _count_since(record: CountedRecord, place: int, counts: Array, row: int) -> None:
+    _count_before(record, place, counts[row])
     for symbol in range(counts.shape[1]):
         counts[row, symbol] -= counts[BEFORE, symbol]
 

@@ -16,8 +16,8 @@ _ITERATIONS = 50
 
 
 @kernel
-def find_chance(statistic: float, counts: Array, trimmed: float) -> float:
-    """That of so large a maximum, where no cut lies within this share of either end."""
+def compute_p_value(statistic: float, counts: Array, trimmed: float) -> float:
+    """Of so large a maximum of G, where no cut lies within the share `trimmed` of either end."""
     dimensions = -1
     for symbol in range(len(counts) - 1):
         dimensions += counts[symbol] > 0

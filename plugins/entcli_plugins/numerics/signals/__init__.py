@@ -1,1 +1,1 @@
-"""Series in time: their clocks, their cleaning and their filters."""
+"""Series in time: their clocks, and cleaning, filtering, thinning and cutting them."""

@@ -115,7 +115,7 @@ def _filter(
     values: Array, stretches: Array, edges: Array, sections: Array, settled: Array, state: Array,
     keeps_offset: bool, padded: Array,
 ) -> None:  # fmt: skip
-    """Each stretch is extended by its image through either end."""
+    """Each stretch is padded at both ends with its odd reflection."""
     for index in range(len(stretches)):
         own = values[stretches[index, 0] : stretches[index, 1]]
         wave = padded[edges[index] : edges[index + 1]]

@@ -17,7 +17,7 @@ class PooledRecords:
         return PooledRecords(self.batches + other.batches)
 
     def samples(self, gaps: int = 1) -> SymbolBatch:
-        """One record a sample. Pooled records are parted by gaps, which nothing shorter spans."""
+        """One record a sample. A pool is joined into one, with so many gaps after each record."""
         first = self.batches[0]
         if not first.pooled:
             return first

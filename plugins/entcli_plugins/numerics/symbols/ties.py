@@ -1,4 +1,4 @@
-"""Levels of equal shares, for values with so many ties that a plain quantile leaves one starved.
+"""Levels of equal shares, for values with so many ties that quantiles leave one nearly empty.
 
 A value that fills a level on its own is given one, and the others share the rest. Each cut then
 falls on the nearer side of the equal values that it meets.
@@ -9,7 +9,7 @@ import numpy as np
 from entcli import Array, kernel
 
 
-def find_starved_rows(counts: Array) -> Array:
+def find_uneven_rows(counts: Array) -> Array:
     """From counts by row and level: the rows in which a level has under half of its share."""
     least = np.maximum(counts.sum(axis=1) // counts.shape[1], 1) / 2
     return np.flatnonzero(counts.min(axis=1) < least)

@@ -46,7 +46,7 @@ def count_words(records: SymbolBatch, lengths: Array) -> Spectrum:
     depth = min(int(lengths[-1]), word_kernels.find_longest_word(bits))
     longest = int(records.lengths.max())
     each = _BYTES_A_LONG_WORD if lengths[-1] > depth else _BYTES_A_WORD
-    require_memory(each * longest, longest, "words", "measure them in parts")
+    require_memory(each * longest, longest, "words", "cut the records with `window`")
     repeats = [np.empty((4, 0), np.int64)]
     if lengths[0] <= depth:
         repeats += _count_short_repeats(records, bits, int(lengths[lengths <= depth][-1]))
@@ -62,7 +62,7 @@ def count_words(records: SymbolBatch, lengths: Array) -> Spectrum:
 
 
 def _add_singles(repeats: Spectrum) -> Spectrum:
-    """Add the words that occur once, and put all in an order that no algorithm has a say in."""
+    """Add the words that occur once, and put all in one order, however they were counted."""
     singles = (repeats.totals - repeats.sum(repeats.copies)).astype(np.int64).ravel()
     cells = np.flatnonzero(singles)
     stride = int(repeats.copies.max(initial=1)) + 1

@@ -35,16 +35,18 @@ def compute_tsallis_entropy(spectrum: Spectrum, order: float) -> Array:
     return nats if order == 1 else abs(np.expm1((1 - order) * nats) / (1 - order))
 
 
-def _apply_plug_in(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+def _compute_plug_in_terms(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
     return -shares * np.log2(shares)
 
 
-def _apply_miller_madow(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+def _compute_miller_madow_terms(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
     """Adds (K − 1) / 2N nats, for K different words among N."""
-    return _apply_plug_in(spectrum, shares, totals) + (1 - shares) / (2 * totals * np.log(2))
+    return _compute_plug_in_terms(spectrum, shares, totals) + (1 - shares) / (
+        2 * totals * np.log(2)
+    )
 
 
-def _apply_grassberger(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+def _compute_grassberger_terms(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
     """G(n) in place of ln n, as in "Entropy estimates from insufficient samplings"."""
     from scipy.special import digamma
 
@@ -53,7 +55,7 @@ def _apply_grassberger(spectrum: Spectrum, shares: Array, totals: Array) -> Arra
     return shares * (np.log(totals) - g) / np.log(2)
 
 
-def _apply_chao_shen(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
+def _compute_chao_shen_terms(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
     """Shares shrunk to the sample's coverage, each term over the chance of its word being seen."""
     singles = np.minimum(spectrum.spread(spectrum.sum(spectrum.copies == 1)), totals - 1)
     covered = shares * (1 - singles / totals)
@@ -63,8 +65,8 @@ def _apply_chao_shen(spectrum: Spectrum, shares: Array, totals: Array) -> Array:
 
 
 _TERMS = {
-    "none": _apply_plug_in,
-    "miller-madow": _apply_miller_madow,
-    "grassberger": _apply_grassberger,
-    "chao-shen": _apply_chao_shen,
+    "none": _compute_plug_in_terms,
+    "miller-madow": _compute_miller_madow_terms,
+    "grassberger": _compute_grassberger_terms,
+    "chao-shen": _compute_chao_shen_terms,
 }

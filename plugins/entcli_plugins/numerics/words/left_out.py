@@ -26,7 +26,7 @@ def count_words_left_out(
 ) -> Spectrum:
     """`count_words` for each record without each stretch, in turn.
 
-    It passes over lengths at which no record has `least_copies` of each word, on average.
+    It skips the lengths at which no record has `least_copies` of each word, on average.
     """
     records, stretches = records.separate(), borders.shape[1] - 1
     edges, longest = borders + records.starts[:, np.newaxis], int(lengths[-1])

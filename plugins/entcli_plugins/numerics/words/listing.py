@@ -32,7 +32,7 @@ def count_found_words(codes: Array, size: int, length: int, canonical: bool) -> 
     places = len(codes) - length + 1
     if places < 1:
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    require_memory(_BYTES_A_WORD * places, places, "words", "measure them in parts")
+    require_memory(_BYTES_A_WORD * places, places, "words", "cut the records with `window`")
     keys = _make_keys(codes, size, length)
     if canonical:
         keys = np.minimum(keys, _make_keys(complement(codes[::-1]), size, length)[::-1])

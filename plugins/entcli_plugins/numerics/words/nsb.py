@@ -25,7 +25,7 @@ def estimate_nsb_entropy(spectrum: Spectrum, log_possible: Array) -> Array:
     unseen = np.maximum(possible - spectrum.sum(1), 0)
     low, high = np.full(totals.shape, -20.0), log_possible + 14
 
-    def log_weight(kappa: Array) -> Array:
+    def compute_log_weight(kappa: Array) -> Array:
         beta = kappa / possible
         evidence = betaln(kappa, totals) - spectrum.sum(
             betaln(spectrum.spread(beta), spectrum.copies)
@@ -33,7 +33,7 @@ def estimate_nsb_entropy(spectrum: Spectrum, log_possible: Array) -> Array:
         prior = kappa * polygamma(1, kappa + 1) - beta * polygamma(1, beta + 1)
         return evidence + np.log(np.maximum(prior, 1e-300))
 
-    def posterior(kappa: Array) -> Array:
+    def compute_posterior_mean(kappa: Array) -> Array:
         beta = kappa / possible
         seen = spectrum.copies + spectrum.spread(beta)
         expected = spectrum.sum(seen * digamma(seen + 1)) + unseen * beta * digamma(beta + 1)
@@ -42,12 +42,15 @@ def estimate_nsb_entropy(spectrum: Spectrum, log_possible: Array) -> Array:
     # The evidence can be very sharp, so the grid closes in on where it is not negligible.
     for _ in range(_ZOOMS):
         grid = low + (high - low) * np.linspace(0, 1, _POINTS)[:, np.newaxis, np.newaxis]
-        logs = np.array([log_weight(np.exp(each)) for each in grid])
+        logs = np.array([compute_log_weight(np.exp(each)) for each in grid])
         logs -= logs.max(axis=0)
         inside, step = np.where(logs > -_NEGLIGIBLE, grid, np.nan), grid[1] - grid[0]
         low = np.maximum(np.nanmin(inside, axis=0) - step, low)
         high = np.minimum(np.nanmax(inside, axis=0) + step, high)
     weights = np.exp(logs)
-    nats = sum(weight * posterior(np.exp(each)) for weight, each in zip(weights, grid, strict=True))
+    nats = sum(
+        weight * compute_posterior_mean(np.exp(each))
+        for weight, each in zip(weights, grid, strict=True)
+    )
     bits = np.where(log_possible > 0, nats / sum(weights) / np.log(2), 0)
     return np.where(spectrum.totals > 0, bits, np.nan)

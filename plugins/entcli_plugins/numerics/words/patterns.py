@@ -69,7 +69,7 @@ def compute_entropies(codes: Array, kinds: int, weights: Array | None = None) ->
 
 
 def make_columns(name: str, found: Array, kinds: int) -> Columns:
-    """The result of an estimator, from `compute_entropies`. Each kind wants five patterns."""
+    """The result of an estimator, from `compute_entropies`. Each kind needs five patterns."""
     entropies, patterns = found
     status = statuses((patterns == 0, "too short"), (patterns < 5 * kinds, "undersampled"))
     return {name: entropies, "normalised": entropies / np.log2(kinds), "status": status}

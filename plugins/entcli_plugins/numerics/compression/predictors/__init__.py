@@ -1,1 +1,1 @@
-"""What the mixer listens to. Each predicts a symbol from earlier symbols only."""
+"""The predictors, which feed the mixer. Each predicts a symbol from earlier symbols only."""

@@ -38,7 +38,7 @@ _LONGEST_AVERAGE = 1000
 
 
 class Histories(ABC):
-    """A hash table for a few kinds of context. A collision costs some accuracy and no honesty.
+    """A hash table for a few kinds of context. A collision only makes the code a little longer.
 
     Each kind gives two inputs: its logit, and its probability on a straight scale. `losses` are
     what its counts alone would have cost, by record and kind.

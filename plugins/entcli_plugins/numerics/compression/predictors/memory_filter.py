@@ -11,7 +11,7 @@ from entcli_plugins.numerics.memory import toeplitz
 from entcli_plugins.numerics.memory.equation import MemoryEquation
 from entcli_plugins.numerics.pairs.counts import PairCounts
 
-# Before a part of the memory is believed, its energy must exceed that of noise by this many
+# For a part of the memory to be kept, its energy must exceed that of noise by this many
 # standard deviations.
 _SIGNIFICANCE = 3
 # As if this much noise were added, so that a nearly periodic past is solved quickly too.
