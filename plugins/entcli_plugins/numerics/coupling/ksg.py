@@ -28,8 +28,8 @@ from entcli_plugins.numerics.neighbours.within import count_within
 NOISE = 1e-9
 _POINTS_A_NEIGHBOUR = 10
 _BYTES_A_VALUE = 70
-# Up to so many points are compared pair by pair; twice as many with z, which slows the trees.
-_FEW_POINTS = 512
+# Up to so many points for each axis are compared pair by pair. More axes slow the trees down.
+_FEW_POINTS = 200
 _KEPT_NOISE = 1 << 12
 
 
@@ -61,7 +61,7 @@ def estimate_from_neighbours(columns: list[Array], k: int) -> Estimate:
 def _count_in_subspaces(points: Array, k: int) -> Iterable[Array]:
     """n_z, n_xz and n_yz for each point."""
     size, given = points.shape[1], list(range(2, len(points)))
-    if size <= _FEW_POINTS * (2 if given else 1):
+    if size <= _FEW_POINTS * len(points):
         return count_in_subspaces(points, k)
     orders = points.argsort(axis=1)
     radii = np.maximum(find_neighbour_distances(points, orders, k), np.finfo(float).tiny)
