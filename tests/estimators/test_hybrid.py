@@ -101,12 +101,12 @@ def test_short_records_that_share_a_model_do_not_disturb_each_other(rng, symbols
 def test_a_very_short_record_leaves_nothing_behind(rng, symbols):
     """Only the cells that it used are cleared, so the records here all use the same ones."""
     whole = np.resize(random_codes(rng, 45, len(symbols), gaps=0.02), 400)
-    lengths = rng.permutation([0, 1, 2, 20, 20, 63, 64, 65, 127, 128, 129, 257, 300])
+    lengths = rng.permutation([0, 1, 2, 20, 20, 63, 64, 65, 150, 255, 256, 257, 300])
     records = [entcli.Symbols(whole[:length], symbols) for length in lengths]
     # Enough of them for some to lie across the edge of a span.
-    together = entcli.run("surprisal", records * 30)
+    together = entcli.run("surprisal", records * 26)
     alone = [entcli.run("surprisal", record)[0].values for record in records]
-    for found, expected in zip(together, alone * 30, strict=True):
+    for found, expected in zip(together, alone * 26, strict=True):
         np.testing.assert_array_equal(found.values, expected)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from entcli import Array, kernel, leading_zeros
 
-_FIRST_ROOM = 256
+# A table first grows at this age.
+FIRST_ROOM = 256
 # So many symbols have their cells read ahead, which lets the cache misses overlap. A kernel returns
 # the sum of what it has `touched`, or the compiler would drop those reads.
 AHEAD = 32
@@ -16,18 +17,18 @@ AHEAD = 32
 
 def choose_capacity(length: int, cells_a_symbol: int, most: int) -> int:
     """The cells that a table will have grown to at the end of the longest record."""
-    return min(cells_a_symbol << (max(length, _FIRST_ROOM) - 1).bit_length(), most)
+    return min(cells_a_symbol << (max(length, FIRST_ROOM) - 1).bit_length(), most)
 
 
 @kernel
 def count_cells(age: int, cells_a_symbol: int, capacity: int) -> int:
     """The cells in use at this age."""
-    return min(cells_a_symbol << (64 - leading_zeros(age | (_FIRST_ROOM - 1))), capacity)
+    return min(cells_a_symbol << (64 - leading_zeros(age | (FIRST_ROOM - 1))), capacity)
 
 
 @kernel
 def is_time_to_grow(age: int) -> bool:
-    return age & ((age - 1) | (_FIRST_ROOM - 1)) == 0
+    return age & ((age - 1) | (FIRST_ROOM - 1)) == 0
 
 
 @kernel

@@ -28,6 +28,7 @@ _TOTALS, _CONTEXT = _TOTAL * _STATES, (_TOTAL + 1) * _STATES
 _PRIOR, _POSTERIOR = 4 * _STATES, 5 * _STATES
 # The counts of order 2 weigh as much as so many of order 4.
 _PSEUDOCOUNT = 24
+# After a longer record, it is quicker to clear all the counts than those that it used.
 _SHORT_RECORD = 64
 # While the states are finding their roles, what they have counted fades.
 _YOUTH, _FADE_EVERY, _FADE, _MOST_SHALLOW = 400_000, 4096, 0.9, 300

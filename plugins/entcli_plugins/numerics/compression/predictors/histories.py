@@ -15,6 +15,7 @@ from entcli_plugins.numerics.compression.predictors.contexts import compute_cost
 from entcli_plugins.numerics.compression.span import Span
 from entcli_plugins.numerics.compression.tables import (
     AHEAD,
+    FIRST_ROOM,
     choose_capacity,
     count_cells,
     find_short_record_before,
@@ -27,7 +28,7 @@ NO_CONTEXT = -1
 _CELLS_A_SYMBOL, _MOST_CELLS = 256, 1 << 24
 # A table of so many cells stays in the cache, where reading ahead gains nothing.
 _CACHED_CELLS = 1 << 16
-_SHORT_RECORD, _LANES = 128, 16
+_LANES = 16
 # From its low end, a cell has 8 bits each for zeros and ones, the last 2 bits, and a check.
 _COUNTS, _RECENT, _CHECK_SHIFT = 0xFFFF, 4, 18
 _CHECK = (1 << 32) - (1 << _CHECK_SHIFT)
@@ -75,7 +76,7 @@ def _predict(
     levels, kinds, touched = inputs.shape[1], U(len(means)), 0
     for index in range(len(symbols)):
         if learns and is_time_to_grow(ages[index]):
-            first = -1 if ages[index] else find_short_record_before(ages, index, _SHORT_RECORD)
+            first = -1 if ages[index] else find_short_record_before(ages, index, FIRST_ROOM)
             if first >= 0:
                 _clear_cells(cells, keys[first:index], levels, last_mask[0])
             else:
