@@ -1,8 +1,9 @@
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
 
-from entcli import Columns, Option, Series, Stretches, estimator, statuses
+from entcli import Array, Columns, Option, Series, Stretches, estimator, statuses
 from entcli_plugins.numerics.common.axes import make_log_steps
 from entcli_plugins.numerics.common.intervals import fits_in_stretch
 from entcli_plugins.numerics.coupling.cross_fluctuations import compute_cross_fluctuations
@@ -11,6 +12,11 @@ from entcli_plugins.numerics.fluctuations.box_sizes import LEAST_BOXES, SMALLEST
 
 def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any]) -> Columns:
     return {"rho": fits_in_stretch(rows["n"], stretches)}
+
+
+@lru_cache
+def _choose_sizes(length: int) -> Array:
+    return make_log_steps(max(length // LEAST_BOXES, SMALLEST) + 1)[SMALLEST - 1 : -1]
 
 
 @estimator(
@@ -29,19 +35,19 @@ def cross_dfa(
         list[int] | None,
         Option("The box sizes; by default log-spaced from 4 to a quarter of the record.", min=3),
     ] = None,
-    order: Annotated[int, Option("The degree of the trend in each box.", min=1, max=2)] = 1,
+    order: Annotated[
+        int, Option("The degree of the polynomial trend removed from each box.", min=1, max=2)
+    ] = 1,
 ) -> Columns:
-    """Detrended cross-correlation (DCCA): the correlation of two series, scale by scale.
+    """Detrended cross-correlation (DCCA): the correlation of two series at each time scale.
 
-    Both running sums lose their trend in boxes of n values, as in `dfa`. F is the root of the mean
-    product of what is left, with that product's sign, and `rho` is the correlation, from −1 to 1.
+    As in `dfa`, the cumulative sum of each series is cut into boxes of n values, and a trend is
+    removed from each box. F is the square root of the mean product of the residuals, with the sign
+    of that mean. `rho` is the DCCA coefficient, from −1 to 1.
 
     Example: entcli cross-dfa examples/coupled.csv --sizes 4,16,64
     """
-    if sizes:
-        grid = np.unique(sizes)
-    else:
-        grid = make_log_steps(max(len(x) // LEAST_BOXES, SMALLEST) + 1)[SMALLEST - 1 : -1]
+    grid = np.unique(sizes) if sizes else _choose_sizes(len(x)).copy()
     found, rho, boxes = compute_cross_fluctuations(np.array([x.values, y.values]), grid, order)
     status = statuses(
         (boxes == 0, "too short"),
