@@ -14,6 +14,10 @@ def parse_number(text: str) -> Decimal | None:
 
 
 def parse_count(text: str) -> int | None:
-    """A whole number, written in any way that an option takes; None if it is not one."""
+    """Read a whole number that is written as an option may be: `100000`, `1e5` or `100k`.
+
+    Returns:
+        The number, or None if the text is not a whole number.
+    """
     number = parse_number(text)
     return int(number) if number is not None and number == int(number) else None

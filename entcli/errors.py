@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class EntcliError(ValueError):
-    """Base of every error that is reported without a traceback."""
+    """The base class of entcli's errors, which the shell shows as one line with no traceback."""
 
     exit_status = 1
 
@@ -22,7 +22,7 @@ class UsageError(EntcliError):
 
 @contextmanager
 def report_os_errors() -> Iterator[None]:
-    """A plugin may open files of its own, and the system's refusal is then all there is to say."""
+    """Turn an OSError, as from a file that a plugin opened itself, into a one-line error."""
     try:
         yield
     except OSError as error:

@@ -38,9 +38,18 @@ _PLAIN_NODES = (ast.Name, ast.Constant, ast.UnaryOp, ast.BinOp, ast.Call)
 
 
 def evaluate_expression(text: str, option: str, variables: Mapping[str, Any]) -> Any:
-    """The value of arithmetic, comparisons and `and`, `or`, `not` on arrays and numbers.
+    """Evaluate a formula that the user typed, on whole arrays at once.
 
-    A comparison with NaN is false. `option` is what to call the text in an error.
+    It may use arithmetic, comparisons, `and`, `or`, `not`, `in`, and functions such as `exp` and
+    `log`. A comparison with NaN is false.
+
+    Args:
+        text: The formula, such as `"h < 1.5 and length > 100"`.
+        option: The option that it came from, such as `"--where"`, for the error message.
+        variables: The arrays and numbers that it may name.
+
+    Raises:
+        UsageError: The formula is malformed, or has an unknown name.
     """
     from simpleeval import InvalidExpression, NameNotDefined, SimpleEval
 
@@ -69,15 +78,16 @@ def evaluate_expression(text: str, option: str, variables: Mapping[str, Any]) ->
         with np.errstate(all="ignore"):
             return evaluator.eval(text, _parse(text))
     except NameNotDefined as error:
-        cause = f"it knows {', '.join(list(variables)[:40])}, and no {error.name}; quote any text"
+        known = ", ".join(list(variables)[:40])
+        cause = f"there is no {error.name} among {known}; if it is text, put it in quotes"
     except _MixedKinds:
-        cause = "it compares text with a number; quote the text, and not the number"
+        cause = "it compares text with a number; put text in quotes, and numbers without them"
     except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):
         cause = f"use numbers, + - * / **, < <= == !=, and, or, not, in, {', '.join(_FUNCTIONS)}"
     finally:
         # The evaluator refers to itself, and would keep the columns until the next collection.
         evaluator.names.clear()
-    raise UsageError(f"{option}: {text[:60]!r} is no formula here; {cause}")
+    raise UsageError(f"{option}: {text[:60]!r} is no formula that can be evaluated; {cause}")
 
 
 class _MixedKinds(Exception):

@@ -17,7 +17,17 @@ _FIRST_PROCESS = os.getpid()
 
 
 def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
-    """Refuse work on `asked` of some `things`, if this process cannot have its `size` in bytes."""
+    """Refuse work that would not fit in memory, with an error that says how much would.
+
+    Args:
+        size: The bytes that the work needs.
+        asked: How many of something the user asked for. `size` is taken to grow in proportion.
+        things: What those are, in the plural, such as `"lags"`.
+        remedy: What the user should do, such as `"lower --max-lag"`.
+
+    Raises:
+        UsageError: `size` is more than the machine's memory, or than this process may use.
+    """
     if size > (limit := _find_limit()):
         fitting = _round_down(_MARGIN * asked * limit / size)
         offer = f"about {fitting:,} would fit; {remedy}" if fitting else "not even one would fit"
@@ -28,13 +38,19 @@ def require_memory(size: float, asked: float, things: str, remedy: str) -> None:
 
 def require_room_for_rows(size: float, rows: float) -> None:
     """Refuse to hold a table of this size in bytes. Joining and using its parts takes room too."""
-    require_memory(4 * size, rows, "rows", "ask for fewer, or let them stream to a file")
+    require_memory(
+        4 * size,
+        rows,
+        "rows",
+        "ask for fewer, or write them to a file without --mean, --fdr or --wide",
+    )
 
 
 def can_use_polars() -> bool:
-    """False under a small memory cap, and in a fork of a process that had loaded polars.
+    """Whether polars can safely be used in this process.
 
-    A fork inherits its pool of threads but none of the threads, and would wait for them for ever.
+    It cannot under a small memory limit, where it may abort. Nor can it in a fork of a process that
+    had loaded it, where it would wait for ever for threads that the fork did not inherit.
     """
     return not _has_inherited_polars(os.getpid()) and find_address_cap() >= _NEEDED_BY_POLARS
 

@@ -102,7 +102,10 @@ def make_array(data: Any) -> Array:
     try:
         array = np.asarray(memoryview(data) if isinstance(data, bytes) else data)
     except ValueError:
-        raise DataError("its parts differ in length; pass a list of series, with no axis") from None
+        raise DataError(
+            "the series differ in length, so they have no common axis; pass them as a list, with "
+            "no axis"
+        ) from None
     if array.dtype == object and not array.ndim:
         raise DataError(
             f"expected an array, a table, a string, a path or records, not {type(data).__name__}"

@@ -63,8 +63,8 @@ def _check_axis(axis: Any, shape: tuple[int, ...]) -> int:
         return range(len(shape))[operator.index(axis)]
     except (IndexError, TypeError):
         raise UsageError(
-            f"axis says along which axis of the shape {shape} time runs, as axis=-1 does for "
-            f"the last; it cannot be {axis!r}"
+            f"axis says along which axis of the shape {shape} time runs, as in axis=-1 for the "
+            f"last; it cannot be {axis!r}"
         ) from None
 
 
@@ -78,13 +78,18 @@ def _name_axes(dims: Mapping[str, Any] | None, time: int, rank: int) -> list[str
             raise UsageError("dims and axis disagree on where time runs; leave out axis")
         del names[time]
     if len(names) != rank - 1:
-        raise UsageError(f"dims needs a different name for each of the {rank - 1} axes beside time")
+        raise UsageError(
+            f"dims needs a different name for each of the {rank - 1} axes other than time"
+        )
     for name in names:
         if not isinstance(name, str) or not name.isidentifier():
             raise UsageError(f"dims takes words such as 'channel', not {name!r}")
         is_standard = get_standard_scope(name) not in (Scope.SWEEP, Scope.RECORD)
         if is_standard or name in (*NOT_LABELS, "status", "other", "strand"):
-            raise UsageError(f"dims cannot use {name}, which has a meaning here; use another word")
+            raise UsageError(
+                f"dims cannot use {name}, which entcli uses for a column of its own; choose "
+                "another name"
+            )
     if all(name in names for name in _OF_RECORDS):
         raise UsageError(
             "dims has both record and channel, and each channel is a record; rename one"
@@ -102,7 +107,7 @@ def _make_ticks(name: str, given: Any, size: int) -> Array:
     ticks = values if values.dtype.kind in "iuf" else make_column(list(map(str, values)), size)
     if len(set(ticks.tolist())) < size:
         raise UsageError(
-            f"dims needs different values for {name}, or else None to number them; "
-            "keep a class that repeats in an array of its own"
+            f"dims needs different values for {name}, or None to number them; if they are class "
+            "labels that repeat, keep them in a separate array"
         )
     return ticks

@@ -25,7 +25,7 @@ _OF_THE_SHELL = dict.fromkeys(["plot", "plot_file", "x", "value"], _DRAW) | {
 
 
 class Call(NamedTuple):
-    """`layout` says how an array lies, and `reading` has options for a source that is not named."""
+    """`layout` holds `axis` and `dims`, and `reading` the options of a source that is not named."""
 
     pipeline: Pipeline
     settings: Settings

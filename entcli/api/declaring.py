@@ -71,17 +71,21 @@ class PairFunction(PairEstimator, EstimatorFunction[Params]):
 def source(
     *, recognise: Recogniser | None = None, accepts: Acceptor | None = None
 ) -> Callable[[Callable[..., Any]], SourceFunction]:
-    """Declare a source: a function that returns or yields records, or batches of them.
+    """Declare a source: a function that reads or simulates records, and returns or yields them.
+
+    It may give single records or batches. To read files, it takes an `Input` as its first
+    parameter.
 
     Args:
-        recognise: Lets it be chosen for a file when the user names no source. It is called as
-            `recognise(file, wants_symbols)` and returns a `Guess`. It may raise `DataError` for a
-            file that it knows cannot be read.
-        accepts: Lets it be chosen for an object from Python. It is called with the object, and
-            says whether the source can read it. The function then gets an `InMemory` as its file.
+        recognise: Lets entcli choose this source for a file when the user names none. It is called
+            as `recognise(file, wants_symbols)` and returns a `Guess`. It may raise `DataError` for
+            a file that it knows cannot be read.
+        accepts: Lets entcli choose this source for a Python object, such as a data frame. It is
+            called with the object, and returns whether the source can read it. The source then gets
+            an `InMemory` as its file.
 
     Returns:
-        A decorator. The function that it makes is called like `entcli.run`, without the line.
+        A decorator. The decorated function is called like `entcli.run`, without the line.
     """
     return lambda function: SourceFunction(function, recognise, accepts)
 
@@ -93,19 +97,21 @@ def mapping(
     pointwise: Pointwise = False,
     follow: Follow | None = None,
 ) -> Callable[[Callable[Concatenate[Any, Params], Any]], MappingFunction[Concatenate[Any, Params]]]:
-    """Declare a mapping: a function that returns or yields records made from those it takes.
+    """Declare a mapping: a function that takes a record or a batch, and returns or yields new ones.
 
     Args:
-        null_status: Called with a record. It gives `ok`, or else says why the record's surrogates
-            would not make a valid test.
-        keeps: What the surrogates have in common with the record, as `"spectrum"`.
-        pointwise: It turns each value into one value without regard to the others, so it can run
-            on live data. This may be a function of the options.
-        follow: For live data. Called with the options, it gives a `Follower` for one record, or
-            else the name of the option that needs the whole record.
+        null_status: For use with `--null`. It is called with a record, and returns `"ok"` or else a
+            status that says why surrogates of that record would not give a valid test.
+        keeps: The property that the surrogates share with the record, such as `"spectrum"`. See
+            `sees_only` of `estimator`.
+        pointwise: Whether each output value depends on one input value alone, so that the mapping
+            can run on live data. It may be a function of the dict of options.
+        follow: Lets a mapping that cuts records run on live data. It is called with the options,
+            and returns a `Follower` for one record, or else the name of the option that needs the
+            whole record.
 
     Returns:
-        A decorator. The function that it makes is called like `entcli.run`, without the line.
+        A decorator. The decorated function is called like `entcli.run`, without the line.
     """
     return lambda function: MappingFunction(function, null_status, keeps, pointwise, follow)
 
@@ -132,42 +138,48 @@ def estimator(
 ) -> Callable[
     [Callable[Concatenate[Any, Params], Any]], EstimatorFunction[Concatenate[Any, Params]]
 ]:
-    """Declare an estimator: a function that returns `Columns`, or a `Tally` if it can pool.
+    """Declare an estimator: a function that takes a record or a batch, and computes a measure.
 
-    A function of a batch gives one row a record, or else a `record` column with each row's index
-    in the batch. A curve has a summary if the function takes `summary: bool`.
+    It returns `Columns`, or a `Tally` if it supports `--pool`. A function of a batch returns one
+    row for each record, or else a column `record` with each row's index in the batch. To support
+    `--summary`, it takes the parameter `summary: bool`.
 
     The arguments from `symmetric` on are for a function of two records, or of many `Pairs`.
 
     Args:
-        axis: The columns that tell the rows of a curve apart.
-        units: The unit of each column, or a function from a dict of the options to those.
-        whole: Columns of whole numbers, held as floats so that they can be NaN.
-        text: Columns of text that may look like numbers in a saved table.
-        ensemble: It always pools, over what `--mean` would average.
-        main: The columns that are drawn, get `--ci` and `--null`, and are the features of a wide
-            table; by default the first column of floats.
+        axis: For a curve, the column or columns that run along it, such as `"lag"`.
+        units: The unit of each column, or a function that returns them from the dict of options.
+        whole: The columns of whole numbers that are held as floats so that they can be NaN.
+        text: The columns of text that could be mistaken for numbers in a saved table.
+        ensemble: Whether it gives one result from many records, such as the replicates of a
+            simulation. It then pools the records that `--mean` would average.
+        main: The columns that hold the result itself. They are plotted, get `--ci` and `--null`,
+            and are the features of a wide table. The default is the first column of floats.
         log: The columns that suit a log scale.
-        chooses: The columns that hold a parameter taken from the data, each with a function such
-            as `min` that settles on one value for the rows of a mean; see `Inherited`.
-        leaves_out: Given a batch with `borders`, it measures each sample without each of its 20
-            stretches, as 20 samples in a row. That spares `--ci` as many runs. A kind of batch,
-            in place of True, says that it can for that kind only.
-        ci_holds: A function of the rows, their `Stretches` and a dict of the options. It gives,
-            by main column, the rows whose interval can be trusted; the others get none.
-        sees_only: All that it depends on, as `"spectrum"`. A null that `keeps` that gives no p.
-        symmetric: The order of the two does not matter. Or a function from the options to whether
-            one order tells all, as a curve at lags of both signs does; those are mirrored only at
-            lag 0.
-        aligned: The two must have the same length and the same times.
-        distance: A small value means that they are close.
-        to_itself: The main value of any record paired with itself, if it is known.
-        prepare: A function of a record or a batch, and of any options that it names, which is run
-            once on each record. The estimator then gets what that made of them.
-        prepare_other: The same for the second of a pair, if it is prepared in another way.
+        chooses: The columns that hold a parameter chosen from the data. Each maps to a function,
+            such as `min`, that picks one value for all the rows of a mean. See `Inherited`.
+        leaves_out: Whether it computes the jackknife of `--ci` itself, which saves 20 runs. Given a
+            batch with `borders`, it returns 20 results in a row for each sample, each without one
+            of its 20 stretches. Give `SymbolBatch` or `SeriesBatch` in place of True if it can for
+            that kind only.
+        ci_holds: Says where a confidence interval can be trusted. It is called with the rows, their
+            `Stretches` and the dict of options, and returns a mask of rows for each main column.
+            The other rows get no interval.
+        sees_only: The one property of the data that the measure depends on, such as `"spectrum"`.
+            Surrogates that keep this property cannot test it, and so give no p-value.
+        symmetric: Whether swapping the two records leaves the result unchanged. It may instead be a
+            function of the options, which says whether one order gives the results of both, as a
+            curve over lags of both signs does. A matrix of those is mirrored only at lag 0.
+        aligned: Whether the two records must have the same length and the same times.
+        distance: Whether a small value means that the two are similar.
+        to_itself: The main value for any record paired with itself, if it is known.
+        prepare: A function that is run once on each record, to save work that all its pairs share.
+            It takes a record or a batch, and any of the options by name. The estimator then gets
+            its results in place of the records.
+        prepare_other: The same for the second record of a pair, if that is prepared differently.
 
     Returns:
-        A decorator. The function that it makes is called like `entcli.run`, without the line.
+        A decorator. The decorated function is called like `entcli.run`, without the line.
     """
     comparison = Comparison(symmetric is True, distance, to_itself, callable(symmetric))
     pairing = Pairing(comparison, symmetric, aligned, prepare, prepare_other)

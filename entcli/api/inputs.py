@@ -1,4 +1,4 @@
-"""Which way each kind of data takes into a pipeline: as files, through a source, or as records."""
+"""How each kind of data enters a pipeline: as files, through a source, or as records."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -130,8 +130,13 @@ def _prepare_for_text(call: Call, names: Sequence[str], opener: Opener) -> Call:
     for name in names:
         with errors_naming_file(name, None), opener(name) as file:
             if not file.path and not file.literal:
-                raise DataError("a pipe can be read but once; start the line with its source")
+                raise DataError(
+                    "a pipe can be read only once; start the line with its source, as in "
+                    "'numbers then ...'"
+                )
             sources.add(recognise(file, name, call.pipeline.first).plugin)
     if len(sources) > 1:
-        raise UsageError(f"{min(call.reading)} needs files of one kind; run the others apart")
+        raise UsageError(
+            f"{min(call.reading)} needs files of one kind; run each file format separately"
+        )
     return call.read_with(sources.pop())

@@ -19,7 +19,9 @@ def parse_line(text: str) -> Line:
     try:
         words = shlex.split(text.replace("\\\n", " "))
     except ValueError:
-        raise UsageError(f"{text!r} is no line of commands; mind the quotes") from None
+        raise UsageError(
+            f"{text!r} is not a valid command line; check that its quotes are closed"
+        ) from None
     words = words[words[:1] in (["entcli"], ["!entcli"]) :]
     if not words:
         raise UsageError("the line is empty; name a command, such as 'sampen'")

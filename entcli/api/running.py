@@ -29,19 +29,19 @@ def run(line: str, data: Any = None, /, **options: Any) -> Any:
 
     Args:
         line: Such as `"sampen"` or `"window --size 10s then sampen -m 3"`.
-        data: An array, a data frame, MNE's `Raw` or `Epochs`, a string of symbols, a path, or
-            records; or a list of one kind of these. Leave it out if the line names files, or
-            starts with a source that simulates.
-        **options: Those of the shell, with underscores: `max_lag=100` for `--max-lag 100`. They
-            may belong to a command, to the run (`mean=True`) or to reading the data (`rate=160`).
-            A list in place of a number is a sweep. For an array, `axis` says along which axis
-            time runs, and `dims` names the other axes.
+        data: An array, a data frame, MNE's `Raw` or `Epochs`, a string of symbols, a path, or the
+            records from an earlier call. It may also be a list of these, all of one kind. Leave it
+            out if the line names files, or starts with a simulation.
+        **options: The options of the shell, with underscores: `max_lag=100` for `--max-lag 100`.
+            They may belong to a command, to the run (`mean=True`) or to reading the data
+            (`rate=160`). A list in place of a number is a parameter sweep. For an array, `axis`
+            says along which axis time runs, and `dims` names the other axes.
 
     Returns:
         A `Table` if the line ends in an estimator, and otherwise `Records`.
 
     Raises:
-        DataError: The data are malformed, or leave it open how they are meant.
+        DataError: The data are malformed, or could be read in more than one way.
         UsageError: The line or an option is wrong.
 
     Examples:

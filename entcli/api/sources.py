@@ -27,7 +27,7 @@ def accepts(source: Plugin, data: Any) -> bool:
     try:
         return bool(source.hook.entcli_accepts(data=data))
     except Exception as error:
-        note(f"the plugin {source.name} failed to judge the data, and is passed over ({error!r})")
+        note(f"the plugin {source.name} failed while checking the data, and is skipped ({error!r})")
         return False
 
 

@@ -47,10 +47,15 @@ class Finding(NamedTuple):
 
 
 def check_plugins(*names: str, data: Any = None) -> None:
-    """Raise AssertionError if a plugin breaks the contract, as `entcli plugins check` finds it.
+    """Test that plugins follow entcli's rules, as `entcli plugins check` does.
 
-    Each name is a package, or a command with any options and, for a source, a sample file. `data`
-    is a list of records for a mapping or an estimator that the usual samples do not suit.
+    Args:
+        *names: Each is a package, or a command with any options and, for a source, a sample file.
+        data: A list of records to test on, for a mapping or an estimator that refuses the built-in
+            sample records.
+
+    Raises:
+        AssertionError: A check failed. The message lists all that did.
     """
     failures = [each for each in run_checks(names, data) if each.result == "failed"]
     if failures:
@@ -167,7 +172,7 @@ def _check_damaged_files(trial: Trial) -> Iterator[str]:
             with open_input(str(path)) as file:
                 guess = trial.plugin.hook.entcli_recognise(file=file, wants_symbols=False)
             if not isinstance(guess, Guess):
-                raise TypeError(f"`recognise` gave {guess!r}, which is no Guess")
+                raise TypeError(f"`recognise` gave {guess!r}, which is not a Guess")
             trial.run(path)
 
         for name, content in contents.items():
@@ -219,7 +224,7 @@ def _check_columns(trial: Trial) -> Iterator[str]:
     if estimator.comparison:
         samples = len(row_groups([table[name] for name in table.scopes], table.height)[1])
     if estimator.has_summary and trial.run(trial.data, summary=True).height != samples:
-        yield "its summary has not one row a record"
+        yield "its summary does not have exactly one row for each record"
     # Options may leave columns out, so the defaults are tried too.
     names: set[str] = set()
     for own, summary in product(
@@ -230,7 +235,7 @@ def _check_columns(trial: Trial) -> Iterator[str]:
     if estimator.axis and estimator.axis[0] not in table:
         yield f"it does not return its axis {estimator.axis[0]}"
     elif not estimator.axis and not estimator.ensemble and table.height != samples:
-        yield "it gives several rows a record, but declares no axis"
+        yield "it gives several rows for a record, but declares no axis"
     if absent := sorted(
         {*estimator.main, *estimator.units, *estimator.log, *estimator.chooses} - names
     ):
@@ -255,7 +260,9 @@ def _check_piping(trial: Trial) -> Iterator[str]:
     written = trial.run_to_text(trial.data)
     with open_literal(written.decode()) as file:
         if b"".join(format_stream(read_stream(file))) != written:
-            yield "its records do not read back as they were; use plain words for label names"
+            yield (
+                "its records do not read back as they were written; use plain words for label names"
+            )
 
 
 def _check_kernels(trial: Trial) -> Iterator[str]:

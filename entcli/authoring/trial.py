@@ -44,7 +44,7 @@ class Trial:
                 options, _, named, _ = parse_command(example[1])[1]
                 files = [x for x in named if Path(x).is_file() and plugin.command.reads_files]
         if files and not plugin.command.reads_files:
-            raise UsageError(f"{name} is tried on records of entcli's own; leave out {files[0]}")
+            raise UsageError(f"{name} is checked on built-in sample records; leave out {files[0]}")
         seed = {"seed": 1, "replicates": 2} if plugin.command.chance else {}
         return cls(plugin, options | seed, Path(files[0]) if files else data)
 

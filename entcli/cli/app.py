@@ -12,14 +12,14 @@ from entcli.plugin.reserved import THEN, put_command_first
 from entcli.version import __version__
 
 _HEADINGS = {
-    "source": "Sources (files or parameters to records)",
-    "mapping": "Mappings (records to records)",
-    "estimator": "Estimators (records to a table)",
+    "source": "Sources (read files or simulate data)",
+    "mapping": "Mappings (transform the data)",
+    "estimator": "Estimators (compute a measure)",
 }
 _HELP = """Entropy and long-range correlations of DNA, text and time series.
 
-Join commands with a pipe, or with `then` inside one process. Files go to the first command;
-without files it reads standard input.
+Join commands with a pipe, or with `then` to run them in one process. Give the files to the first
+command; without files it reads standard input. `entcli COMMAND --help` describes a command.
 
 \b
   entcli correlator genome.fa.gz

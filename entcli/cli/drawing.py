@@ -35,7 +35,9 @@ class Drawing:
         if self.file is None:
             return
         if self._kind not in _KINDS:
-            raise UsageError(f"--plot-file ends in .png, .svg or .pdf, and {self.file!r} does not")
+            raise UsageError(
+                f"--plot-file must end in .png, .svg or .pdf, and {self.file!r} does not"
+            )
         if not os.path.isdir(Path(self.file).parent):  # noqa: PTH112
             raise EntcliError(f"cannot write {self.file}: there is no such folder")
         require_matplotlib()
@@ -69,7 +71,7 @@ class Drawing:
         if not tables:
             raise DataError("there is nothing to draw, since there are no records")
         if len({table.axis for table in tables}) > 1:
-            raise DataError("these records differ in their axes; plot them apart")
+            raise DataError("only some of these records have a time axis; plot them separately")
         picture = lay_out(concatenate(tables), self.view)
         if self.file:
             from entcli.plotting.paper.figure import render_figure

@@ -60,6 +60,6 @@ def find_format(path: Path) -> str | None:
 
 def _make_refusal(path: Path, content: str, endings: str) -> UsageError:
     return UsageError(
-        f"entcli cannot write {content} in the format that {path.name} names; "
-        f"end the name in {endings}, and perhaps .gz"
+        f"entcli cannot write {content} in the format that {path.name} names; end the name in "
+        f"{endings}, with .gz after that to compress it"
     )

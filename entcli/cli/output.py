@@ -30,22 +30,42 @@ _OF_ONE_VALUE = ("bedgraph", "matrix", "phylip")
 @dataclass(frozen=True)
 class Output:
     format: Annotated[
-        Format | None, Option("By default a table on a terminal, and TSV elsewhere.")
+        Format | None,
+        Option(
+            "The output format. The default is an aligned table on a terminal, and TSV elsewhere."
+        ),
     ] = None
     output: Annotated[
-        str | None, Option("Write to this file, which is replaced once the result is complete.")
+        str | None,
+        Option(
+            "Write to this file, in the format that its extension names. An existing file is "
+            "replaced only once the result is complete."
+        ),
     ] = None
     keep_going: Annotated[
-        bool, Option("Write the file even if some inputs are bad, with the rows of the others.")
+        bool,
+        Option(
+            "Write the output file even if some input files cannot be read. It then has the "
+            "results of the others."
+        ),
     ] = False
-    plot: Annotated[bool, Option("Draw the result on the terminal.")] = False
-    plot_file: Annotated[str | None, Option("Draw it in this .png, .svg or .pdf file.")] = None
-    x: Annotated[str | None, Option("The column or label to draw along; by default the axis.")] = (
+    plot: Annotated[bool, Option("Plot the result in the terminal.")] = False
+    plot_file: Annotated[str | None, Option("Save the plot in this .png, .svg or .pdf file.")] = (
         None
     )
+    x: Annotated[
+        str | None,
+        Option(
+            "The column or label for the x axis. The default is the curve's own axis, such as "
+            "the lag."
+        ),
+    ] = None
     value: Annotated[
         str | None,
-        Option("The column for a plot, a track or a square table; by default the main one."),
+        Option(
+            "The column to plot, or to write as a bedGraph track or a matrix. The default is "
+            "the main result."
+        ),
     ] = None
 
     @property
@@ -95,7 +115,8 @@ class Output:
         style = self._choose_style(self.format)
         if self.value and style not in _OF_ONE_VALUE and not self._is_drawn:
             raise UsageError(
-                "--value chooses the column of --plot, or of --format bedgraph or matrix; add one"
+                "--value chooses the column for --plot, or for --format bedgraph or matrix; add "
+                "one of those"
             )
         is_shown = bool(self.format) or not (self._on_terminal and self.plot)
         self._give(tables, partial(self._format_tables, style), is_shown)

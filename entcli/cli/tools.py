@@ -1,4 +1,4 @@
-"""The commands that are no plugins. Each imports what it needs only when it runs."""
+"""The commands that are not plugins. Each imports what it needs only when it runs."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,7 +8,10 @@ import typer
 plugins = typer.Typer(rich_markup_mode=None)
 Style = Annotated[
     Literal["table", "tsv", "csv", "json"] | None,
-    typer.Option("--format", help="By default a table on a terminal, and TSV elsewhere."),
+    typer.Option(
+        "--format",
+        help="The output format. The default is an aligned table on a terminal, and TSV elsewhere.",
+    ),
 ]
 
 
@@ -16,25 +19,33 @@ def plot(
     files: Annotated[list[str] | None, typer.Argument(metavar="FILES", hidden=True)] = None,
     value: Annotated[
         str | None,
-        typer.Option(metavar="TEXT,...", help="The columns to draw together; by default the main."),
+        typer.Option(
+            metavar="TEXT,...", help="The columns to plot together. The default is the main result."
+        ),
     ] = None,
     x: Annotated[
         str | None,
         typer.Option(
-            "-x", metavar="TEXT", help="The column or label to draw along; by default the axis."
+            "-x",
+            metavar="TEXT",
+            help=(
+                "The column or label for the x axis. The default is the curve's own axis, such "
+                "as the lag."
+            ),
         ),
     ] = None,
     log: Annotated[
         Literal["x", "y", "xy", "none"] | None,
-        typer.Option(help="The log scales; by default those that the estimator declares."),
+        typer.Option(help="Which axes have a log scale. The default depends on the measure."),
     ] = None,
     plot_file: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Draw in this .png, .svg or .pdf instead.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Save the plot in this .png, .svg or .pdf file instead."),
     ] = None,
 ) -> None:
-    """Draw saved tables, or saved series, over one another.
+    """Plot saved tables or series together in one figure.
 
-    Their labels tell the lines apart, so give each run its own with --label.
+    The legend is made from their labels, so give each run its own label with --label.
 
     \b
     Example: entcli correlator examples/lambda_phage.fa | entcli plot --value h
@@ -64,10 +75,10 @@ def check(
     names: Annotated[list[str] | None, typer.Argument(metavar="NAMES", hidden=True)] = None,
     style: Style = None,
 ) -> None:
-    """Hold plugins to the contract.
+    """Test that plugins follow entcli's rules.
 
-    Name packages or commands; by default every package but entcli itself is checked. A command may
-    be quoted together with options, and a source with a sample file.
+    Name the packages or commands to check. The default is every package except entcli itself. To
+    check a command with certain options, or a source on a sample file, put them in quotes together.
 
     \b
     Example: entcli plugins check apen 'window --size 50'
@@ -80,7 +91,7 @@ def check(
 
 @plugins.command()
 def new(name: Annotated[str, typer.Argument(metavar="NAME", hidden=True)]) -> None:
-    """Write a plugin package, entcli-NAME, to start from.
+    """Create the package entcli-NAME, as a starting point for your own plugin.
 
     It has a source, a mapping, two estimators and tests, and installs as it is.
     """

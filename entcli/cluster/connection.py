@@ -81,7 +81,7 @@ def connect(address: str, threads: int | None) -> Iterator[Cluster]:
         ) from None
     except ValueError as error:
         # Dask reads its settings as it is imported.
-        raise EntcliError(f"mend Dask's settings: {' '.join(str(error).split())}") from None
+        raise EntcliError(f"correct Dask's settings: {' '.join(str(error).split())}") from None
     from entcli.cluster.contact import PATIENCE, check_scheduler, load_security
 
     with ExitStack() as stack:
@@ -174,4 +174,6 @@ def _explain_dask_errors() -> Iterator[None]:
             "every worker that tried one of the tasks died; give the workers more memory"
         ) from None
     except (CancelledError, ClosedClientError, OSError) as error:
-        raise EntcliError("the scheduler was lost; start it again, and run again") from error
+        raise EntcliError(
+            "the scheduler was lost; restart it, and run the command again"
+        ) from error

@@ -1,7 +1,7 @@
-"""A first word with a scheduler, which finds what stands in the way.
+"""Probing a scheduler before connecting, to say plainly what is wrong.
 
-Dask's own client waits for ever on a port that is not a scheduler's, and buries most other faults
-under a timeout.
+Dask's own client waits for ever on a port that is not a scheduler's, and reports most other faults
+as a timeout.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ def load_security() -> dict[str, Any]:
     try:
         security = Security()
     except ValueError as error:
-        raise EntcliError(f"mend Dask's settings: {error}") from None
+        raise EntcliError(f"correct Dask's settings: {error}") from None
     if security.tls_ca_file and security.tls_client_cert:
         _require_usable("ca-file", security.tls_ca_file)
         _require_usable("client.cert", security.tls_client_cert)

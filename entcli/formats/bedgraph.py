@@ -27,7 +27,10 @@ def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[byte
     ranks, values = ranks[order], track["value"][order]
     starts, ends = _trim_overlaps(ranks, *(track[x][order] for x in ("start", "end", "length")))
     if doubtful := np.count_nonzero(track["doubtful"]):
-        note(f"{doubtful:,} of the track's values have a status other than ok; see them in a table")
+        note(
+            f"{doubtful:,} of the track's values have a status other than ok; write a table to "
+            "see which"
+        )
     kept = np.flatnonzero(np.isfinite(values) & (starts < ends))
     for span in spans(len(kept), 1 << 15):
         rows = kept[span]
@@ -40,7 +43,7 @@ def format_bedgraph(tables: Iterable[Table], value: str | None) -> Iterator[byte
 def locate_rows(table: Table) -> Table:
     """The `record`, `start` and `end` of each row."""
     if "record" not in table or table.describe("length").scope is Scope.WINDOW:
-        raise UsageError("a track needs the place of each row; leave out --pool and --mean")
+        raise UsageError("a track needs the position of each row; leave out --pool and --mean")
     start = table.get("start", np.zeros(table.height, np.int64))
     end = table.get("end", table["length"]).astype(np.int64)
     return Table({"record": table["record"], "start": start, "end": end})
@@ -58,8 +61,9 @@ def _trim_overlaps(records: Array, starts: Array, ends: Array, sizes: Array) -> 
     follows = records[1:] == records[:-1]
     if (follows & (steps == 0)).any():
         raise UsageError(
-            "a track has one value for each place, and this table has several; "
-            "ask for one row (as with --lengths 4 or --summary) of records with their own names"
+            "a track has one value for each position, and this table has several; ask for one "
+            "row for each window (as with --lengths 4 or --summary), and give the records "
+            "different names"
         )
     overlaps = np.flatnonzero(follows & (starts[1:] < ends[:-1]))
     if ((ends[overlaps + 1] <= ends[overlaps]) | (sizes[overlaps + 1] > sizes[overlaps])).any():

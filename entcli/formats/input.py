@@ -29,11 +29,15 @@ _FIRST_GLIMPSE = 0.3
 
 
 class Input:
-    """What a source reads.
+    """An open input file, which a source reads. It is already decompressed.
 
-    `name` is what to call it in a record, `head` its first 64 kB, and `literal` says that it is
-    a string from Python. `path` is where it lies, if it is a file on disk. `keeps_originals` asks
-    for each batch's `originals`, since its records may be written out again.
+    Attributes:
+        name: The file's name without its folder and extensions, for naming its records.
+        head: Its first 64 kB, or what a live pipe has given so far. Looking at it consumes nothing.
+        literal: Whether it is a string that was passed from Python.
+        path: Its path, or None if it is not a file on disk.
+        keeps_originals: Whether the source should fill in each batch's `originals`, because the
+            records may be written out again unchanged.
     """
 
     keeps_originals = False
@@ -58,7 +62,7 @@ class Input:
 
     @cached_property
     def lines(self) -> list[str]:
-        """The lines of `head`, as far as they are ASCII: enough to tell a format by."""
+        """The lines of `head`, for recognising a format. Only their ASCII is reliable."""
         text = self.head.decode("utf-16" if self._is_wide else "utf-8-sig", "replace")
         lines = re.split(r"\r\n|\r|\n", text)
         cut_short = self._is_head_cut and len(lines) > 1 and len(lines[-1]) < 1000
@@ -66,24 +70,24 @@ class Input:
 
     @property
     def is_open(self) -> bool:
-        """Whether it is a pipe whose end has not been seen."""
+        """Whether it is a pipe that has not ended yet."""
         return bool(self._pipe and not self._pipe.has_ended)
 
     @property
     def is_slow(self) -> bool:
-        """Whether it is a pipe that has paused or trickled, as a sensor's does."""
+        """Whether it is a pipe that has paused or delivers slowly, as one from a sensor does."""
         return bool(self._pipe and self._pipe.is_slow)
 
     @property
     def wants_parts(self) -> bool:
-        """Whether the run could start on a part of a record, while the rest is still to come."""
+        """Whether the run can start on part of a record while the rest is still arriving."""
         return bool(self._pipe and self._pipe.demand.takes_parts)
 
     def glimpses(self) -> Iterator[bytes]:
-        """All that has come so far, if the run `wants_parts`; and again as more trickles in.
+        """Yield all the bytes that have arrived so far, and again as more arrive.
 
-        They stop when the input ends. Nothing is used up, so a source may decide by them whether
-        to give records in parts.
+        It yields only if the run `wants_parts`, and stops when the input ends. It consumes nothing,
+        so a source can use it to decide whether to give its records in parts.
         """
         pipe, due = self._pipe, time.monotonic() + _FIRST_GLIMPSE
         size, shown = len(self.head), 0
@@ -98,7 +102,7 @@ class Input:
             size += len(self._unread[-1])
 
     def read(self) -> bytes:
-        """All of its bytes. They are kept, so it can be called again."""
+        """Read all of its bytes. They are kept, so it can be called again."""
         if self._content is None:
             self._decline_parts()
             buffer = io.BytesIO()
@@ -107,14 +111,14 @@ class Input:
         return self._content
 
     def text(self, encoding: str | None = None) -> str:
-        """All of it as text, in the encoding given or else the one detected."""
+        """Read all of it as text, in the given encoding or else in the one that is detected."""
         encoding = encoding or ("utf-8" if self.literal else None)
         return decode(self.read(), encoding).removeprefix("\ufeff")
 
     def blocks(self, boundary: bytes = b"\n") -> Iterator[bytes]:
-        """Its text as bytes with `\\n` line ends, in large blocks cut where `boundary` occurs.
+        """Yield its text in large blocks of bytes, with `\\n` line ends, cut at a `boundary`.
 
-        A block ends after the boundary's first byte: `b"\\n>"` keeps FASTA records whole. From a
+        A block ends after the boundary's first byte, so `b"\\n>"` keeps FASTA records whole. From a
         slow pipe the blocks are small, and come without delay.
         """
         if len(boundary) > 1:
@@ -131,10 +135,10 @@ class Input:
             yield _normalise_newlines(_drain(held))
 
     def blocks_in_parts(self, cuts_lines: bool) -> Iterator[tuple[bytes, bool]]:
-        """Blocks of FASTA, each with whether its last record continues in the next.
+        """Yield blocks of FASTA, each with whether its last record continues in the next block.
 
-        Only an open pipe is cut within a record, whose header then opens the next block again. It
-        is cut within a line of letters too, if it `cuts_lines`.
+        A record is cut only in a pipe that is still open, and its header is then repeated at the
+        start of the next block. With `cuts_lines`, the cut may fall within a line of letters.
         """
         if not self.is_open:
             return zip(self.blocks(b"\n>"), repeat(False))
@@ -181,7 +185,15 @@ class Input:
 
 @contextmanager
 def open_input(path: str, demand: Demand | None = None) -> Iterator[Input]:
-    """Open a file, or standard input for `-`."""
+    """Open a file as an `Input`, in a `with` statement. Compressed files are decompressed.
+
+    Args:
+        path: The file, or `-` for standard input.
+        demand: What the run needs from a live pipe. A plugin leaves it out.
+
+    Raises:
+        DataError: The file is missing, unreadable or empty.
+    """
     check_access(path)
     name = name_after_file(path)
     descriptor = _find_standard_input() if path == STANDARD_INPUT else None
@@ -192,7 +204,7 @@ def open_input(path: str, demand: Demand | None = None) -> Iterator[Input]:
             raw = stack.enter_context(open(descriptor, "rb", closefd=False))
             stream = stack.enter_context(open_decompressed(raw))
         except ValueError as error:
-            raise DataError("it is no valid path") from error
+            raise DataError("it is not a valid path") from error
         except OSError as error:
             raise DataError(f"{(error.strerror or str(error)).lower()}; check the path") from error
         status = os.fstat(descriptor)

@@ -44,7 +44,10 @@ def encode_in_column(batch: SeriesBatch) -> tuple[SeriesBatch, Array]:
     batch = batch.separate()
     column = np.concatenate(list(map(_orient, list_places(batch), _list_strands(batch))))
     if len(column) != len(batch.values):
-        raise DataError("it was thinned and then lengthened; join those commands with `then`")
+        raise DataError(
+            "values were dropped from it and others added, which a pipe cannot record; join "
+            "those commands with `then`"
+        )
     return _set_label(batch, find_span(batch)[1]), column
 
 

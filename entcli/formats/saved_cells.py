@@ -24,11 +24,14 @@ def split_cells(file: Input) -> dict[str, list[str]]:
     try:
         return _split_json(text) if text.startswith("{") else _split_delimited(text)
     except (ValueError, csv.Error) as error:
-        raise DataError(f"it is no table ({error}); save one with -o") from error
+        raise DataError(
+            f"it cannot be read as a table ({error}); give a TSV, CSV or JSON Lines file, as -o "
+            "saves"
+        ) from error
 
 
 def read_cells(file: Input) -> "pl.DataFrame":
-    """Its cells as a data frame of text."""
+    """Read a TSV, CSV or JSON Lines file as a polars data frame of strings, null where empty."""
     import polars as pl
 
     columns = {name: [cell or None for cell in cells] for name, cells in split_cells(file).items()}
@@ -51,7 +54,7 @@ def _split_delimited(text: str) -> dict[str, list[str]]:
 def _split_json(text: str) -> dict[str, list[str]]:
     rows = [orjson.loads(line) for line in text.split("\n") if line.strip()]
     if not all(isinstance(row, dict) for row in rows):
-        raise ValueError("a line is no JSON object")
+        raise ValueError("a line is not a JSON object")
     names = dict.fromkeys(name for row in rows for name in row)
     return {
         name: ["" if (x := row.get(name)) is None else str(x) for row in rows] for name in names

@@ -170,7 +170,7 @@ def _parse_index(cells: Texts) -> Array:
     if len(odd := np.flatnonzero(np.isnan(index))):
         index[odd] = numbers = parse_numbers(cells.select(odd))
         if (np.isinf(numbers) | (np.floor(numbers) < numbers)).any():
-            raise ValueError("an index is no whole number")
+            raise ValueError("an index is not a whole number")
     return index
 
 

@@ -22,12 +22,15 @@ _NEWLINE, _BLANK = b"\n "
 
 
 def word_of(symbol: str) -> str:
-    """A symbol as one word, safe in a stream or a table's cell."""
+    """Encode a symbol as one word that is safe in a stream or in a table's cell.
+
+    A space becomes `_`, and other special characters are percent-encoded.
+    """
     return "_" if symbol == " " else percent_encode(symbol, _UNSAFE)
 
 
 def symbol_of(word: str) -> str:
-    """The inverse of `word_of`."""
+    """Decode a word from `word_of` back into its symbol."""
     return " " if word == "_" else percent_decode(word)
 
 

@@ -51,7 +51,7 @@ def _arrange(table: Table, value: str | None) -> tuple[Matrix, bool]:
         )
     name = table.choose_value(value)
     if doubtful := np.count_nonzero(table.find_doubtful(name)):
-        note(f"{doubtful:,} of the pairs have a status other than ok; see them in a table")
+        note(f"{doubtful:,} of the pairs have a status other than ok; write a table to see which")
     comparison = table.describe(name).comparison
     is_distance = bool(comparison and comparison.is_symmetric and comparison.is_distance)
     return arrange_pairs(table, name), is_distance

@@ -18,7 +18,7 @@ _SCOPE_NAMED = {scope.value: scope for scope in Scope}
 
 
 def is_stream(file: Input) -> bool:
-    """Whether entcli wrote these records."""
+    """Whether the file holds records in entcli's own format, as a source or a mapping writes."""
     return opens_stream(file.lines[0])
 
 
@@ -27,7 +27,13 @@ def opens_stream(line: str) -> bool:
 
 
 def read_stream(file: Input, in_parts: bool = False) -> Iterator[Batch]:
-    """The records that entcli wrote. With `in_parts`, a long one may come in parts."""
+    """Read the records of a file for which `is_stream` is true.
+
+    Args:
+        file: The open file.
+        in_parts: Lets a record that is still arriving come in several batches; see
+            `Batch.continues`.
+    """
     reader = symbol_stream if symbol_stream.is_header(file.lines[0]) else series_stream
 
     def may_stay_apart(part: Batch) -> bool:

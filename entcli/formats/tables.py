@@ -51,8 +51,8 @@ def align_columns(tables: Iterable[Table]) -> Iterator[Table]:
         first = first or table
         if extra := [name for name in table if name not in first]:
             raise DataError(
-                f"a later record brings the column {extra[0]}, which the first has not; "
-                "measure the inputs one by one"
+                f"a later record has the column {extra[0]}, which the first one lacks; measure "
+                "the inputs one by one"
             )
         columns = {
             name: table[name] if name in table else make_empty_column(like, table.height)

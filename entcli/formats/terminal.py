@@ -1,4 +1,4 @@
-"""Tables for the eye: aligned, rounded, with units."""
+"""Tables for a terminal: aligned, rounded and with units."""
 
 import io
 import time

@@ -21,7 +21,18 @@ def plot(
     x: str | None = None,
     log: Log | None = None,
 ) -> "Figure":
-    """What `run` gave, as a matplotlib figure. The options are those of `entcli plot`."""
+    """Plot a result of `entcli.run`, as `entcli plot` does in the shell. It needs matplotlib.
+
+    Args:
+        result: A table, or one or more series.
+        value: The column or columns to plot. The default is the main result.
+        x: The column or label for the x axis. The default is the curve's own axis.
+        log: Which axes have a log scale: `"x"`, `"y"`, `"xy"` or `"none"`. The default depends on
+            the measure.
+
+    Returns:
+        A matplotlib figure, which you can change or save.
+    """
     require_matplotlib()
     from entcli.plotting.paper.figure import draw_figure
 

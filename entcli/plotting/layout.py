@@ -55,7 +55,9 @@ def lay_out(table: Table, view: View) -> Picture:
         raise DataError("there is nothing to draw, since no row has a value; see their `status`")
     sizes = np.concatenate([abs(table[name][np.isfinite(table[name])]) for name in columns])
     if sizes.max() > _LARGEST or 0 < sizes.max() < 1 / _LARGEST:
-        raise DataError(f"values such as {sizes.max():.0e} are beyond any axis; rescale them")
+        raise DataError(
+            f"values such as {sizes.max():.0e} are too large or too small to plot; rescale them"
+        )
     doubts = {
         word for name in columns for word in table.get_status(name)[table.find_doubtful(name)]
     }
@@ -67,7 +69,7 @@ def lay_out(table: Table, view: View) -> Picture:
     chosen = replace(chosen, scale=replace(chosen.scale, is_log=is_log))
     shades, names = make_legend(table, chosen.keys)
     if lost := np.count_nonzero(np.isnan(chosen.x)):
-        note(f"{lost:,} rows have no {chosen.scale.title}, and are not drawn; plot them apart")
+        note(f"{lost:,} rows have no {chosen.scale.title}, and are not drawn; plot them separately")
     lines = sorted(_split_into_lines(table, chosen), key=lambda rows: shades[rows[0]])
     members = [_Member(int(shades[rows[0]]), names[shades[rows[0]]], rows) for rows in lines]
     together = view.value or (len(names) == 1 and _are_alike(table, columns))
@@ -120,7 +122,10 @@ def _lay_out_panel(
         _is_log(values, all(table.describe(name).is_log for name in names), log, "y"),
     )
     if hidden := np.count_nonzero(values <= 0) * scale.is_log:
-        note(f"{hidden:,} values of {', '.join(names)} are not positive, and are off the log scale")
+        note(
+            f"{hidden:,} values of {', '.join(names)} are not positive, so the log scale leaves "
+            "them out"
+        )
     lines: list[Line] = []
     drawn: list[tuple[PlottedColumn, Array]] = []
     shades: dict[tuple[int, int], int] = {}

@@ -20,7 +20,7 @@ def overlay_tables(paths: Sequence[str]) -> Table:
     tables = list(map(_read, paths))
     if len({table.axis[:1] for table in tables}) > 1:
         axes = " and ".join(dict.fromkeys((*table.axis, "none")[0] for table in tables))
-        raise DataError(f"the tables have different axes, {axes}; plot them apart")
+        raise DataError(f"the tables have different axes, {axes}; plot them separately")
     whole = concatenate(list(map(_separate_statuses, tables)) if tables[1:] else tables)
     origins = np.repeat(np.array(paths, object), [table.height for table in tables])
     keys = [whole[key] for key in whole.row_keys if whole.describe(key).scope is not Scope.SEED]
@@ -36,8 +36,8 @@ def _read(path: str) -> Table:
         table = read_table(file)
         if "length" not in table or not table.height:
             raise DataError(
-                "it is no table of entcli's, whose first line names a column `length`, above rows; "
-                "save one with -o, or draw a series with `entcli numbers FILE --plot`"
+                "it is not a table of entcli's, which has a header with the column `length` and "
+                "then rows; save one with -o, or plot a series with `entcli numbers FILE --plot`"
             )
         if "gaps" in list(table)[: list(table).index("length")]:
             raise DataError("its columns have been moved; keep the labels first, and then `length`")

@@ -10,22 +10,32 @@ from entcli.plugin.options import Option, Parameter
 from entcli.records.record import Array
 
 Generators = list["np.random.Generator"]
+"""A list of numpy random generators, one for each replicate."""
 
 CHANCE_OPTIONS = {
     name: Parameter.from_annotation(name, Annotated[int, option], None)
     for name, option in {
-        "seed": Option("Makes the run repeatable; by default one is drawn and shown.", min=0),
-        "replicates": Option("This many independent records of each.", min=1, max=10**8),
+        "seed": Option(
+            "The random seed, which makes the run repeatable. By default one is chosen and shown.",
+            min=0,
+        ),
+        "replicates": Option("The number of independent realisations.", min=1, max=10**8),
     }.items()
 }
 
 
 @dataclass(frozen=True)
 class Chance:
-    """A random generator for each replicate. A command that takes one gets --seed and --replicates.
+    """The source of all randomness in a command: a numpy generator for each replicate.
 
-    It gives a record for each generator in turn. Replicate i is the same however many there are.
-    A mapping of a batch gives all the replicates of each record in turn, from `streams`.
+    A command with a parameter of this type gets the options `--seed` and `--replicates`. It
+    iterates over the generators, and gives one record for each. Replicate i is the same however
+    many replicates there are. A mapping of a batch uses `streams` instead, and gives all the
+    replicates of the first record, then those of the second, and so on.
+
+    Attributes:
+        seed: The random seed.
+        replicates: The number of replicates, which is also `len(chance)`.
     """
 
     seed: int
@@ -50,17 +60,21 @@ class Chance:
         return map(self.__getitem__, range(self.replicates))
 
     def generators(self, replicates: slice) -> Generators:
-        """Those of some replicates, for a command that makes several at once."""
+        """The generators of some replicates, for a command that makes several at once."""
         return list(map(self.__getitem__, range(self.replicates)[replicates]))
 
     def child(self, *key: int) -> "Chance":
-        """Other generators, independent of these: one child for each record, say."""
+        """Make generators that are independent of these, such as a set for each record."""
         return replace(self, key=(*self.key, *key))
 
     def streams(self, records: Array, replicates: slice = slice(None)) -> Array:
-        """For `draw_bits`, by record and replicate. `records` are indices in a batch.
+        """Make random streams for `draw_bits` in a kernel, indexed by record and replicate.
 
-        Each gives the bits of the generator that a mapping of one record would have had.
+        Each gives the same bits as the generator that a mapping of that one record would get.
+
+        Args:
+            records: The indices of the records in their batch.
+            replicates: The replicates that are wanted. The default is all of them.
         """
         from entcli.plugin.streams import start_streams
 

@@ -72,7 +72,7 @@ class Command:
             if name not in self.supplied
         }
         if taken := RESERVED & set(self.parameters):
-            raise TypeError(f"the option name {min(taken)} belongs to entcli itself")
+            raise TypeError(f"the option name {min(taken)} belongs to entcli itself; rename it")
         if self.chance:
             self.parameters |= CHANCE_OPTIONS
 

@@ -7,14 +7,17 @@ from entcli.records.batch import Batch
 
 
 class Follower(Protocol):
-    """Takes one record part by part, and gives in the end what its mapping gives for the whole."""
+    """Applies a mapping to one record of live data, part by part as it arrives.
+
+    Taken together, its results must equal those of the mapping on the whole record.
+    """
 
     @property
     def needs(self) -> int:
-        """The fewest values that may give a result."""
+        """The smallest number of values that can give a result."""
 
     def extend(self, part: Batch) -> Iterable[Batch]:
-        """The results that this part completes."""
+        """Take the next part of the record, and give the results that it completes."""
 
     def finish(self) -> Iterable[Batch]:
-        """The results that were waiting for the end of the record."""
+        """Give the results that were waiting for the end of the record."""

@@ -25,10 +25,19 @@ implementation = pluggy.HookimplMarker("entcli")
 
 
 class Guess(IntEnum):
-    """How sure a source is that an input is its own. The surest reads it; a tie is refused."""
+    """How sure a source is that a file is in its format.
+
+    The surest source reads the file, and a tie is an error that asks the user to choose.
+
+    Attributes:
+        NO: The file is not in this format.
+        POSSIBLE: The source is suggested to the user, but never chosen automatically.
+        LIKELY: The source is chosen unless another is surer.
+        CERTAIN: The file has this format's signature.
+    """
 
     NO = 0
-    POSSIBLE = 1  # Only ever suggested to the user.
+    POSSIBLE = 1
     LIKELY = 2
     CERTAIN = 3
 

@@ -7,12 +7,12 @@ from entcli.formats.input import Input
 
 
 class InMemory(Input):
-    """What a source gets in place of a file, if its `accepts` has said yes to an object.
+    """What a source gets in place of a file when its `accepts` has accepted a Python object.
 
-    It has no path, and no bytes worth reading.
+    It has no path, and its bytes mean nothing.
 
     Attributes:
-        data: The object. It is the caller's, and must not be changed.
+        data: The object. It belongs to the caller, and must not be changed.
         axis: The `axis=` of the call, which says along which axis time runs, or None.
     """
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Inherited:
-    """An estimator that has a parameter of this type is given one at every call.
+    """What an estimator must know when its rows will be compared or averaged with other rows.
 
-    `choices` has a value for each column that it `chooses`, where that is already decided: by the
-    record for its surrogates and its error bars, or by the group for the rows of a mean. The
-    estimator must then measure at that value, and not choose anew.
+    An estimator that has a parameter of this type is given one at every call.
 
-    The values of a surrogate are never shown, so none should be withheld for lying out of range.
-    A sample with a stretch left out counts as one.
+    Attributes:
+        choices: The value of each column in `chooses`, if it is already decided. A record decides
+            it for its surrogates and its error bars, and a group for the rows of its mean. The
+            estimator must then measure at that value, and not choose again.
+        is_surrogate: Whether the data are a surrogate, or a jackknife sample. Their values are
+            never shown, so the estimator should not withhold one for being out of range.
     """
 
     choices: Mapping[str, float] = field(default_factory=dict)
@@ -21,3 +23,4 @@ class Inherited:
 
 
 NOTHING_INHERITED = Inherited()
+"""The default value for an `Inherited` parameter."""

@@ -22,7 +22,7 @@ _SECONDS: dict[str, Any] = {"ms": Decimal("0.001"), "s": 1, "min": 60, "h": 3600
 
 
 class Duration(float):
-    """Seconds, where an option takes either a count or a time such as `300s`."""
+    """A time in seconds. An option with `durations=True` gives one for a value such as `300s`."""
 
 
 class Sweep(tuple[Any, ...]):
@@ -31,12 +31,20 @@ class Sweep(tuple[Any, ...]):
 
 @dataclass(frozen=True)
 class Option:
-    """Describes a parameter, as in `m: Annotated[int, Option("Template length.", min=1)] = 2`.
+    """The help and the limits of a command's option.
 
-    A `positional` option may also be written bare, before the files. `excludes` names options
-    that cannot be given together with this one. With `durations`, a time may stand for a count,
-    and with `tables`, a table from Python for a path. With `objects`, anything from Python but a
-    path or a string reaches the function as it is.
+    It goes in the annotation, as in `m: Annotated[int, Option("Template length.", min=1)] = 2`.
+
+    Attributes:
+        help: The text that `--help` shows.
+        min: The smallest value that is allowed.
+        max: The largest value that is allowed.
+        positional: Whether the value may also be given without its flag, before the files.
+        excludes: The names of options that cannot be given together with this one.
+        durations: Whether a time such as `300s` may replace a count. It arrives as a `Duration`.
+        tables: Whether a table from Python may replace a path.
+        objects: Whether a collection from Python, such as a list or a data frame, may replace a
+            string. It arrives unchanged.
     """
 
     help: str = ""

@@ -8,11 +8,13 @@ from entcli.plugin.in_memory import InMemory
 
 
 class Origin(NamedTuple):
-    """A mapping that has a parameter of this type is given one, to find more in the same input.
+    """Where a mapping's records came from, so that it can read annotations from the same input.
+
+    A mapping that has a parameter of this type is given one.
 
     Attributes:
-        path: The file, or None if the records came by a pipe, from a simulation or from Python.
-        data: The object from Python that a source made them of, or None.
+        path: The file, or None if the records came from a pipe, a simulation or Python.
+        data: The Python object that a source read them from, or None.
     """
 
     path: Path | None = None
@@ -20,7 +22,9 @@ class Origin(NamedTuple):
 
     @classmethod
     def from_input(cls, file: Input) -> Self:
+        """The origin of the records that are read from this input."""
         return cls(file.path, file.data if isinstance(file, InMemory) else None)
 
 
 NO_ORIGIN = Origin()
+"""The default value for an `Origin` parameter."""

@@ -45,7 +45,7 @@ class PairEstimator(Estimator):
         self.comparison = pairing.comparison
         if self.pools or self.ensemble or self.chooses or self.leaves_out:
             raise TypeError(
-                "an estimator of two records has no Tally, ensemble, choices or borders"
+                "an estimator of two records cannot use a Tally, ensemble, chooses or leaves_out"
             )
 
     def is_symmetric(self, given: dict[str, Any]) -> bool:

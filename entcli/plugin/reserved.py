@@ -1,4 +1,4 @@
-"""The options of a run, by name alone, for those who cannot wait for numpy to learn them."""
+"""The names of the run's options, for code that must not pay for importing numpy."""
 
 THEN = "then"
 SWITCHES = ("pool", "summary", "mean", "fdr", "plot", "keep_going", "nearest", "wide")

@@ -34,7 +34,7 @@ def start_streams(seed: int, key: tuple[int, ...], records: Array, replicates: r
 
 @kernel
 def draw_bits(stream: Array) -> np.uint64:
-    """The next 64 random bits of one of `Chance.streams`."""
+    """Draw the next 64 random bits from one stream of `Chance.streams`, and advance it."""
     high, low = stream[0], stream[1]
     high = high * _MULTIPLIER_LOW + low * _MULTIPLIER_HIGH + _multiply_high(low, _MULTIPLIER_LOW)
     low = low * _MULTIPLIER_LOW + stream[3]

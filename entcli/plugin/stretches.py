@@ -16,11 +16,15 @@ LEFT_OUT = "left out"
 
 @dataclass(frozen=True)
 class Stretches:
-    """For each row of a result, a description of the stretches of its sample.
+    """Describes the 20 blocks into which `--ci` cuts a sample, to leave out one at a time.
 
-    `length` is the number of values in one stretch. `persistence` is the variance of their means
-    over that of the means of their eighths: about 1/8 with short memory, 1/2 for 1/f^0.8 noise, and
-    nearly 1 for a random walk.
+    An estimator's `ci_holds` gets one. Each array has an entry for each row of the result.
+
+    Attributes:
+        length: The number of values in one stretch.
+        persistence: How strong long memory is: the variance of the means of the stretches, divided
+            by that of the means of their eighths. It is about 1/8 with short memory, 1/2 for
+            1/f^0.8 noise, and nearly 1 for a random walk.
     """
 
     length: Array

@@ -42,7 +42,9 @@ def parse_command(line: str) -> tuple[Plugin, Words]:
     try:
         name, *words = shlex.split(line)
     except ValueError:
-        raise UsageError(f"{line!r} is no command with its options; mind the quotes") from None
+        raise UsageError(
+            f"{line!r} is not a command with its options; check that its quotes are closed"
+        ) from None
     plugin = load(name)
     try:
         parsed = parse_words(plugin, words)

@@ -26,14 +26,16 @@ class Batch(ABC):
 
     Attributes:
         values: The values of all the records.
-        starts: Where each record starts in `values`.
-        stops: Where each ends, with that place left out.
+        starts: The index in `values` at which each record starts.
+        stops: The index just after each record's end.
         labels: One array for each label, with an entry for each record.
         scopes: The scopes of those labels whose scope does not follow from their name.
-        pooled: Tells an estimator to count all the records together.
-        originals: Each record's text as its file had it, if the run wants those.
-        borders: For an estimator that `leaves_out`. Stretch j of record i lies between its places
-            `borders[i, j]` and `borders[i, j + 1]`.
+        pooled: Whether an estimator is to count all the records together, as for `--pool`.
+        originals: Each record's text as it was in its file, if the run needs that.
+        borders: For an estimator that `leaves_out`: stretch j of record i runs from its position
+            `borders[i, j]` to `borders[i, j + 1]`.
+        continues: Whether these are parts of records that continue in the next batch, as live data
+            do.
     """
 
     values: Array
@@ -44,12 +46,11 @@ class Batch(ABC):
     pooled: bool = False
     originals: Texts | None = None
     borders: Array | None = None
-    # Whether these are parts of records that go on in the next batch.
     continues: bool = False
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
-        """A batch whose records follow one another in `values`."""
+        """Make a batch whose records have these lengths, and follow one another in `values`."""
         lengths = np.asarray(lengths, np.int64)
         stops = lengths.cumsum()
         fields.setdefault("labels", {})
@@ -57,7 +58,7 @@ class Batch(ABC):
 
     @classmethod
     def from_records(cls, records: list[Any]) -> Self:
-        """A batch of records of one kind, with the same labels and alphabet."""
+        """Make a batch of records of one kind, with the same label names and alphabet."""
         return cast(Self, _gather(records))
 
     def __len__(self) -> int:
@@ -80,7 +81,7 @@ class Batch(ABC):
         return self.stops - self.starts
 
     def find_extent(self) -> tuple[int, int]:
-        """The part of `values` that the records lie in."""
+        """The start and the stop of the part of `values` that the records cover."""
         if len(self) == 1:
             return int(self.starts[0]), int(self.stops[0])
         return int(self.starts.min()), int(self.stops.max())
@@ -110,7 +111,11 @@ class Batch(ABC):
         )
 
     def cut(self, start: Array, end: Array) -> Self:
-        """A part of each record, labelled with its place in the original and on its strand."""
+        """Cut each record down to its values from `start` to `end`.
+
+        The labels `start` and `end` give each part's position in the original record, also on the
+        reverse strand.
+        """
         parts = replace(self, starts=self.starts + start, stops=self.starts + end, originals=None)
         if "strand" in self.labels:
             turned = [self.lengths - end, self.lengths - start]
@@ -144,7 +149,7 @@ class Batch(ABC):
         return complete_scopes(self.labels, self.scopes)
 
     def concatenate_values(self, array: Array) -> Array:
-        """Each record's part of an array that is aligned with `values`, end to end."""
+        """Join the records' parts of `values`, or of an array of its length, end to end."""
         if (self.starts[1:] == self.stops[:-1]).all():
             return array[self.starts[0] : self.stops[-1]]
         lengths = self.lengths
@@ -162,7 +167,10 @@ class Batch(ABC):
             yield equal, sliding_window_view(self.values, lengths[equal[0]])[self.starts[equal]]
 
     def cut_by_cost(self, cost: Array, budget: float) -> list[slice]:
-        """Runs of records whose costs add up to about `budget`; a dearer record stands alone."""
+        """Split the records into slices whose costs add up to about `budget` each.
+
+        A record that costs more than that gets a slice of its own.
+        """
         spent = np.cumsum(cost) // budget
         ends = np.append(np.diff(spent) > 0, True) | (cost >= budget)
         edges = [0, *(np.flatnonzero(ends) + 1).tolist()]

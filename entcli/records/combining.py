@@ -61,8 +61,8 @@ def refuse_bases_among_others(batches: Iterable[Batch]) -> None:
     alphabets = {getattr(batch, "alphabet", ()) for batch in batches}
     if alphabets & {_DNA, _RNA} and set().union(*alphabets) - {*_DNA, *_RNA}:
         raise DataError(
-            "DNA or RNA cannot be compared along with protein, text or other symbols; "
-            "leave those files out, or read all of them alike"
+            "DNA or RNA cannot be compared along with protein, text or other symbols; leave "
+            "those files out, or read all of them with the same source and options"
         )
 
 

@@ -1,4 +1,4 @@
-"""The two conversions that need no asking: codes are symbols, and numerals are numbers."""
+"""The two automatic conversions: whole numbers to symbols, and numerals to numbers."""
 
 import re
 from functools import reduce

@@ -13,16 +13,16 @@ Label = str | int | float
 
 
 class Scope(Enum):
-    """What a label tells apart. Pooling and averaging merge some scopes, and keep the others.
+    """What a label distinguishes. It decides which rows `--mean` and `--pool` combine.
 
     Attributes:
-        FILE: The inputs of a run.
+        FILE: The input files of a run.
         RECORD: The records of one input, such as its channels.
-        EPOCH: The trials in which all the records of an input were measured together.
+        EPOCH: The trials of an experiment, each of which covers all the records of an input.
         WINDOW: The parts of a record: windows or regions.
-        REPLICATE: The repeats of a random command.
+        REPLICATE: The realisations of a random command.
         SWEEP: The conditions of a run: values of a swept option, or labels that the user gave.
-        SEED: It says how to repeat a random result, and is nothing to read that result against.
+        SEED: A random seed. It says how to repeat a result, and is never used as an axis.
     """
 
     FILE = "file"

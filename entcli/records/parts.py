@@ -14,7 +14,7 @@ from entcli.records.combining import concatenate_batches
 
 
 def concatenate_parts(parts: list[Batch]) -> Batch:
-    """One record from its parts, with the labels of the first."""
+    """Join the parts of one record of live data into a batch, with the labels of the first."""
     joined = concatenate_batches(parts)
     stops = np.array([joined.stops[-1]])
     return replace(joined.select(slice(1)), stops=stops, continues=False)

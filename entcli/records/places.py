@@ -39,9 +39,14 @@ class Places:
 
 
 def label_kept(labels: Mapping[str, Any], length: int, kept: Array) -> dict[str, Any]:
-    """The labels of a record of this length, once it has only the values at these rising indices.
+    """Give the labels for a record from which a mapping has dropped some values.
 
-    With them, its windows and regions are still placed along the original.
+    With these labels, later windows and regions still get their positions in the original record.
+
+    Args:
+        labels: The labels of the record.
+        length: Its length before any values were dropped.
+        kept: The indices of the values that remain, in increasing order.
     """
     start = labels.get("start", 0)
     if labels.get("strand") == "-":
@@ -54,7 +59,12 @@ def label_kept(labels: Mapping[str, Any], length: int, kept: Array) -> dict[str,
 
 
 def label_kept_each(batch: Labelled, is_kept: Array) -> dict[str, Array]:
-    """`label_kept` for a batch. `is_kept` goes through the values of its records, end to end."""
+    """Do the same as `label_kept` for each record of a batch.
+
+    Args:
+        batch: The records, before any values were dropped.
+        is_kept: Whether each value remains, for the values of all the records end to end.
+    """
     names = [name for name in ("start", "strand", PLACES) if name in batch.labels]
     columns = [batch.labels[name].tolist() for name in names]
     places, first = np.empty(len(batch.lengths), object), 0
@@ -66,7 +76,7 @@ def label_kept_each(batch: Labelled, is_kept: Array) -> dict[str, Array]:
 
 
 def find_span(batch: Labelled) -> tuple[Array, Array]:
-    """Where each record starts and ends in its original."""
+    """Find the start and the end of each record, as positions in the record it was made from."""
     labels = batch.labels
     start = labels.get("start", np.zeros(len(batch.lengths), np.int64))
     if "end" in labels:
@@ -89,14 +99,22 @@ def find_places(batch: Labelled, counts: Array) -> Array:
 
 
 def count_below(batch: Labelled, places: Array) -> Array:
-    """How many values of each record lie below a place in its original."""
+    """Count the values of each record that lie before a position in the original record.
+
+    Args:
+        batch: The records, which may be windows or may have had values dropped.
+        places: One position for each record.
+    """
     start, end = find_span(batch)
     counts = places - start
     if PLACES in batch.labels:
         for kept, rows in _group_by_places(batch, np.arange(len(batch.lengths))):
             counts[rows] = kept.searchsorted(places[rows]) - kept.searchsorted(start[rows])
     elif (end - start != batch.lengths).any():
-        raise DataError("its places have moved since it was cut; cut the regions first")
+        raise DataError(
+            "its length has changed since it was cut, so its positions are unknown; cut the "
+            "regions first"
+        )
     return np.clip(counts, 0, batch.lengths)
 
 

@@ -1,4 +1,4 @@
-"""A look at a table, as text or as HTML. Long and wide ones are cut in the middle."""
+"""A preview of a table, as text or as HTML. Long and wide ones are cut in the middle."""
 
 import math
 from collections.abc import Mapping

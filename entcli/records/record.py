@@ -47,16 +47,20 @@ class Symbols:
     def __post_init__(self) -> None:
         codes, size = np.asarray(self.values), len(self.alphabet)
         if codes.ndim != 1 or (codes.size and codes.dtype.kind not in "biu"):
-            raise DataError("the values of symbols are one row of integer codes")
+            raise DataError(
+                "the values of Symbols must be a one-dimensional array of integer codes"
+            )
         # Kernels index by code without looking.
         if codes.size and not GAP <= codes.min() <= codes.max() < size:
-            raise DataError(f"the codes of {size} symbols lie between {GAP}, a gap, and {size - 1}")
+            raise DataError(
+                f"the codes of {size} symbols must lie between {GAP}, a gap, and {size - 1}"
+            )
         object.__setattr__(self, "values", np.ascontiguousarray(codes, code_type(size)))
         object.__setattr__(self, "alphabet", tuple(self.alphabet))
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str]) -> Self:
-        """Code a sequence by the symbols that occur in it.
+        """Make a record whose alphabet is the symbols that occur in a sequence.
 
         Args:
             tokens: A string, whose characters are the symbols, or a list of words.
@@ -99,17 +103,17 @@ class Series:
     def __post_init__(self) -> None:
         values = np.ascontiguousarray(self.values, np.float64)
         if values.ndim != 1:
-            raise DataError("the values of a series are one row of numbers")
+            raise DataError("the values of a Series must be a one-dimensional array of numbers")
         refuse_infinities(values)
         object.__setattr__(self, "values", values)
         for name, kind in ALIGNED.items():
             if (array := getattr(self, name)) is not None:
                 object.__setattr__(self, name, np.ascontiguousarray(array, kind))
                 if np.shape(array) != values.shape:
-                    raise DataError(f"a series needs as many of `{name}` as it has values")
+                    raise DataError(f"a series needs one entry of `{name}` for each of its values")
 
     def take(self, places: slice | Array) -> "Series":
-        """The values at these places, with their times and beats."""
+        """The values at these indices, with their times and beats."""
         aligned = {name: array[places] for name, array in get_aligned_arrays(self).items()}
         return Series(self.values[places], labels=self.labels, scopes=self.scopes, **aligned)
 

@@ -18,11 +18,11 @@ Counts = TypeVar("Counts")
 
 @dataclass(frozen=True)
 class Tally(Generic[Counts]):
-    """An estimator's result in two steps, so that `--pool` can add up counts between them.
+    """An estimator's result in two steps, so that `--pool` can add up the counts of many records.
 
     Attributes:
         counts: Anything that adds up with `+`, such as an array of one shape for all records.
-        finish: Makes the columns from the counts of one record, or from their sum.
+        finish: Computes the columns from the counts of one record, or from their sum.
     """
 
     counts: Counts
@@ -51,10 +51,10 @@ def statuses(*causes: tuple[Any, str]) -> Array:
     """Make a `status` column.
 
     Args:
-        *causes: Pairs of a mask over the rows and a word, such as `(lengths < 3, "too short")`.
+        *causes: Pairs of a mask over the rows and a status, such as `(lengths < 3, "too short")`.
 
     Returns:
-        For each row the word of the first cause that holds, or else `ok`.
+        For each row, the status of the first cause that applies to it, or else `ok`.
     """
     status = np.empty(causes[0][0].shape, object)
     status.fill("ok")

@@ -15,12 +15,12 @@ _MOST_SHOWN = 6
 
 
 class Records(Sequence[Any]):
-    """What a source or a mapping gives: a sequence of `Symbols` or `Series`.
+    """The result of a source or a mapping: a sequence of `Symbols` or `Series`.
 
     It can be indexed like a list, and passed on to `entcli.run` as data.
 
     Attributes:
-        batches: The batches in which the records stay until one is asked for.
+        batches: The same records as they are stored, many to an array.
     """
 
     def __init__(self, batches: Iterable[Batch]) -> None:

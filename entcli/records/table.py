@@ -17,13 +17,14 @@ _PLAIN = Column()
 
 
 class Table(dict[str, Array]):
-    """What an estimator gives: a dict from the name of each column to a numpy array.
+    """The result of an estimator: a dict from the name of each column to a numpy array.
 
-    `pandas.DataFrame` and `polars.DataFrame` take it as it is, and a notebook shows it as a table.
-    NaN stands for a value that could not be measured, and the column `status` says why.
+    `pandas.DataFrame(table)` and `polars.DataFrame(table)` convert it, and a notebook shows it as a
+    table. NaN stands for a value that could not be measured, and the column `status` says why.
 
     Attributes:
-        schema: What each column is: its role, unit and so on. One that is left out is a value.
+        schema: A description of each column, such as its role and its unit. A column that it does
+            not list is a measured value.
     """
 
     def __init__(self, columns: Mapping[str, Array], schema: Schema | None = None) -> None:
@@ -54,17 +55,17 @@ class Table(dict[str, Array]):
 
     @property
     def axis(self) -> tuple[str, ...]:
-        """The columns that tell the rows of a curve apart, such as `lag` or `scale`."""
+        """The columns that run along a curve, such as `lag` or `scale`."""
         return self.list_columns(Role.AXIS)
 
     @property
     def row_keys(self) -> tuple[str, ...]:
-        """The columns that say which row it is."""
+        """The columns that identify a row: the labels and the axis."""
         return self.list_columns(Role.LABEL) + self.axis
 
     @property
     def main(self) -> tuple[str, ...]:
-        """The columns with the main results, which are drawn and tested."""
+        """The columns that hold the main results, which are plotted and tested."""
         return tuple(name for name in self if self.describe(name).is_main)
 
     @property
@@ -94,11 +95,11 @@ class Table(dict[str, Array]):
         self[name], self.schema = values, self.schema | {name: column}
 
     def take(self, rows: Array) -> "Table":
-        """These rows, in this order."""
+        """A new table with these rows, in this order."""
         return Table({name: values[rows] for name, values in self.items()}, self.schema)
 
     def with_statistics(self, statistics: Mapping[str, Mapping[Statistic, Array]]) -> "Table":
-        """The table with these statistics of some columns, each after those that it has."""
+        """A new table with further statistics, each placed after the column that it describes."""
         last = {self.describe(name).of or name: name for name in self}
         following = {last[name]: name for name in statistics}
         table = Table({})
@@ -110,17 +111,20 @@ class Table(dict[str, Array]):
         return table
 
     def find_statistic(self, name: str, statistic: Statistic) -> Array | None:
-        """That statistic of a column, if the table has it."""
+        """A statistic of a column, such as its `"p"` or `"se"`, or None if the table lacks it."""
         described = ((self.describe(each), values) for each, values in self.items())
         return next((x for it, x in described if (it.of, it.statistic) == (name, statistic)), None)
 
     def get_status(self, name: str) -> Array:
-        """The status that goes with a column."""
+        """The status of each row, as it applies to this column."""
         status = self.get(self.describe(name).status or "")
         return np.broadcast_to(np.array("ok", object), self.height) if status is None else status
 
     def find_doubtful(self, name: str) -> Array:
-        """The rows that have a value, and a status other than `ok` that is not another column's."""
+        """A mask of the rows that have a value in this column, but a status other than `ok`.
+
+        A status that starts with the name of another column does not count.
+        """
         status = self.get_status(name)
         doubtful = (status != "ok") & np.isfinite(self[name])
         words, others = status[doubtful].tolist(), self.keys() - {name}
@@ -168,16 +172,17 @@ def collect(tables: Iterable[Table]) -> Table | None:
 
 
 def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
-    """Number the different rows of some columns.
+    """Group the rows that have equal values in all of some columns.
 
-    Numbers rise with the columns in turn; text counts in the order in which it first occurs.
+    The groups are numbered in sorted order, by the first column, then the second, and so on. Text
+    is ordered by its first occurrence.
 
     Args:
         columns: Arrays of one length. There may be none.
         height: That length.
 
     Returns:
-        The number of each row, and the first row that has each number.
+        The group number of each row, and the index of the first row of each group.
     """
     groups, firsts = np.zeros(height, np.intp), np.zeros(min(height, 1), np.intp)
     for column in columns:

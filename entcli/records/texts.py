@@ -19,10 +19,12 @@ _IN_CACHE = 1 << 18
 class Texts:
     """Many short texts in one buffer: text i is the bytes `content[starts[i]:stops[i]]`.
 
+    It lets a source handle a million reads or cells without making a Python string of each.
+
     Attributes:
         content: The buffer, as an array of uint8.
-        starts: Where each text starts.
-        stops: Where each ends, with that place left out.
+        starts: The index at which each text starts.
+        stops: The index just after each text's end.
     """
 
     content: Array
@@ -66,7 +68,7 @@ class Texts:
         return replace(self, starts=starts, stops=stops)
 
     def partition(self, marks: bytes) -> tuple[Self, Self]:
-        """What stands before the first of any of these bytes in each text, and what after it."""
+        """Split each text at the first of any of these bytes, into the parts before and after."""
         is_mark = np.zeros(256, bool)
         is_mark[list(marks)] = True
         places = np.empty_like(self.starts)
@@ -88,13 +90,13 @@ class Texts:
         return changes
 
     def parse_digits(self) -> Array:
-        """The whole numbers that they spell, as floats; NaN for any text that is not digits."""
+        """Read each text as a whole number, held as a float. It is NaN unless all are digits."""
         numbers = np.empty(len(self))
         _parse_digits(self.content, self.starts, self.stops, numbers)
         return numbers
 
     def lines(self) -> str:
-        """The texts, each with a line end, and with U+FFFD for what is not UTF-8."""
+        """Join the texts into one string, a line each, with U+FFFD for invalid UTF-8."""
         return join_columns([self], [b"\n"]).decode(errors="replace")
 
 

@@ -12,17 +12,17 @@ from entcli.records.record import GAP, Symbols
 
 # Mean lengths. Words are shorter than the first, and labels, which repeat, than the second.
 _LONG_FOR_A_WORD, _LONG_FOR_A_LABEL = 8, 60
-_RECORD_EACH = "for a record of each, pass dict(enumerate(strings, 1))"
+_RECORD_EACH = "to measure each string as its own record, pass dict(enumerate(strings, 1))"
 
 
 def code_words(items: Sequence[Any]) -> Symbols:
-    """One record with each string as a symbol, for strings that a user may have meant otherwise.
+    """Make one record in which each string is a symbol, unless they look like whole sequences.
 
     Args:
         items: The strings, with None or NaN for a gap.
 
     Raises:
-        DataError: They are so long that they look like sequences of their own.
+        DataError: They are so long that each is probably meant as a record of its own.
     """
     # The missing value of pandas is not even unequal to itself.
     is_word = [isinstance(x, str) or (x is not None and str(x == x) == "True") for x in items]
@@ -38,8 +38,9 @@ def _check_lengths(count: int, different: int, letters: int) -> None:
     longest = _LONG_FOR_A_WORD if 2 * different > count else _LONG_FOR_A_LABEL
     if letters >= longest * count > 0:
         raise DataError(
-            "a list or column of strings is one record of words, and these are long for words; "
-            f"{_RECORD_EACH}, or if they are words, entcli.Symbols.from_tokens(strings)"
+            "a list or column of strings is read as one record of words, but these are long for "
+            f"words; {_RECORD_EACH}, or if they are words, pass "
+            "entcli.Symbols.from_tokens(strings)"
         )
     if different == count < letters:
-        note(f"the {count:,} strings are the symbols of one record; {_RECORD_EACH}")
+        note(f"the {count:,} strings are read as the symbols of one record; {_RECORD_EACH}")

@@ -7,7 +7,7 @@ from entcli.errors import UsageError
 from entcli.plugin.pair_estimator import PairEstimator
 from entcli.running.grouping import Grouping, group_for_mean, group_for_pool
 from entcli.running.measurement import Measurement, Sampling, Span
-from entcli.running.reading import read_as_it_stands
+from entcli.running.reading import read_unmapped_records
 from entcli.running.samples.separate import separate_records
 from entcli.running.settings import PAIR_OPTIONS, Settings
 from entcli.running.stages import TableStage
@@ -18,8 +18,8 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
     estimators = [_prepare(step, steps[0], settings) for step in steps]
     if len(axes := {step.axis[:1]: step.name for step in estimators}) > 1:
         raise UsageError(
-            f"{' and '.join(axes.values())} have different axes and cannot share a table; "
-            "add --summary, or run them apart"
+            f"{' and '.join(axes.values())} have different axes and cannot share a table; add "
+            "--summary, or run them separately"
         )
     resampling = None
     if settings.null:
@@ -49,7 +49,7 @@ def build_stages(
         from entcli.running.stages.fdr import add_q_values
 
         if not measurement.resampling:
-            raise UsageError("--fdr adjusts the p-values of --null; add that")
+            raise UsageError("--fdr adjusts the p-values of --null; add --null too")
         stages.append(partial(add_q_values, surrogates=measurement.resampling.count))
     if settings.mean:
         from entcli.running.stages.mean import average_rows
@@ -58,7 +58,7 @@ def build_stages(
         level, condition = settings.ci, settings.mean_where
         stages.append(partial(average_rows, grouping=grouping, level=level, condition=condition))
     elif settings.mean_where is not None:
-        raise UsageError("--mean-where chooses the rows that --mean averages; add that")
+        raise UsageError("--mean-where chooses the rows that --mean averages; add --mean too")
     if settings.nearest:
         from entcli.running.stages.nearest import keep_nearest
 
@@ -105,22 +105,27 @@ def _choose_sampling(estimators: list[Step], settings: Settings) -> tuple[Sampli
         from entcli.running.samples.pairing import PairSampling
 
         if settings.by and not settings.mean:
-            raise UsageError("pools that are paired are whole files; leave out --by")
+            raise UsageError(
+                "with an estimator of two records, --pool always pools whole files; leave out --by"
+            )
         paired = [(cast(PairEstimator, x.estimator), x.variants[0].options) for x in estimators]
         is_symmetric = all(estimator.is_symmetric(options) for estimator, options in paired)
         sampling = PairSampling(
             settings,
             is_aligned=any(estimator.pairing.is_aligned for estimator, _ in paired),
             needs_both_orders=settings.nearest or not is_symmetric,
-            read=partial(read_as_it_stands, following=estimators[0]),
+            read=partial(read_unmapped_records, following=estimators[0]),
         )
         return sampling, Span.PAIRS
     if given := [name for name in PAIR_OPTIONS if getattr(settings, name)]:
-        raise UsageError(f"--{given[0]} is for an estimator of two records, and this is none")
+        raise UsageError(
+            f"--{given[0]} is for an estimator of two records, and {estimators[0].name} measures "
+            "one"
+        )
     is_ensemble = estimators[0].estimator.ensemble
     if not settings.pool and not is_ensemble:
         if settings.by and not settings.mean:
-            raise UsageError("--by names what --mean or --pool keeps apart; add one of those")
+            raise UsageError("--by names the groups for --mean or --pool; add one of those")
         return partial(separate_records, max_gaps=settings.max_gaps), Span.RECORD
     from entcli.running.samples import pooled
 
@@ -134,11 +139,15 @@ def _prepare(step: Step, first: Step, settings: Settings) -> Step:
     estimator, is_paired = step.estimator, isinstance(step.estimator, PairEstimator)
     if estimator.ensemble != first.estimator.ensemble:
         single = first if estimator.ensemble else step
-        raise UsageError(f"{single.name} measures each record, not an ensemble; run it apart")
+        raise UsageError(f"{single.name} measures each record, not an ensemble; run it separately")
     if is_paired != isinstance(first.estimator, PairEstimator):
-        raise UsageError(f"only one of {first.name} and {step.name} measures pairs; run them apart")
+        raise UsageError(
+            f"only one of {first.name} and {step.name} measures pairs; run them separately"
+        )
     if settings.pool and not estimator.pools and not is_paired:
-        raise UsageError(f"{step.name} has no counts to add up; leave out --pool")
+        raise UsageError(
+            f"{step.name} has no counts to add up; leave out --pool, or use --mean instead"
+        )
     if settings.summary and estimator.axis and not estimator.has_summary:
         raise UsageError(f"{step.name} has no summary; leave out --summary")
     return step.supply(summary=settings.summary) if estimator.has_summary else step

@@ -21,11 +21,11 @@ _COUNTED = re.compile(r"^\d+ of \d+ ")
 
 
 class FeatureTable(Table):
-    """What `wide=True` gives: a `Table` that numpy and scikit-learn take as a matrix.
+    """The result of `wide=True`: a `Table` that numpy and scikit-learn accept as a matrix.
 
-    The matrix holds the main values alone, such as `sampen` at each scale. Labels, sizes, counts,
-    error bars and statuses stay in the table, for `table["event"]` and for pandas. Any index but
-    a name, as in `table[rows, :]`, goes to the matrix.
+    The matrix holds only the main values, such as `sampen` at each scale. Labels, sizes, counts,
+    error bars and statuses stay in the table, for `table["event"]` and for pandas. An index that is
+    not a column's name, as in `table[rows, :]`, applies to the matrix.
     """
 
     @property
@@ -50,7 +50,7 @@ class FeatureTable(Table):
         return super().__getitem__(key) if isinstance(key, str) else np.asarray(self)[key]
 
     def spread(self, *labels: str) -> "FeatureTable":
-        """Join the rows that differ only in these labels, which go into the names of the columns.
+        """Pivot the table: merge the rows that differ only in these labels into one wider row.
 
         `table.spread("record")` turns a row for each window of each channel into a row for each
         window, with columns such as `sampen_Fz`. `length` and `gaps` become the largest of the
@@ -60,7 +60,7 @@ class FeatureTable(Table):
             *labels: The names of the labels, such as `record` or a swept option.
 
         Returns:
-            A new table, with NaN wherever a row had no partner.
+            A new table, with NaN for any combination that had no row.
         """
         scopes = self.scopes
         if not labels or not scopes.keys() >= set(labels):
@@ -72,7 +72,9 @@ class FeatureTable(Table):
         rows, firsts = group_in_order([self[x] for x in scopes if x not in dropped], self.height)
         points, examples = group_in_order([self[name] for name in labels], self.height)
         if len(np.unique(rows * len(examples) + points)) < self.height:
-            raise DataError(f"two rows have one {labels[0]} and agree in all else; rename one")
+            raise DataError(
+                f"two rows have the same {labels[0]} and agree in all other labels; rename one"
+            )
         size = 8.0 * len(firsts) * len(examples) * len(self)
         require_memory(size, len(examples) * len(self), "columns", "ask for fewer")
         endings, wider = self._name_points(labels, examples), FeatureTable({})

@@ -17,7 +17,7 @@ from entcli.running.steps import Step
 
 # A series with more different values than this is not going to be measured as symbols.
 _MOST_LEVELS = 1 << 10
-_TURNS = "the input is live, so its records take turns in the output"
+_TURNS = "the input is live, so the results of its records take turns in the output"
 # A record's random numbers follow from its place among the results.
 _WAIT = "surrogates of several records need the whole input, so there is no result until it ends"
 

@@ -20,7 +20,7 @@ def align_results(results: list[Result], commands: list[str]) -> list[Result]:
         if table.axis != axis:
             raise UsageError(
                 f"{commands[0]} has rows by {', '.join(axis)} and {command} by "
-                f"{', '.join(table.axis)}; run them apart"
+                f"{', '.join(table.axis)}; run them separately"
             )
     owners = np.concatenate([result.owners for result in results])
     axes = {name: np.concatenate([result.table[name] for result in results]) for name in axis}

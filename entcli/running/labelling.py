@@ -44,7 +44,7 @@ class Labelling:
         }
         if taken := added & batch.labels.keys() - {"record"}:
             raise UsageError(
-                f"a run cannot set {taken.pop()}, a label that the records have; use another word"
+                f"the records already have the label {taken.pop()}; give yours another name"
             )
         first = {} if "record" in batch.labels else {"record": make_column(name, len(batch))}
         if among_others or self._names_every_file:
@@ -56,7 +56,7 @@ class Labelling:
     def _parse(self, pair: str) -> tuple[str, Label]:
         key, _, value = pair.partition("=")
         if not key.isidentifier() or not value:
-            raise UsageError(f"--label takes a word and its value, as group=control, not {pair!r}")
+            raise UsageError(f"--label takes a name and a value, as in group=control, not {pair!r}")
         self._check("--label", key)
         return key, parse_label(key, [value]).item()
 
@@ -64,5 +64,6 @@ class Labelling:
         is_taken = name in (*_TAKEN, *self._axes) or get_standard_scope(name) in _TAKEN_SCOPES
         if is_taken or (self._has_statistics and name.endswith(_STATISTICS)):
             raise UsageError(
-                f"{option} cannot set {name}, which has a meaning here; use another word"
+                f"{option} cannot set {name}, which entcli uses for a column of its own; choose "
+                "another name"
             )

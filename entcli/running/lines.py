@@ -25,7 +25,7 @@ def split_line(words: list[str]) -> Line:
     parts = [list(group) for is_then, group in groupby(words, THEN.__eq__) if not is_then]
     if len(parts) != words.count(THEN) + 1:
         raise UsageError(
-            f"`{THEN}` needs a command on each side; write a file so named as ./{THEN}"
+            f"`{THEN}` needs a command on each side; if it is the name of a file, write ./{THEN}"
         )
     commands: list[tuple[Plugin, dict[str, Any]]] = []
     files: list[str] = []

@@ -84,7 +84,7 @@ class Measurement:
                 task.in_steps = len(run) == 1
                 rows = self._measure(Part(run, part.choices), estimators, draws)
                 if self.is_collected and self.span is Span.RECORD and not first:
-                    _foresee_table(rows, part.samples)
+                    _require_room_for_table(rows, part.samples)
                 height = rows.table.height * (STRETCHES if self.jackknife else 1)
                 fitting = len(run) * _ROWS_A_RUN // max(height, 1)
                 self._samples_a_run = max(min(fitting, _GROWTH_OF_RUNS * self._samples_a_run), 1)
@@ -128,7 +128,7 @@ class Measurement:
             yield Part(samples, choices, own * are_kept(choices, read_choices(own, estimators)))
 
 
-def _foresee_table(rows: Rows, samples: Samples) -> None:
+def _require_room_for_table(rows: Rows, samples: Samples) -> None:
     """Refuse at once a table that will not fit, to judge by the rows of its first records.
 
     A longer record gives at least as many rows, and a shorter one at least its share of them.

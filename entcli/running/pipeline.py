@@ -18,7 +18,7 @@ from entcli.running.labelling import Labelling
 from entcli.running.liveness import find_obstacle, judge_liveness
 from entcli.running.measurement import Measurement
 from entcli.running.reading import Report, errors_naming_file, read_records
-from entcli.running.settings import TABLE_OPTIONS, Settings
+from entcli.running.settings import RUN_OPTIONS, TABLE_OPTIONS, Settings
 from entcli.running.stages import TableStage
 from entcli.running.steps import Step, check_sweep_size
 from entcli.running.thinned import label_span
@@ -57,7 +57,8 @@ class Pipeline:
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
         for name in () if estimators else TABLE_OPTIONS:
             if getattr(settings, name):
-                raise UsageError(f"--{name} belongs with an estimator")
+                flag = RUN_OPTIONS[name].flag
+                raise UsageError(f"{flag} needs an estimator; add one, as in `then sampen`")
         check_sweep_size(len(step.variants) for step in steps)
         measurement = build_measurement(estimators, settings) if estimators else None
         return cls(

@@ -21,7 +21,7 @@ def read_records(file: Input, path: str, source: Step | None, following: Step) -
     return (source or recognise(file, path, following)).read(file)
 
 
-def read_as_it_stands(path: str, following: Step) -> list[Batch]:
+def read_unmapped_records(path: str, following: Step) -> list[Batch]:
     with errors_naming_file(path, None), open_input(path) as file:
         return list(read_records(file, path, None, following))
 

@@ -44,7 +44,9 @@ def _ask(source: Plugin, file: Input, wants_symbols: bool) -> Guess | DataError:
     except DataError as refusal:
         return refusal
     except Exception as error:
-        note(f"the plugin {source.name} failed to judge the input, and is passed over ({error!r})")
+        note(
+            f"the plugin {source.name} failed while checking the input, and is skipped ({error!r})"
+        )
         return Guess.NO
 
 

@@ -33,9 +33,12 @@ _TEXT_MARK = re.compile(r"^'(?=\s*[-+=@])")
 
 
 def read_table(file: Input | str | os.PathLike[str]) -> Table:
-    """A table that was written as TSV, CSV or JSON Lines, as the run that wrote it had it.
+    """Read back a table that entcli saved as TSV, CSV or JSON Lines.
 
-    `file` is its path, or an open `Input`.
+    Its labels, axis, units and main columns are restored, so it can be passed to `entcli.plot`.
+
+    Args:
+        file: Its path, or an open `Input`.
     """
     if isinstance(file, Input):
         return _parse_table(file)
@@ -75,7 +78,7 @@ def _parse_table(file: Input) -> Table:
 
 def _find_authors(names: list[str]) -> list[Estimator]:
     """The estimators that may have written columns of these names."""
-    authors = [each for each in _load_estimators() if _list_telling_columns(each) & set(names)]
+    authors = [each for each in _load_estimators() if _list_identifying_columns(each) & set(names)]
     return [each for each in authors if bool(each.comparison) == ("other" in names)] or authors
 
 
@@ -86,8 +89,8 @@ def _load_estimators() -> Iterator[Estimator]:
                 yield command
 
 
-def _list_telling_columns(estimator: Estimator) -> set[str]:
-    """Those by which to know its table."""
+def _list_identifying_columns(estimator: Estimator) -> set[str]:
+    """The columns by which a saved table of this estimator can be recognised."""
     with_units = [name for name in estimator.units if name not in estimator.axis]
     return set(estimator.main) or {*with_units[:1], estimator.title.replace("-", "_")}
 
@@ -95,7 +98,7 @@ def _list_telling_columns(estimator: Estimator) -> set[str]:
 def _find_labels(names: list[str], authors: list[Estimator]) -> list[str]:
     """The columns before the sizes or, if those have been cut out, before all that was measured."""
     measured = {
-        x for each in authors for x in (*each.axis, *each.text, *_list_telling_columns(each))
+        x for each in authors for x in (*each.axis, *each.text, *_list_identifying_columns(each))
     }
     ends = [name for name in names if name in SIZES] or [name for name in names if name in measured]
     return names[: names.index(ends[0])] if ends else []
@@ -117,7 +120,9 @@ def _parse_values(name: str, cells: list[str]) -> Array:
     known = [cell for cell in cells if cell not in _NO_VALUES]
     odd = [cell for cell in known if parse_number(cell) is None]
     if odd and 2 * len(odd) < len(known):
-        raise DataError(f"its column {name} has {odd[0]!r}; mend it, or write NA")
+        raise DataError(
+            f"its column {name} has {odd[0]!r}, which is not a number; correct it, or write NA"
+        )
     return _parse_texts(cells)
 
 
@@ -129,7 +134,7 @@ def _parse_texts(cells: list[str]) -> Array:
 def _describe_measured(table: Table, names: list[str], authors: list[Estimator]) -> Schema:
     axis = _find_axis(table, names, authors)
     numeric = [name for name in names if name not in axis and table[name].dtype != object]
-    declared = {name for each in authors for name in _list_telling_columns(each)}
+    declared = {name for each in authors for name in _list_identifying_columns(each)}
     main = [name for name in numeric if name in declared] or numeric[:1]
     units = {name: unit for each in authors for name, unit in each.units.items()}
     schema: Schema = {}

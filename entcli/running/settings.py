@@ -8,57 +8,119 @@ from entcli.plugin.options import Option, read_parameters, resolve
 
 @dataclass(frozen=True)
 class Settings:
-    pool: Annotated[bool, Option("Add up the counts of each file's records.")] = False
-    summary: Annotated[bool, Option("One row a record, instead of a curve.")] = False
+    pool: Annotated[
+        bool, Option("Measure all the records of a file as one sample, by adding up their counts.")
+    ] = False
+    summary: Annotated[bool, Option("Reduce each curve to one row, such as its slope.")] = False
     null: Annotated[
-        str | None, Option("Test against surrogates from this mapping, as 'shuffle --block 3000'.")
+        str | None,
+        Option(
+            "Run a surrogate data test. Name the mapping that makes the surrogates, as in "
+            "--null 'shuffle --block 3000'."
+        ),
     ] = None
-    null_count: Annotated[int, Option("The number of surrogates.", min=1, max=10**6)] = 99
-    fdr: Annotated[bool, Option("Add q: p adjusted for the false discovery rate.")] = False
+    null_count: Annotated[
+        int, Option("The number of surrogates that --null makes of each record.", min=1, max=10**6)
+    ] = 99
+    fdr: Annotated[
+        bool, Option("Add q-values: the p-values of --null, adjusted for the false discovery rate.")
+    ] = False
     ci: Annotated[
         float | None,
-        Option("Add _se, _low and _high: the interval at this level, as 0.95.", min=0.5, max=0.999),
+        Option(
+            "Add a standard error (_se) and a confidence interval (_low, _high) at this level, "
+            "as in --ci 0.95.",
+            min=0.5,
+            max=0.999,
+        ),
     ] = None
     max_gaps: Annotated[
         float | None,
-        Option("Give NA past this share of gaps; by default 0.5, in windows only.", min=0, max=1),
+        Option(
+            "Give NA if more than this fraction of the values is missing. The default is 0.5 "
+            "for windows and epochs, and no limit otherwise.",
+            min=0,
+            max=1,
+        ),
     ] = None
     mean: Annotated[
-        bool, Option("Average the replicates, else the windows, else the records of each file.")
+        bool,
+        Option(
+            "Average the results over the replicates. Without replicates it averages over "
+            "windows, else over epochs, else over the records of each file."
+        ),
     ] = False
     mean_where: Annotated[
-        str | None, Option("Let --mean use only the rows that meet this, as 'status == \"ok\"'.")
+        str | None,
+        Option(
+            "Average only the rows for which this condition is true, as in --mean --mean-where "
+            "'status == \"ok\"'."
+        ),
     ] = None
     by: Annotated[
-        list[str] | None, Option("The labels that --mean or --pool keeps apart, across all files.")
+        list[str] | None,
+        Option(
+            "Group by these labels: --mean or --pool gives one result for each combination of "
+            "their values, across all files."
+        ),
     ] = None
     where: Annotated[
-        str | None, Option("Keep the rows that meet this, as 'h < 1.5 and status == \"ok\"'.")
+        str | None,
+        Option(
+            "Keep only the rows for which this condition is true, as in --where 'h < 1.5 and "
+            'status == "ok"\'.'
+        ),
     ] = None
-    wide: Annotated[bool, Option("One row a sample, with a column for each point of a curve.")] = (
-        False
-    )
+    wide: Annotated[
+        bool,
+        Option(
+            "Put each curve on one row, with a column for each of its points. This gives a "
+            "table of features."
+        ),
+    ] = False
     pairs: Annotated[
-        list[str] | None, Option("The pairs to measure, as O1:O2,Fz:Cz; by default all in a file.")
+        list[str] | None,
+        Option(
+            "The pairs of records to compare, as in O1:O2,Fz:Cz. The default is all the pairs "
+            "within each file."
+        ),
     ] = None
     against: Annotated[
         list[str] | None,
-        Option("Pair each record with each of these files, pooled.", excludes=("pairs",)),
+        Option(
+            "Compare each record with each of these reference files. The records of a reference "
+            "file are pooled.",
+            excludes=("pairs",),
+        ),
     ] = None
     nearest: Annotated[
-        bool, Option("Keep each record's closest other, with the margin to the next.")
+        bool,
+        Option(
+            "Keep only each record's closest match. The column margin says how much closer it "
+            "is than the second best."
+        ),
     ] = False
     label: Annotated[
-        list[str] | None, Option("Give every record this label. It may be repeated.")
+        list[str] | None,
+        Option("Add a column with this label, as in --label group=control. It may be repeated."),
     ] = None
     labels: Annotated[
-        str | None, Option("Add a sheet's columns as labels; its first names the record or file.")
+        str | None,
+        Option(
+            "Add the columns of this sample sheet (CSV or TSV) as labels. Its first column "
+            "holds the name of a record or a file."
+        ),
     ] = None
     threads: Annotated[
-        int | None, Option("Threads to use; by default one for each core.", min=1, max=1024)
+        int | None,
+        Option("The number of threads. The default is one for each core.", min=1, max=1024),
     ] = None
     scheduler: Annotated[
-        str | None, Option("Run on Dask: the scheduler's address, or `local` for a cluster here.")
+        str | None,
+        Option(
+            "Run on a Dask cluster. Give its scheduler's address, or `local` to start one on "
+            "this machine."
+        ),
     ] = None
 
     @classmethod

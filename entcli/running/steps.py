@@ -55,7 +55,10 @@ class Step:
         swept = {name: values for name, values in options.items() if isinstance(values, Sweep)}
         check_sweep_size(map(len, swept.values()))
         if swept and plugin.command.reads_files:
-            raise UsageError(f"{plugin.name} reads its input once, so its options take one value")
+            raise UsageError(
+                f"{plugin.name} reads its input once, so its options cannot be swept; give one "
+                "value for each"
+            )
         points = (dict(zip(swept, point, strict=True)) for point in product(*swept.values()))
         drawn_seed = int.from_bytes(os.urandom(4)) >> 1 if plugin.command.chance else 0
         return cls(plugin, [Variant(options | point, point) for point in points], drawn_seed)
@@ -197,4 +200,7 @@ def _track_records(batches: Iterable[Batch], description: str, total: int) -> It
 
 def check_sweep_size(sizes: Iterable[int]) -> None:
     if (size := math.prod(sizes)) > MAX_SWEEP:
-        raise UsageError(f"the sweeps have {size:,} points, and may have {MAX_SWEEP:,}; thin them")
+        raise UsageError(
+            f"the parameter sweeps have {size:,} points, and the limit is {MAX_SWEEP:,}; give "
+            "fewer values"
+        )

@@ -1,4 +1,4 @@
-"""What becomes of the places of thinned records when they are measured."""
+"""The positions of records from which values were dropped, when those records are measured."""
 
 from dataclasses import replace
 

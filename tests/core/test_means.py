@@ -83,10 +83,10 @@ def test_where_still_filters_the_means(cli):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--mean-where 'L > 1'", "add that"),
+        ("--mean-where 'L > 1'", "add --mean too"),
         ("--mean --mean-where h_block", "--mean-where takes a condition"),
         ("--mean --mean-where ''", "--mean-where"),
-        ("--mean --mean-where 'status == ok'", "quote any text"),
+        ("--mean --mean-where 'status == ok'", "put it in quotes"),
         ("--mean --label h_block_n=1", "rename that label"),
     ],
 )

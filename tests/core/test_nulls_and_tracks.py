@@ -83,9 +83,9 @@ def test_fdr_and_too_few_surrogates(cli):
     [
         ("--null apen", 2, "mapping"),
         ("--null 'shuffle --nope'", 2, "--nope"),
-        ("--null 'window --size 9'", 1, "no null"),
+        ("--null 'window --size 9'", 1, "cannot make surrogates"),
         ("--fdr", 2, "--null"),
-        ("--format bedgraph", 2, "one value for each place"),
+        ("--format bedgraph", 2, "one value for each position"),
         ("--summary --format bedgraph --value x", 2, "h_block"),
     ],
 )

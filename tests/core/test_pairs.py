@@ -205,7 +205,7 @@ def test_a_heat_map_mirrors_only_what_is_symmetric(channels):
         (f"divergence {LAMBDA}", 1, "--pool"),
         ("divergence low.fa --pool", 1, "two files"),
         ("divergence low.fa --against absent.fa", 1, "absent.fa"),
-        ("purine low.fa then divergence --against mid.fa", 1, "as they stand"),
+        ("purine low.fa then divergence --against mid.fa", 1, "skip the run"),
         ("divergence low.fa then block", 2, "pairs"),
         ("block low.fa --nearest", 2, "two records"),
         ("divergence low.fa mid.fa --format matrix", 2, "one row for each pair"),

@@ -245,7 +245,7 @@ def test_on_a_terminal_the_picture_takes_the_place_of_the_table():
         (f"block {LAMBDA} --mean --label h_block_sd=x", 2, "cannot set h_block_sd"),
         (f"fasta {LAMBDA} --plot", 1, "symbols"),
         (f"block {LAMBDA} --lengths 1e5 --plot", 1, "nothing to draw"),
-        (f"plot {LAMBDA}", 1, "no table"),
+        (f"plot {LAMBDA}", 1, "not a table"),
     ],
 )
 def test_refusals(cli, line, status, word):

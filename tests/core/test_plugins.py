@@ -52,7 +52,7 @@ def test_a_recogniser_that_fails_is_passed_over(package, shell):
     folder = package("clumsy", source, sources=["clumsy = clumsy:clumsy"])
     outcome = shell(f"entcli block {LAMBDA}", PYTHONPATH=folder)
     assert outcome.rows
-    assert outcome.fails(0, "clumsy", "passed over")
+    assert outcome.fails(0, "clumsy", "is skipped")
 
 
 def test_a_function_of_one_record_serves_many():

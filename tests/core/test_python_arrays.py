@@ -66,7 +66,7 @@ def test_a_matrix_takes_the_options_of_a_table():
         (CUBE, {"dims": ["a", "b"]}, "cannot be None"),
         (CUBE, {"axis": 2, "dims": ["a"]}, "each of the 2 axes"),
         (CUBE, {"axis": 0, "dims": ["a", "b", "time"]}, "disagree"),
-        (CUBE, {"axis": 2, "dims": ["start", "b"]}, "has a meaning"),
+        (CUBE, {"axis": 2, "dims": ["start", "b"]}, "column of its own"),
         (CUBE, {"axis": 2, "dims": {"a": [1], "b": None}}, "2 values for a"),
         (CUBE, {"axis": 2, "dims": {"a": [1, 1], "b": None}}, "different values"),
         (CUBE, {"axis": 2, "missing": 0}, "only rate"),

@@ -117,4 +117,4 @@ def test_a_third_party_reads_its_own_objects(package, shell):
     program = f"import entcli, fractions; t = {call}; print(t['length'], t['mean'])"
     outcome = shell(f'python -c "{program}"', PYTHONPATH=folder)
     assert outcome.out == "[6] [2.5]\n"
-    assert "faulty failed to judge" in outcome.err
+    assert "faulty failed while checking" in outcome.err

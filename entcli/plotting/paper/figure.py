@@ -42,7 +42,7 @@ def render_figure(picture: Picture, kind: str) -> bytes:
         warnings.simplefilter("always")
         draw_figure(picture).savefig(content, format=kind, dpi=300, metadata=_UNDATED.get(kind))
     if kind != "svg" and any("Glyph" in str(each.message) for each in caught):
-        note("the font lacks some characters of the names; an .svg keeps them")
+        note("the font lacks some characters of the names; save an .svg file to keep them")
     return content.getvalue()
 
 

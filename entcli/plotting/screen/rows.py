@@ -84,7 +84,8 @@ def draw_heat_map(heat_map: HeatMap, doubt: str, width: int) -> Iterator[Text]:
     yield Text(f"{_SHADES[0]} is {low:.4g} and {_SHADES[-1]} is {high:.4g}")
     if shown < len(columns) or len(names) < len(rows):
         yield Text(
-            f"this is a corner of {len(rows):,} by {len(columns):,}; --plot-file has all", "dim"
+            f"this is only a corner of {len(rows):,} by {len(columns):,}; --plot-file shows all",
+            "dim",
         )
     if heat_map.doubtful:
         yield Text(heat_map.describe_doubt(doubt), "dim")

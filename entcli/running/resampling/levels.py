@@ -128,10 +128,12 @@ def _fit(predictors: Array, samples: Array, values: Array) -> tuple[Array, Array
 
 
 def _discount(shares: Array) -> Array:
+    """The share of explained variance beyond what a fit explains by chance."""
     return np.maximum(shares - _BY_CHANCE, 0) / (1 - _BY_CHANCE)
 
 
 def _divide(numerators: Array, denominators: Array) -> Array:
+    """The quotients, with 0 where the denominator is 0."""
     return numerators / np.where(denominators > 0, denominators, np.inf)
 
 

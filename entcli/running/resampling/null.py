@@ -24,16 +24,20 @@ class NullModel:
     def __init__(self, line: str, count: int, estimators: list[Step]) -> None:
         plugin, words = parse_command(line)
         if not isinstance(plugin.command, MappingCommand):
-            raise UsageError(f"--null takes a mapping, such as shuffle, and {plugin.name} is none")
+            raise UsageError(
+                f"--null takes a mapping, such as shuffle, and {plugin.name} is not one"
+            )
         if extra := [*words.files, *(f"--{x.replace('_', '-')}" for x in words.run_options)]:
-            raise UsageError(f"--null: {extra[0]} is no option of {plugin.name}")
+            raise UsageError(f"--null: {extra[0]} is not an option of {plugin.name}")
         is_random = bool(plugin.command.chance)
         self.count = count if is_random else 1
         step = Step.from_options(
             plugin, words.options | ({"replicates": count} if is_random else {})
         )
         if step.variants[1:]:
-            raise UsageError("--null takes one value for each option; run the others apart")
+            raise UsageError(
+                "--null takes one value for each option; make a separate run for each value"
+            )
         self.steps, self._step, self._judge = [step], step, plugin.command.null_status
         # Surrogates differ from the record in what they keep only by the flaws of their making.
         kept = plugin.command.keeps
@@ -62,7 +66,10 @@ class NullModel:
             batch = replace(batch, labels=originals.batch.labels, scopes=originals.batch.scopes)
             yield originals._replace(batch=batch, draws=draws.start + numbers + 1)
         if made != expected:
-            raise DataError(f"{self._step.name} does not give one record for each; it is no null")
+            raise DataError(
+                f"{self._step.name} does not give one record for each record, so it cannot make "
+                "surrogates; give --null a mapping such as shuffle"
+            )
 
     def summarise(self, rows: Rows) -> Table:
         table, is_own = rows.table, rows.draws == 0

@@ -1,4 +1,4 @@
-"""Seeing to it that a pool of windows or regions counts no place twice."""
+"""Making sure that a pool of windows or regions counts no position twice."""
 
 import zlib
 from bisect import bisect_left, bisect_right

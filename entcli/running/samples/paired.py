@@ -134,7 +134,9 @@ def _require_aligned(records: Side, others: Side, first: Array, second: Array) -
 
     sides = (records, first), (others, second)
     pooled = (records.joins[first] > 0) | (others.joins[second] > 0)
-    refuse(pooled, "a pool of several records has no times; leave one record in each file")
+    refuse(
+        pooled, "a pool of several records has no common time axis; keep one record in each file"
+    )
     lengths = records.lengths[first], others.lengths[second]
     unequal = lengths[0] != lengths[1]
     at = unequal.argmax()

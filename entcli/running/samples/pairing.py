@@ -27,7 +27,7 @@ _FILE_OF_OTHERS = 1 << 30
 
 @dataclass
 class PairSampling:
-    """`read(path)` gives the records of a file as they stand."""
+    """`read(path)` gives the records of a file, without the run's mappings."""
 
     settings: Settings
     is_aligned: bool
@@ -85,7 +85,10 @@ class PairSampling:
         theirs, own = np.split(groups, [len(others.batch)])
         members = split_groups(theirs)
         if (own >= len(members)).any():
-            raise DataError(f"--against has no record with its {', '.join(places)}; cut them alike")
+            raise DataError(
+                f"--against has no record with the same {', '.join(places)}; cut both inputs in "
+                "the same way"
+            )
         return self._make_samples(side, others, np.arange(len(own)), lambda x: members[own[x]])
 
     def _make_samples(
@@ -96,8 +99,10 @@ class PairSampling:
             raise DataError(
                 "there is no pair to measure; give two files or more"
                 if settings.pool
-                else "it has no two records to pair, window by window and replicate by replicate; "
-                "pair whole files with --pool, or name the others with --against"
+                else (
+                    "it has no two records to pair within the same window and replicate; compare "
+                    "whole files with --pool, or name reference files with --against"
+                )
             )
         scope = Scope.FILE if settings.against else Scope.RECORD
         return PairedRecords(

@@ -85,7 +85,7 @@ class _Pool:
             alphabet = getattr(own := step.coerce_input(batch), "alphabet", None)
             if self._alphabets.setdefault(place, alphabet) != alphabet:
                 raise DataError(
-                    "its records have different alphabets; recode them alike to pool them"
+                    "its records have different alphabets; recode them to one alphabet to pool them"
                 )
             for index, variant in enumerate(step.variants):
                 chosen = self._chosen[place][index]

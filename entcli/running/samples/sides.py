@@ -73,8 +73,8 @@ def find_common_form(records: Batch, others: Batch) -> Form:
     are_words = {any(len(x) > 1 and not x[-1].isdigit() for x in each) for each in alphabets}
     if len(are_words) > 1 or (all(alphabets) and set(alphabets[0]).isdisjoint(alphabets[1])):
         raise DataError(
-            "its symbols are of another kind than those of --against, whose files are read as "
-            "they stand; put them through the same commands first, and save them with -o"
+            "its symbols are of another kind than those of --against, whose files skip the run's "
+            "mappings; put those files through the same commands first, and save them with -o"
         )
     return SymbolBatch, unite_alphabets(alphabets)
 

@@ -19,8 +19,8 @@ def add_q_values(tables: Iterable[Table], surrogates: int) -> Iterator[Table]:
     tests = max((np.count_nonzero(~np.isnan(p)) for p in tested.values()), default=0)
     if surrogates < (needed := round(2 * tests / _USUAL_LEVEL) - 1):
         note(
-            f"{surrogates} surrogates are too few for one row in {tests:,} to reach "
-            f"q ≤ {_USUAL_LEVEL} on its own; that takes --null-count {needed}"
+            f"{surrogates} surrogates are too few for a single row among {tests:,} to reach q ≤ "
+            f"{_USUAL_LEVEL}; that takes --null-count {needed}"
         )
     yield table.with_statistics({name: {"q": _adjust(p)} for name, p in tested.items()})
 

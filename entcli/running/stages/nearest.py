@@ -17,7 +17,10 @@ def keep_nearest(tables: Iterable[Table]) -> Iterator[Table]:
 
 def _keep_nearest(table: Table) -> Table:
     if "other" not in table:
-        raise UsageError("--mean has averaged over all the pairs, so none is nearest; leave it out")
+        raise UsageError(
+            "--mean has averaged over all the pairs, so none is nearest; leave out --mean or "
+            "--nearest"
+        )
     keys = {name: table[name] for name in table.row_keys}
     namesakes = NamesakeCounter().count(keys, table.scopes, table.height)
     groups, _ = group_in_order([*(keys[x] for x in keys if x != "other"), namesakes], table.height)
