@@ -28,13 +28,13 @@ class CommandFunction(Command, Generic[Params, Result]):
 
     def __call__(self, *arguments: Params.args, **options: Params.kwargs) -> Result:
         # Every plugin imports this module, and the shell never comes here.
-        from entcli.api.running import run_on_pair, run_plugin
+        from entcli.api.running import run_command, run_on_pair
 
         values = dict(zip(self._positional, arguments, strict=False)) | options
         data = [values.pop(name) for name in self._data_names if name in values]
         if len(data) > 1:
             return run_on_pair(self._plugin, data, values)
-        return run_plugin(self._plugin, data[0] if data else None, values)
+        return run_command(self._plugin, data[0] if data else None, values)
 
     @property
     def _data_names(self) -> list[str]:

@@ -18,6 +18,7 @@ from entcli.plugin.registry import Plugin
 from entcli.records.batch import SeriesBatch, SymbolBatch
 from entcli.records.sequence import Records
 from entcli.records.table import Table, collect
+from entcli.running.display import Notebook, Watch
 from entcli.running.lines import Line
 from entcli.running.pipeline import Pipeline
 
@@ -50,19 +51,15 @@ def run(line: str, data: Any = None, /, **options: Any) -> Any:
     """
     if not isinstance(line, str):
         raise UsageError("the command comes first, as in entcli.run('sampen', data)")
-    return _run(line, data, options)
-
-
-def run_plugin(plugin: Plugin, data: Any, options: dict[str, Any]) -> Any:
-    return _run(plugin, data, options)
+    return run_command(line, data, options)
 
 
 def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
     """An estimator of two records, from the first of these to the second."""
     if all(map(is_path, two)):
-        return _run(plugin, two[0], options | {"against": two[1:]})
+        return run_command(plugin, two[0], options | {"against": two[1:]})
     if all(isinstance(each, str) for each in two) and not any(map(is_path, two)):
-        return _run(plugin, dict(enumerate(two, 1)), options | {"pairs": "1:2"})
+        return run_command(plugin, dict(enumerate(two, 1)), options | {"pairs": "1:2"})
     takes_symbols = SeriesBatch not in plugin.command.takes
     if SymbolBatch in plugin.command.takes and (bits := code_bits(two)):
         two = bits
@@ -70,32 +67,32 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
     if len(records) != 2:
         raise UsageError(f"{plugin.name} takes two records, or else all the records as one list")
     named = [replace(x, labels={"record": name}) for x, name in zip(records, "xy", strict=True)]
-    return _run(plugin, named, options | {"pairs": "x:y"})
+    return run_command(plugin, named, options | {"pairs": "x:y"})
 
 
-def _run(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
-    # A script may well import ipykernel, or run in IPython's terminal, which has no kernel.
-    if "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
-        from entcli.running.display import Notebook, draw_progress
-
-        with draw_progress(Notebook):
-            return _compute(command, data, options)
-    return _compute(command, data, options)
-
-
-def _compute(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
+def run_command(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
+    """Run a line, or a plugin that need not be installed."""
     # A call on one series is often made in a loop, and is over in a fraction of a millisecond.
     is_simple = is_plain_series(data) and _SCALARS.issuperset(map(type, options.values()))
     if is_simple and (pipeline := _find_reusable_pipeline(command, **options)):
-        return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
+        with Watch(_choose_screen()):
+            return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
     line = _read_command(command)
     call = Call.from_line(line, options)
     data = _choose_data(call, line.files, data)
-    with use_threads(call.settings.threads):
+    settings = call.settings
+    with Watch(_choose_screen(), bool(settings.scheduler)), use_threads(settings.threads):
         if data is not None:
             return _collect(call.pipeline, run_on_data(call, data))
-        with open_runner(call.pipeline, call.settings, []) as runner:
+        with open_runner(call.pipeline, settings, []) as runner:
             return _collect(call.pipeline, runner.simulate())
+
+
+def _choose_screen() -> type[Notebook] | None:
+    # A script may well import ipykernel, or run in IPython's terminal, which has no kernel.
+    if "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
+        return Notebook
+    return None
 
 
 @lru_cache(maxsize=64, typed=True)

@@ -18,7 +18,7 @@ import numpy as np
 import pluggy
 
 from entcli import errors
-from entcli.api.running import run_plugin
+from entcli.api.running import run_command
 from entcli.authoring.samples import DAMAGED_FILES, make_awkward_records
 from entcli.authoring.trial import NothingToTry, Trial
 from entcli.compute.kernels import unlinked
@@ -197,7 +197,7 @@ def _find_crash(what: str, attempt: Callable[[], object]) -> Iterator[str]:
 
 def _check_input_unchanged(trial: Trial) -> Iterator[str]:
     own = deepcopy(list(trial.data[: trial.sample_size]))
-    run_plugin(trial.plugin, own, trial.options)
+    run_command(trial.plugin, own, trial.options)
     compared = zip(own, trial.data, strict=False)
     if not all(np.array_equal(x.values, y.values, equal_nan=True) for x, y in compared):
         yield "it changes the values that it is given, which other commands and windows share"

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from entcli.api.running import run_plugin
+from entcli.api.running import run_command
 from entcli.authoring.samples import make_usual_records
 from entcli.errors import DataError, UsageError
 from entcli.formats.streams import format_stream
@@ -73,7 +73,7 @@ class Trial:
 
     def run(self, data: Any, **options: Any) -> Any:
         """On a copy, which keeps the samples sound whatever the plugin does."""
-        return run_plugin(self.plugin, deepcopy(data), self.options | options)
+        return run_command(self.plugin, deepcopy(data), self.options | options)
 
     def run_to_text(self, data: Any, **options: Any) -> bytes:
         """What the shell would print."""

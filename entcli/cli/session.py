@@ -14,7 +14,6 @@ from entcli.cli.display import show_progress
 from entcli.cli.messages import report, show_notes
 from entcli.cli.parsing import CommandLine
 from entcli.cluster.runner import Runner, open_runner
-from entcli.compute.forecast import Forecast
 from entcli.compute.threads import use_threads, wait_for
 from entcli.errors import DataError, UsageError
 from entcli.formats.access import STANDARD_INPUT, opened
@@ -54,13 +53,13 @@ def run_line(line: CommandLine) -> int:
         suppress(_FailedFiles),
         guard_outputs(line.output.paths, [*files, *filter(None, [line.settings.labels])]),
         open_runner(pipeline, line.settings, files * pipeline.reads_files) as runner,
-        show_progress(),
+        show_progress(elsewhere=runner is not pipeline),
     ):
-        _run_interruptibly(partial(work, runner), Forecast(elsewhere=runner is not pipeline))
+        _run_interruptibly(partial(work, runner))
     return DataError.exit_status if bad_files else 0
 
 
-def _run_interruptibly(work: Callable[[], None], forecast: Forecast) -> None:
+def _run_interruptibly(work: Callable[[], None]) -> None:
     """Work on another thread, so that this one answers a signal during any kernel or read."""
     outcome: Future[None] = Future()
 
@@ -72,4 +71,4 @@ def _run_interruptibly(work: Callable[[], None], forecast: Forecast) -> None:
             outcome.set_exception(error)
 
     threading.Thread(target=attempt, daemon=True).start()
-    wait_for(outcome, forecast.update)
+    wait_for(outcome)

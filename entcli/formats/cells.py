@@ -11,9 +11,9 @@ import orjson
 
 from entcli.records.labels import ALWAYS_TEXT, parse_label
 from entcli.records.record import Array
+from entcli.records.schema import NO_VALUE
 from entcli.records.texts import Texts, join_columns
 
-NO_VALUE = "NA"
 ODD_NUMBERS = (NO_VALUE, "inf", "-inf")
 _UNSAFE = re.compile(r'[\s%"\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")

@@ -16,7 +16,6 @@ import numpy as np
 from entcli.compute.threads import parallel, spans
 from entcli.errors import DataError
 from entcli.formats.cells import (
-    NO_VALUE,
     format_label,
     format_words,
     parse_numbers,
@@ -29,6 +28,7 @@ from entcli.limits import require_memory
 from entcli.records.batch import SeriesBatch
 from entcli.records.places import PLACES
 from entcli.records.record import ALIGNED, Array, Series, get_aligned_arrays
+from entcli.records.schema import NO_VALUE
 from entcli.records.texts import Texts, join_columns
 
 _ENDING = re.compile(r"\tindex(\toriginal-index)?(\ttime)?(\tbeats)?\tvalue$")

@@ -13,11 +13,11 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from entcli.compute.threads import spans
-from entcli.formats.cells import NO_VALUE, escape_controls
+from entcli.formats.cells import escape_controls
 from entcli.formats.tables import align_columns
-from entcli.records.preview import format_numbers
+from entcli.records.preview import format_rounded
 from entcli.records.record import Array
-from entcli.records.schema import Column
+from entcli.records.schema import NO_VALUE, Column
 from entcli.records.table import Table, concatenate
 
 _PATIENCE = 0.1
@@ -86,4 +86,4 @@ def _gather(tables: Iterator[Table], patience: float | None) -> Iterator[Table]:
 def _format_cells(column: Array, described: Column) -> list[str]:
     if column.dtype == object:
         return [NO_VALUE if value is None else escape_controls(str(value)) for value in column]
-    return format_numbers(column, described)
+    return format_rounded(column, described)

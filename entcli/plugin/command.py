@@ -33,8 +33,8 @@ BATCH_OF: dict[type, tuple[type[Batch], ...]] = {
 # Work is cut into pieces of about this many values, each record counting for some more.
 _PIECE = 1 << 18
 # Thousands of short records are cheap, and smaller pieces would mostly wait for the GIL.
-_PIECE_OF_READS, _MANY = 1 << 19, 1 << 12
-_COST_OF_A_ROW = 16
+_PIECE_OF_READS = 1 << 19
+COST_OF_A_ROW = 16
 _COST_OF_A_CALL = 1 << 13
 
 
@@ -104,12 +104,12 @@ class Command:
             yield work(batch, 0)
             return
         lengths = batch.lengths
-        cost = _COST_OF_A_ROW if self.takes_batches else _COST_OF_A_CALL
+        cost = COST_OF_A_ROW if self.takes_batches else _COST_OF_A_CALL
         # Overlapping windows share their values, and some estimators share the work too.
         fresh = np.clip(np.diff(batch.stops, prepend=0), lengths // 16, lengths)
-        are_reads = self.takes_batches and len(batch) >= _MANY and lengths.max() < _MANY
-        costs = np.where(lengths < _PIECE, fresh, lengths) + cost
-        pieces = batch.cut_by_cost(costs, _PIECE_OF_READS if are_reads else _PIECE)
+        size = _PIECE_OF_READS if self.takes_batches and batch.has_many_short_records else _PIECE
+        costs = np.where(lengths < _PIECE, fresh, np.maximum(lengths, size)) + cost
+        pieces = batch.cut_by_cost(costs, size)
         for large, run in groupby(pieces, lambda span: lengths[span.start] >= _PIECE):
             alike = list(run)
             if large:

@@ -6,17 +6,17 @@ from itertools import chain, groupby
 from typing import Any
 
 from entcli.compute.threads import parallel
-from entcli.plugin.command import Command, iterate_results
+from entcli.plugin.command import COST_OF_A_ROW, Command, iterate_results
 from entcli.plugin.follower import Follower
 from entcli.plugin.hooks import implementation
-from entcli.records.batch import Batch, gather_batches
+from entcli.records.batch import Batch, gather_batches, group_by_size
 from entcli.records.combining import concatenate_batches
 from entcli.records.record import Record
 
 Pointwise = bool | Callable[[dict[str, Any]], bool]
 Follow = Callable[..., Follower | str]
 # In values, of all the replicates together, each record counting for some more.
-_PIECE, _COST_OF_A_ROW, _JOINED = 1 << 20, 16, 1 << 22
+_PIECE = 1 << 20
 
 
 class Mapping(Command):
@@ -71,20 +71,12 @@ class Mapping(Command):
             results = gather_batches(iterate_results(given))
             return results if costs[span.start] >= _PIECE else list(results)
 
-        costs = (batch.lengths + _COST_OF_A_ROW) * len(options[name])
+        costs = (batch.lengths + COST_OF_A_ROW) * len(options[name])
         return chain.from_iterable(parallel(draw, batch.cut_by_cost(costs, _PIECE), self.title))
 
 
 def _join_small(batches: Iterable[Batch]) -> Iterator[Batch]:
     """Larger batches, so that the next step has work for all the threads."""
     for _, alike in groupby(batches, lambda x: (getattr(x, "alphabet", None), tuple(x.labels))):
-        waiting: list[Batch] = []
-        size = 0
-        for batch in alike:
-            waiting.append(batch)
-            size += len(batch.values) + _COST_OF_A_ROW * len(batch)
-            if size >= _JOINED:
-                yield concatenate_batches(waiting)
-                waiting, size = [], 0
-        if waiting:
-            yield concatenate_batches(waiting)
+        runs = group_by_size(alike, lambda x: len(x.values) + COST_OF_A_ROW * len(x))
+        yield from map(concatenate_batches, runs)

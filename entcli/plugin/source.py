@@ -19,7 +19,7 @@ class Source(Command):
         self,
         function: Callable[..., Any],
         recognise: Recogniser | None,
-        accepts: Acceptor | None = None,
+        accepts: Acceptor | None,
     ) -> None:
         super().__init__(function)
         self.recognise, self.accepts = recognise, accepts

@@ -1,7 +1,7 @@
 """Many records in one array, so that a million reads cost no more trips than one genome."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Self, cast
@@ -10,11 +10,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from entcli.records.labels import Label, Scope, Scopes, complete_scopes
-from entcli.records.places import find_places
+from entcli.records.places import find_places, restore_places
 from entcli.records.record import GAP, Array, Record, Series, Symbols, get_aligned_arrays
 from entcli.records.texts import Texts
 
 _GATHERED_VALUES = 1 << 22
+# Many short records are at least so many, and shorter than this on average.
+_MANY = 1 << 12
 _SCALARS = (str, int, float, np.generic, np.ndarray)
 
 
@@ -59,7 +61,7 @@ class Batch(ABC):
     @classmethod
     def from_records(cls, records: list[Any]) -> Self:
         """Make a batch of records of one kind, with the same label names and alphabet."""
-        return cast(Self, _gather(records))
+        return cast(Self, _gather(list(map(restore_places, records))))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -79,6 +81,11 @@ class Batch(ABC):
     def lengths(self) -> Array:
         """The number of values in each record, gaps included."""
         return self.stops - self.starts
+
+    @property
+    def has_many_short_records(self) -> bool:
+        """Whether it holds thousands of short records, as a batch of sequencing reads does."""
+        return len(self) >= _MANY and bool(self.lengths.mean() < _MANY)
 
     def find_extent(self) -> tuple[int, int]:
         """The start and the stop of the part of `values` that the records cover."""
@@ -237,20 +244,25 @@ def make_column(value: Any, size: int) -> Array:
 
 def gather_batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:
     """Pass batches on, and gather neighbouring records that can share one."""
-    for layout, alike in groupby(items, _get_layout):
+    for layout, alike in groupby(map(restore_places, items), _get_layout):
         if layout is None:
             yield from (batch for batch in cast(Iterable[Batch], alike) if len(batch))
             continue
-        gathered: list[Any] = []
-        size = 0
-        for record in alike:
-            gathered.append(record)
-            size += len(record) + 1
-            if size >= _GATHERED_VALUES:
-                yield _gather(gathered)
-                gathered, size = [], 0
-        if gathered:
-            yield _gather(gathered)
+        yield from map(_gather, group_by_size(alike, lambda record: len(record) + 1))
+
+
+def group_by_size(items: Iterable[Any], find_size: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """Runs of items, each large enough to fill a batch. The last may be smaller."""
+    gathered: list[Any] = []
+    size = 0
+    for item in items:
+        gathered.append(item)
+        size += find_size(item)
+        if size >= _GATHERED_VALUES:
+            yield gathered
+            gathered, size = [], 0
+    if gathered:
+        yield gathered
 
 
 def _get_layout(item: Record | Batch) -> object:

@@ -1,19 +1,21 @@
 """Where the values of a record lie in its original, once a mapping has dropped some of them.
 
-The places travel as a label, so that every later mapping passes them on. No table shows it.
+The places travel as a label, so that every later mapping passes them on. No table shows it, and a
+record that is given to a caller in Python keeps them in a private field instead.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
 from entcli.errors import DataError
-from entcli.records.record import Array
+from entcli.records.record import Array, Record
 
 PLACES = "kept-places"
+Item = TypeVar("Item")
 
 
 class Labelled(Protocol):
@@ -73,6 +75,22 @@ def label_kept_each(batch: Labelled, is_kept: Array) -> dict[str, Array]:
         places[index] = label_kept(dict(zip(names, labels, strict=True)), length, kept)[PLACES]
         first += length
     return batch.labels | {PLACES: places}
+
+
+def hide_places(record: Record) -> Record:
+    """The record for a caller in Python, whose labels should all be plain values."""
+    if PLACES not in record.labels:
+        return record
+    labels = dict(record.labels)
+    return replace(record, _places=labels.pop(PLACES), labels=labels)
+
+
+def restore_places(item: Item) -> Item:
+    """The inverse of `hide_places`. Anything else, such as a batch, is returned as it is."""
+    if (places := getattr(item, "_places", None)) is None:
+        return item
+    record = cast(Any, item)
+    return replace(record, labels=record.labels | {PLACES: places}, _places=None)
 
 
 def find_span(batch: Labelled) -> tuple[Array, Array]:

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 from entcli.records.record import Array
-from entcli.records.schema import Column, Role, Schema
+from entcli.records.schema import NO_VALUE, Column, Role, Schema
 
 _MOST_ROWS = 20
 _MOST_COLUMNS, _COLUMNS_AT_AN_END = 20, 8
 _LONGEST_TEXT = 40
 CUT = "…"
-_NO_VALUE = "NA"
 
 
 class _Shown(NamedTuple):
@@ -78,8 +77,8 @@ def count_things(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
-def format_numbers(column: Array, described: Column) -> list[str]:
-    """Rounded for the eye."""
+def format_rounded(column: Array, described: Column) -> list[str]:
+    """A column of numbers as text for people to read."""
     if column.dtype.kind != "f":
         return list(map(str, column.tolist()))
     if described.role in (Role.LABEL, Role.AXIS):
@@ -89,7 +88,7 @@ def format_numbers(column: Array, described: Column) -> list[str]:
 
 def _round(value: float, whole: bool) -> str:
     if math.isnan(value):
-        return _NO_VALUE
+        return NO_VALUE
     if whole:
         return f"{value:.0f}"
     return f"{value:.6f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.2e}"
@@ -97,12 +96,12 @@ def _round(value: float, whole: bool) -> str:
 
 def _show(name: str, values: Array, described: Column, rows: list[int | None]) -> _Shown:
     chosen, is_text = values[[row for row in rows if row is not None]], values.dtype.kind in "OU"
-    cells = iter(map(_shorten, chosen.tolist()) if is_text else format_numbers(chosen, described))
+    cells = iter(map(_shorten, chosen.tolist()) if is_text else format_rounded(chosen, described))
     unit = f"({described.unit})" if described.unit else ""
     return _Shown(_shorten(name), unit, [CUT if x is None else next(cells) for x in rows], is_text)
 
 
 def _shorten(value: object) -> str:
-    text = _NO_VALUE if value is None else str(value)
+    text = NO_VALUE if value is None else str(value)
     text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + CUT
     return text if text.isprintable() else repr(text)[1:-1]

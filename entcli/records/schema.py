@@ -20,6 +20,8 @@ class Role(Enum):
 
 Statistic = Literal["null_mean", "null_sd", "z", "p", "q", "sd", "se", "low", "high", "n"]
 _WITHOUT_UNIT = ("z", "p", "q", "n")
+# How a missing value is written.
+NO_VALUE = "NA"
 # The sizes of a sample, in the order in which they follow its labels.
 SIZES = ("records", "length", "gaps")
 

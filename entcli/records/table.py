@@ -186,9 +186,11 @@ def row_groups(columns: Sequence[Array], height: int) -> tuple[Array, Array]:
     """
     groups, firsts = np.zeros(height, np.intp), np.zeros(min(height, 1), np.intp)
     for column in columns:
-        if height and column[0] is column[-1] and (column[1:] == column[:-1]).all():
-            continue
         if column.dtype == object:
+            # A label that all the rows share is usually one object repeated, and splits no group.
+            # Comparing its ends by identity spares the other columns a pass over all their rows.
+            if height and column[0] is column[-1] and (column[1:] == column[:-1]).all():
+                continue
             values = column.tolist()
             ranks = np.fromiter(map(_number_values(values).__getitem__, values), np.intp, height)
         else:

@@ -1,4 +1,7 @@
-"""Progress bars: on a terminal or in a notebook, and only for work that has lasted a moment."""
+"""Watching a run from another thread: progress bars, and a note if it will take long.
+
+Bars are drawn on a terminal or in a notebook, and only for work that has lasted a moment.
+"""
 
 import os
 import sys
@@ -6,8 +9,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
+from entcli.compute.forecast import Forecast
 from entcli.compute.progress import Task, under_way
 from entcli.formats.cells import escape_controls
 
@@ -60,33 +65,56 @@ class Notebook:
             self._output.update({"text/plain": ""}, raw=True)
 
 
+class Watch:
+    """Watches the work in its `with` block. Bars are drawn only if it can `open_screen`.
+
+    The work may be `elsewhere`, as on a cluster. A run within another is watched as part of that.
+    """
+
+    def __init__(self, open_screen: Callable[[], Screen] | None, elsewhere: bool = False) -> None:
+        self.open_screen, self._elsewhere = open_screen, elsewhere
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        """Made when first needed, since most runs from Python end before that."""
+        return Forecast(self._elsewhere)
+
+    def __enter__(self) -> None:
+        _watcher.begin(self)
+
+    def __exit__(self, *_: object) -> None:
+        _watcher.end(self)
+
+
 class _Watcher:
-    """Mirrors the tasks under way on a screen, which is opened when first needed.
+    """Updates the forecast, and mirrors the tasks under way on a screen if there is one.
 
     Its thread outlives a run by a moment, so that a loop of short runs does not start one each.
     """
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self._runs: list[Callable[[], Screen]] = []
+        self._runs: list[Watch] = []
         self._thread: threading.Thread | None = None
         self._screen: Screen | None = None
         self._rows: dict[Task, TaskID] = {}
         self._quiet_until = 0.0
 
-    def begin(self, open_screen: Callable[[], Screen]) -> None:
+    def begin(self, run: Watch) -> None:
         with self.lock:
-            if not self._runs:
+            if run.open_screen and not self._runs:
                 self.hide()
-            self._runs.append(open_screen)
+            self._runs.append(run)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._watch, daemon=True)
                 self._thread.start()
 
-    def end(self) -> None:
+    def end(self, run: Watch) -> None:
         with self.lock:
-            self._runs.pop()
-            if not self._runs:
+            # A process that was forked during the run has started afresh.
+            if run in self._runs:
+                self._runs.remove(run)
+            if self._screen and not self._runs:
                 self.hide()
 
     def hide(self) -> None:
@@ -103,11 +131,14 @@ class _Watcher:
                 if not self._runs:
                     self._thread = None
                     return
-                if time.monotonic() >= self._quiet_until:
-                    self._refresh()
+                run = self._runs[0]
+                if run.open_screen and time.monotonic() >= self._quiet_until:
+                    self._refresh(run.open_screen)
+            # Outside the lock, which a handler of the note may need.
+            run.forecast.update()
 
-    def _refresh(self) -> None:
-        screen = self._screen = self._screen or self._runs[-1]()
+    def _refresh(self, open_screen: Callable[[], Screen]) -> None:
+        screen = self._screen = self._screen or open_screen()
         tasks = list(under_way)
         for task in self._rows.keys() - tasks:
             screen.bars.remove_task(self._rows.pop(task))
@@ -123,16 +154,6 @@ _watcher = _Watcher()
 if hasattr(os, "register_at_fork"):
     # A forked child inherits the lock, perhaps held, but not the thread.
     os.register_at_fork(after_in_child=_watcher.__init__)  # type: ignore[misc]
-
-
-@contextmanager
-def draw_progress(open_screen: Callable[[], Screen]) -> Iterator[None]:
-    """Show the progress of the enclosed work."""
-    _watcher.begin(open_screen)
-    try:
-        yield
-    finally:
-        _watcher.end()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A wide table, which is also a matrix of features."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +16,6 @@ from entcli.running.stages.statuses import merge_statuses
 
 # It comes with each window, but differs between the records that share that window.
 _OF_ONE_RECORD = ("record_sd",)
-_COUNTED = re.compile(r"^\d+ of \d+ ")
 
 
 class FeatureTable(Table):
@@ -106,10 +104,7 @@ class FeatureTable(Table):
 
 def _join_cells(values: Array, role: Role, rows: Array, firsts: Array) -> Array:
     if role is Role.STATUS:
-        # A status may count the points of a curve already, and is now to count rows.
-        plain = np.array([_COUNTED.sub("", status) for status in values.tolist()], object)
-        merged = merge_statuses(plain, rows, firsts)
-        return np.where(merged == plain[firsts], values[firsts], merged)
+        return merge_statuses(values, rows, firsts)
     joined = values[firsts]
     if role is Role.SIZE:
         np.maximum.at(joined, rows, values)

@@ -63,13 +63,18 @@ def judge_liveness(mappings: Sequence[Step], obstacle: str | None) -> Liveness:
         options = step.variants[0].options
         if len(step.variants) > 1:
             obstacles.append(f"a sweep of {step.name}")
-        if step.mapping.follow:
+        if step.is_random:
+            # Its random numbers are drawn for a whole record, and would differ for each part.
+            if step.mapping.follow:
+                return Liveness(True, step.name)
+            obstacles.append(step.name)
+        elif step.mapping.follow:
             if isinstance(follower := step.mapping.follow(**options), str):
                 return Liveness(True, follower)
             if obstacles:
                 return Liveness(True, obstacles[0])
             return Liveness(True, None, count, max(follower.needs, 2))
-        if not step.mapping.is_pointwise(options):
+        elif not step.mapping.is_pointwise(options):
             obstacles.append(step.name)
     return Liveness(False, obstacle)
 

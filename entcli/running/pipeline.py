@@ -1,7 +1,7 @@
 """Commands in a row: at most one source, then mappings, then estimators."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -24,6 +24,8 @@ from entcli.running.steps import Step, check_sweep_size
 from entcli.running.thinned import label_span
 
 Opener = Callable[[str], AbstractContextManager[Input]]
+# In values. A second batch of this size is little memory.
+_MOST_PREFETCHED = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -137,8 +139,11 @@ class Pipeline:
             file.keeps_originals = self._filters_records and not self.mappings
             batches = read_records(file, path, self.source, self.first)
             labelled = (self.labelling.apply(x, file.name, path, among_others) for x in batches)
-            # Not from a pipe, where an end in error would have to wait for more input.
-            with prefetch(labelled, lambda x: bool(file.path) and _are_many_and_short(x)) as ready:
+            # A pipe is not read ahead, since an error would then have to wait for more input.
+            ahead = (
+                prefetch(labelled, _is_worth_prefetching) if file.path else nullcontext(labelled)
+            )
+            with ahead as ready:
                 if file.wants_parts:
                     yield self._follow(ready, liveness.steps)
                 else:
@@ -179,6 +184,6 @@ class Pipeline:
         return self.measurement.run(batches) if self.measurement else batches
 
 
-def _are_many_and_short(batch: Batch) -> bool:
-    """Reading such records takes as long as measuring them, and one more batch is little memory."""
-    return len(batch) >= 1000 and len(batch.values) <= 1 << 24
+def _is_worth_prefetching(batch: Batch) -> bool:
+    """Reading short records takes as long as measuring them, so the two should overlap."""
+    return batch.has_many_short_records and len(batch.values) <= _MOST_PREFETCHED

@@ -14,14 +14,13 @@ import numpy as np
 
 from entcli.counts import parse_number
 from entcli.errors import DataError, EntcliError
-from entcli.formats.cells import NO_VALUE
 from entcli.formats.input import Input, open_input
 from entcli.formats.saved_cells import split_cells
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.registry import list_installed
 from entcli.records.labels import Scope, get_standard_scope, parse_label
 from entcli.records.record import Array
-from entcli.records.schema import LABELS, SIZE, SIZES, Column, Role, Schema, Statistic
+from entcli.records.schema import LABELS, NO_VALUE, SIZE, SIZES, Column, Role, Schema, Statistic
 from entcli.records.table import Table, row_groups
 from entcli.running.reading import errors_naming_file
 

@@ -1,5 +1,9 @@
+import time
+
+import numpy as np
 import pytest
 
+import entcli
 from entcli import Task
 from entcli.compute.forecast import Forecast
 
@@ -35,3 +39,20 @@ def test_a_long_run_says_so_in_a_pipe(shell):
     run = "entcli fibm --alpha 0.1 -n 1e4 --seed 1 --replicates 1e7 then sampen --mean"
     done = shell(f"exec 3< <(exec timeout 100 {run} 2>&1); head -1 <&3; kill $!")
     assert done.out.startswith("entcli: at this pace the work will take about")
+
+
+@pytest.mark.parametrize("data", [np.ones(5), [1.0, 2.0]], ids=["array", "list"])
+def test_a_long_run_says_so_in_python(caplog, monkeypatch, data):
+    monkeypatch.setattr("entcli.compute.forecast._WATCHED", 0.1)
+
+    @entcli.estimator()
+    def endless(series: entcli.Series):
+        deadline = time.monotonic() + 30
+        for _ in entcli.tracked(range(10**12), "steps"):
+            if caplog.messages or time.monotonic() > deadline:
+                break
+        return {"value": 1.0}
+
+    endless(data)
+    (message,) = caplog.messages
+    assert message.startswith("at this pace the work will take about")

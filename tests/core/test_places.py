@@ -1,5 +1,7 @@
 """Windows and regions are placed along the original record, whatever has been dropped from it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -91,6 +93,17 @@ def test_in_python():
     for record in Series(np.arange(100.0)), Symbols.from_tokens("ab" * 50):
         windows = entcli.run("window", entcli.run("decimate", record, fraction=0.25), size=10)
         assert [(x.labels["start"], x.labels["end"]) for x in windows] == [(0, 40), (40, 80)]
+
+
+def test_python_sees_no_label_of_places():
+    for record in Series(np.arange(100.0)), Symbols.from_tokens("ab" * 50):
+        thinned = entcli.run("decimate", record, fraction=0.25)
+        assert list(thinned[0].labels) == list(next(iter(thinned)).labels) == ["record"]
+        assert "places" not in (repr(thinned) + repr(thinned[0])).lower()
+        renamed = replace(thinned[0], labels={"record": "x"})
+        for data in thinned[0], list(thinned), {"x": renamed}:
+            windows = entcli.run("window", data, size=10)
+            assert [(x.labels["start"], x.labels["end"]) for x in windows] == [(0, 40), (40, 80)]
 
 
 def test_edited_streams(cli, saved, files):
