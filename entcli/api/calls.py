@@ -59,12 +59,17 @@ class Call(NamedTuple):
         steps = [Step.from_options(plugin, options) for plugin, options in commands]
         return cls(Pipeline.from_steps(steps, settings, wants_records), settings, layout, reading)
 
+    def renew(self) -> Self:
+        """The same call, without what it has learnt of the size of earlier data."""
+        measurement = self.pipeline.measurement and replace(self.pipeline.measurement)
+        return self._replace(pipeline=replace(self.pipeline, measurement=measurement))
+
     def read_with(self, source: Plugin) -> Self:
         """The call with this source in front, which takes the options for reading."""
         parameters = source.command.parameters
         options = {_find_name(parameters, x) or x: value for x, value in self.reading.items()}
-        pipeline = replace(self.pipeline, source=(step := Step.from_options(source, options)))
-        return self._replace(pipeline=replace(pipeline, first=step), reading={})
+        step = Step.from_options(source, options)
+        return self._replace(pipeline=replace(self.pipeline, source=step, first=step), reading={})
 
 
 def _find_owners(

@@ -105,10 +105,11 @@ def _is_one_row(data: Any) -> bool:
 def _run_through_source(call: Call, inputs: dict[str, Any]) -> Iterator[Any]:
     if "dims" in call.layout:
         raise UsageError("dims is for a plain array, and these data have names of their own")
+    items = iter(inputs.values())
     if not call.pipeline.source:
-        call = call.read_with(choose_source(next(iter(inputs.values()))))
+        call = call.read_with(choose_source(next(items)))
     source = call.pipeline.first.plugin
-    for item in inputs.values():
+    for item in items:
         if not accepts(source, item):
             kind = "arrays" if isinstance(item, Records) else f"this {type(item).__name__}"
             raise UsageError(f"{source.name} does not read {kind}; give it a path or a string")

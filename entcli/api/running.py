@@ -73,12 +73,13 @@ def run_on_pair(plugin: Plugin, two: list[Any], options: dict[str, Any]) -> Any:
 def run_command(command: str | Plugin, data: Any, options: dict[str, Any]) -> Any:
     """Run a line, or a plugin that need not be installed."""
     # A call on one series is often made in a loop, and is over in a fraction of a millisecond.
-    is_simple = is_plain_series(data) and _SCALARS.issuperset(map(type, options.values()))
-    if is_simple and (pipeline := _find_reusable_pipeline(command, **options)):
+    is_hashable = _SCALARS.issuperset(map(type, options.values()))
+    call = _find_reusable_call(command, **options) if is_hashable else None
+    if call and is_plain_series(data):
         with Watch(_choose_screen()):
-            return _collect(pipeline, pipeline.run_on_records([wrap_series(data)]))
+            return _collect(call.pipeline, call.pipeline.run_on_records([wrap_series(data)]))
     line = _read_command(command)
-    call = Call.from_line(line, options)
+    call = call.renew() if call else Call.from_line(line, options)
     data = _choose_data(call, line.files, data)
     settings = call.settings
     with Watch(_choose_screen(), bool(settings.scheduler)), use_threads(settings.threads):
@@ -96,14 +97,14 @@ def _choose_screen() -> type[Notebook] | None:
 
 
 @lru_cache(maxsize=64, typed=True)
-def _find_reusable_pipeline(command: str | Plugin, /, **options: Any) -> Pipeline | None:
-    """That of estimators alone, at their own options. Any other part of a run may keep a state."""
+def _find_reusable_call(command: str | Plugin, /, **options: Any) -> Call | None:
+    """A call of estimators alone, with their own options. Other parts of a run keep a state."""
     line = _read_command(command)
     commands = [plugin.command for plugin, _ in line.commands]
     own = {name for each in commands for name in each.parameters}
     if line.files or line.run_options or commands[0].kind != "estimator" or options.keys() - own:
         return None
-    return Call.from_line(line, options).pipeline
+    return Call.from_line(line, options)
 
 
 def _read_command(command: str | Plugin) -> Line:

@@ -7,7 +7,7 @@
   are several shares only where the units are too few to keep the workers busy.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, product
@@ -42,7 +42,7 @@ class Simulation:
 
 
 Unit = File | AllFiles | Simulation
-Job = Callable[[], Iterator[Rows]]
+Job = Callable[[], Iterable[Rows]]
 
 
 def plan_files(pipeline: Pipeline, paths: Sequence[str]) -> list[Unit]:
@@ -96,7 +96,7 @@ def cut_jobs(measurement: Measurement, part: Part, shares: int) -> list[Job]:
     parts_left = shares // (len(by_samples) * len(by_draws))
     by_variants = split_range(len(estimators[swept].variants), parts_left)
 
-    def measure(samples: range, draws: range, variants: range) -> Iterator[Rows]:
+    def measure(samples: range, draws: range, variants: range) -> Iterable[Rows]:
         own = Part(part.samples.select(slice(samples.start, samples.stop)), part.choices)
         steps = [*estimators[:swept], estimators[swept].narrow(variants), *estimators[swept + 1 :]]
         return measurement.measure(own, steps, draws)

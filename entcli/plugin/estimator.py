@@ -52,7 +52,7 @@ class Estimator(Command):
             raise TypeError("an estimator that leaves out stretches takes a batch, for its borders")
         self.leaves_out, self.ci_holds, self.sees_only = leaves_out, ci_holds, sees_only
         self._units, self.chooses, self.text = units, chooses, frozenset(text)
-        self.axis, self.units, self.whole = axis, self.get_units({}), frozenset(whole)
+        self.axis, self.units, self.whole = tuple(axis), self.get_units({}), frozenset(whole)
         self.ensemble, self.main, self.log = ensemble, tuple(main), frozenset(log)
         self.has_summary = "summary" in inspect.signature(function).parameters
         returns = self.hints.get("return")
@@ -76,13 +76,10 @@ class Estimator(Command):
 
     @implementation
     def entcli_measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
-        def measure(piece: Batch, _first: int) -> tuple[int, Columns]:
-            if self.takes_batches:
-                return len(piece), finish_result(self._call(piece, options))
-            results = (finish_result(self.function(record, **options)) for record in piece)
-            return len(piece), stack_columns([(1, columns) for columns in results])
-
-        return stack_columns(list(self.map_pieces(measure, batch)))
+        if len(batch) == 1:
+            return self._measure(batch, options)
+        pieces = self.map_pieces(lambda x, _: (len(x), self._measure(x, options)), batch)
+        return stack_columns(list(pieces))
 
     @implementation
     def entcli_count(self, batch: Batch, options: dict[str, Any]) -> Iterator[Tally[Any]]:
@@ -93,10 +90,16 @@ class Estimator(Command):
 
         return chain.from_iterable(self.map_pieces(count, batch))
 
+    def _measure(self, batch: Batch, options: dict[str, Any]) -> Columns:
+        if self.takes_batches:
+            return finish_result(self._call(batch, options))
+        return stack_columns([(1, finish_result(self.function(x, **options))) for x in batch])
+
     def _call(self, batch: Batch, options: dict[str, Any]) -> Any:
-        result, records = self.function(batch, **options), 1 if batch.pooled else len(batch)
+        result = self.function(batch, **options)
         if batch.borders is None:
             return result
+        records = 1 if batch.pooled else len(batch)
         if isinstance(result, Tally):
             finish = result.finish
             return Tally(result.counts, lambda counts: number_left_out(finish(counts), records))
@@ -105,13 +108,12 @@ class Estimator(Command):
 
 def finish_result(result: Columns | Tally[Any]) -> Columns:
     columns = result.finish(result.counts) if isinstance(result, Tally) else result
-    sizes = {name: len(x) for name, x in columns.items() if _is_column(x)}
+    sizes = {}
+    for name, values in columns.items():
+        if values.ndim if isinstance(values, np.ndarray) else isinstance(values, (list, tuple)):
+            sizes[name] = len(values)
     if len(set(sizes.values())) > 1:
         raise EntcliError(f"the estimator gave columns of unequal lengths, {sizes}")
     if "record" in columns and np.asarray(columns["record"]).dtype.kind not in "iu":
         raise EntcliError("an estimator's column `record` is each row's index in the batch")
     return columns
-
-
-def _is_column(value: Any) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)

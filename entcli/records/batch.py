@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Self, cast
 
@@ -17,7 +17,9 @@ from entcli.records.texts import Texts
 _GATHERED_VALUES = 1 << 22
 # Many short records are at least so many, and shorter than this on average.
 _MANY = 1 << 12
-_SCALARS = (str, int, float, np.generic, np.ndarray)
+# Below this length, counting a record's gaps is quicker than asking whether it has any.
+_FEW_VALUES = 1 << 13
+_SCALARS = (int, float, np.generic, np.ndarray)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,15 +91,18 @@ class Batch(ABC):
 
     def find_extent(self) -> tuple[int, int]:
         """The start and the stop of the part of `values` that the records cover."""
-        if len(self) == 1:
-            return int(self.starts[0]), int(self.stops[0])
+        if len(self.starts) == 1:
+            return self.starts.item(), self.stops.item()
         return int(self.starts.min()), int(self.stops.max())
 
     def count_gaps(self) -> Array:
         """The number of gaps in each record."""
         first, last = self.find_extent()
         covered = self.values[first:last]
-        gaps = np.zeros(len(self), np.int64)
+        gaps = np.zeros(len(self.starts), np.int64)
+        if last - first < _FEW_VALUES and len(gaps) == 1:
+            gaps[0] = len(self.is_gap(covered).nonzero()[0])
+            return gaps
         if not covered.size or not self.is_gap(covered.min()):
             return gaps
         # A stretch at a time, since half of a masked chromosome is gaps.
@@ -106,10 +111,15 @@ class Batch(ABC):
             gaps += places.searchsorted(self.stops) - places.searchsorted(self.starts)
         return gaps
 
+    def _replace(self, **fields: Any) -> Self:
+        """Like `dataclasses.replace`, which would take several times as long."""
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **fields)
+        return copy
+
     def select(self, which: slice | Array) -> Self:
         """Some of the records, sharing this batch's values."""
-        return replace(
-            self,
+        return self._replace(
             starts=np.ascontiguousarray(self.starts[which]),
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
@@ -123,7 +133,7 @@ class Batch(ABC):
         The labels `start` and `end` give each part's position in the original record, also on the
         reverse strand.
         """
-        parts = replace(self, starts=self.starts + start, stops=self.starts + end, originals=None)
+        parts = self._replace(starts=self.starts + start, stops=self.starts + end, originals=None)
         if "strand" in self.labels:
             turned = [self.lengths - end, self.lengths - start]
             start, end = np.where(self.labels["strand"] == "-", turned, [start, end])
@@ -134,7 +144,7 @@ class Batch(ABC):
         first, last = self.find_extent()
         arrays = {"values": self.values} | get_aligned_arrays(self)
         aligned: dict[str, Any] = {name: array[first:last] for name, array in arrays.items()}
-        return replace(self, starts=self.starts - first, stops=self.stops - first, **aligned)
+        return self._replace(starts=self.starts - first, stops=self.stops - first, **aligned)
 
     def separate(self) -> Self:
         """The batch with its records end to end, so that they share no values."""
@@ -143,13 +153,17 @@ class Batch(ABC):
             name: self.concatenate_values(array) for name, array in arrays.items()
         }
         stops = self.lengths.cumsum()
-        return replace(self, starts=stops - self.lengths, stops=stops, **joined)
+        return self._replace(starts=stops - self.lengths, stops=stops, **joined)
 
     def with_labels(self, scope: Scope | None = None, /, **labels: Label | Array) -> Self:
         """The batch with further labels, each one value for all records or an array of them."""
         columns = {name: make_column(value, len(self)) for name, value in labels.items()}
         scopes = {**self.scopes, **dict.fromkeys(labels, scope)} if scope else self.scopes
-        return replace(self, labels=self.labels | columns, scopes=scopes)
+        return self._replace(labels=self.labels | columns, scopes=scopes)
+
+    def relabel(self, labels: dict[str, Array]) -> Self:
+        """The batch with these labels in place of its own."""
+        return self._replace(labels=labels)
 
     def get_scopes(self) -> dict[str, Scope]:
         """The scope of every label."""
@@ -237,8 +251,11 @@ def make_column(value: Any, size: int) -> Array:
     """A label as an array. Text is held as objects, which keep any string whole."""
     if isinstance(value, np.ndarray) and value.ndim:
         return value.astype(object) if value.dtype.kind == "U" else value
+    if isinstance(value, str):
+        (column := np.empty(size, object)).fill(str(value))
+        return column
     if isinstance(value, _SCALARS):
-        return np.full(size, value, object if isinstance(value, str) else None)
+        return np.full(size, value)
     return np.array(value, object if any(isinstance(item, str) for item in value) else None)
 
 

@@ -32,6 +32,8 @@ class Scope(Enum):
     REPLICATE = "replicate"
     SWEEP = "sweep"
     SEED = "seed"
+    # Each member is one object. Enum's own hash is written in Python, and is slow.
+    __hash__ = object.__hash__
 
 
 Scopes = Mapping[str, Scope]
@@ -50,8 +52,7 @@ _FLOATS = re.compile(
 
 def get_standard_scope(name: str) -> Scope:
     """The scope of a label that states none, as those in saved text need not."""
-    ending = name.rpartition("_")[2]
-    return _STANDARD_SCOPES.get(name) or _STANDARD_ENDINGS.get(ending, Scope.SWEEP)
+    return _STANDARD_SCOPES.get(name) or _STANDARD_ENDINGS.get(name.rpartition("_")[2], Scope.SWEEP)
 
 
 def complete_scopes(names: Iterable[str], stated: Scopes) -> dict[str, Scope]:

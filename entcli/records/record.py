@@ -127,8 +127,8 @@ Record = Symbols | Series
 
 
 def refuse_infinities(values: Array) -> None:
-    if np.count_nonzero(is_infinite := np.isinf(values)):
-        position = int(is_infinite.argmax())
+    is_infinite = np.isinf(values)
+    if len(values) and is_infinite[position := is_infinite.argmax()]:
         raise DataError(f"value {position + 1} is infinite; make it NaN to have a gap there")
 
 

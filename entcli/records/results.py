@@ -44,7 +44,10 @@ def find_row_owners(columns: Columns, records: int) -> Array:
         return columns["record"]
     if records > 1:
         return np.arange(records)
-    return np.zeros(max(map(np.size, columns.values())), np.intp)
+    rows = 0
+    for values in columns.values():
+        rows = max(rows, values.size if isinstance(values, np.ndarray) else np.size(values))
+    return np.zeros(rows, np.intp)
 
 
 def statuses(*causes: tuple[Any, str]) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from entcli.records.record import Array
 from entcli.records.schema import Column, Role, Schema, Statistic
 
 _PLAIN = Column()
+_get_bytes = attrgetter("nbytes")
 
 
 class Table(dict[str, Array]):
@@ -28,7 +30,7 @@ class Table(dict[str, Array]):
     """
 
     def __init__(self, columns: Mapping[str, Array], schema: Schema | None = None) -> None:
-        super().__init__(columns)
+        self.update(columns)
         self.schema = schema or {}
 
     def __repr__(self) -> str:
@@ -166,7 +168,7 @@ def collect(tables: Iterable[Table]) -> Table | None:
     parts, rows, size = [], 0, 0
     for table in tables:
         parts.append(table)
-        rows, size = rows + table.height, size + sum(values.nbytes for values in table.values())
+        rows, size = rows + table.height, size + sum(map(_get_bytes, table.values()))
         require_room_for_rows(size, rows)
     return concatenate(parts) if parts else None
 

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -106,8 +106,10 @@ class _Watcher:
                 self.hide()
             self._runs.append(run)
             if self._thread is None:
-                self._thread = threading.Thread(target=self._watch, daemon=True)
-                self._thread.start()
+                # Where no thread can be started, the work can still be done unwatched.
+                with suppress(RuntimeError):
+                    (thread := threading.Thread(target=self._watch, daemon=True)).start()
+                    self._thread = thread
 
     def end(self, run: Watch) -> None:
         with self.lock:

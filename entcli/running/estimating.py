@@ -1,21 +1,22 @@
 """One estimator's rows for some samples, each column with its description."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from entcli.plugin.estimator import Estimator
 from entcli.plugin.inherited import Inherited
 from entcli.records.batch import Batch, make_column
 from entcli.records.record import Array
 from entcli.records.results import Columns, find_row_owners, stack_columns
-from entcli.records.schema import Column, Role
+from entcli.records.schema import Column, Role, Schema
 from entcli.records.table import Table, row_groups, split_groups
 from entcli.running.steps import Step, Variant
 
 # For each column that an estimator chooses, its value in each sample; NaN where it is still free.
 Chosen = Mapping[str, Array]
-_STATUS = Column(Role.STATUS)
 
 
 class Result(NamedTuple):
@@ -40,14 +41,15 @@ def measure_records(
     step: Step, variant: Variant, batch: Batch, chosen: Chosen, are_surrogates: bool
 ) -> Columns:
     """What the estimator returns for each record. Those with the same choices go together."""
-
-    def measure(records: Batch, first: int) -> Columns:
-        options = make_arguments(step, variant, chosen, first, are_surrogates)
-        return step.plugin.hook.entcli_measure(batch=records, options=options)
-
+    measure = step.plugin.hook.entcli_measure
     if not chosen or len(groups := split_groups(row_groups([*chosen.values()], len(batch))[0])) < 2:
-        return measure(batch, 0)
-    columns = stack_columns([(len(rows), measure(batch.select(rows), rows[0])) for rows in groups])
+        options = make_arguments(step, variant, chosen, 0, are_surrogates)
+        return measure(batch=batch, options=options)
+    parts = []
+    for rows in groups:
+        options = make_arguments(step, variant, chosen, rows[0], are_surrogates)
+        parts.append((len(rows), measure(batch=batch.select(rows), options=options)))
+    columns = stack_columns(parts)
     columns["record"] = np.concatenate(groups)[columns["record"]]
     order = columns["record"].argsort(kind="stable")
     return {name: values[order] for name, values in columns.items()}
@@ -57,7 +59,7 @@ def make_arguments(
     step: Step, variant: Variant, chosen: Chosen, sample: int, is_surrogate: bool
 ) -> dict[str, Any]:
     """The options, and what that sample inherits if the estimator asks for it."""
-    if not (parameter := step.estimator.inherited):
+    if not (parameter := step.plugin.command.inherited):
         return variant.options
     choices = {name: float(values[sample]) for name, values in chosen.items()}
     is_decided = not np.isnan(list(choices.values())).any()
@@ -67,31 +69,50 @@ def make_arguments(
 def make_result(step: Step, returned: Columns, samples: int, chosen: Chosen) -> Result:
     """From what the estimator returned for so many samples, and the choices that it was given."""
     owners = find_row_owners(returned, samples)
-    axis = [name for name in step.axis if name in returned]
-    names = dict.fromkeys([*axis, *(name for name in returned if name != "record")])
-    columns = {name: make_column(returned[name], len(owners)) for name in names}
-    floats = [name for name in names if name not in axis and columns[name].dtype.kind == "f"]
+    columns, kinds = {}, []
+    for name, values in returned.items():
+        if name != "record":
+            columns[name] = column = make_column(values, len(owners))
+            kinds.append((name, column.dtype.kind))
+    schema = _describe_columns(step.estimator, step.axis, step.units, tuple(kinds))
+    if axis := step.axis and [name for name in step.axis if name in columns]:
+        columns = {name: columns[name] for name in axis} | columns
     if "status" not in columns:
-        columns["status"] = np.full(len(owners), "ok", object)
-        for name in floats:
-            columns["status"][np.isnan(columns[name])] = "undefined"
-    estimator = step.estimator
-    main = [name for name in estimator.main if name in columns] or floats[:1]
+        columns["status"] = status = make_column("ok", len(owners))
+        for name in _list_floats(kinds, step.axis):
+            status[np.isnan(columns[name])] = "undefined"
+    result = Result(Table(columns, schema), owners)
+    return _enforce_choices(result, chosen) if chosen and not axis else result
+
+
+@lru_cache(maxsize=256)
+def _describe_columns(
+    estimator: Estimator,
+    axis: tuple[str, ...],
+    units: tuple[tuple[str, str], ...],
+    kinds: tuple[tuple[str, str], ...],
+) -> Schema:
+    """`kinds` has the name and the dtype's kind of each column. The result must not be changed."""
+    names, unit_of = dict(kinds), dict(units)
+    main = [name for name in estimator.main if name in names] or _list_floats(kinds, axis)[:1]
     schema = {
         name: Column(
             Role.AXIS if name in axis else Role.VALUE,
-            step.units.get(name),
+            unit_of.get(name),
             is_log=name in estimator.log,
-            is_whole=name in estimator.whole or values.dtype.kind in "iu",
+            is_whole=name in estimator.whole or kind in "iu",
             is_main=name in main,
             is_chosen=name in estimator.chooses,
             status=None if name in axis else "status",
             comparison=estimator.get_comparison([name] == main[:1]),
         )
-        for name, values in columns.items()
+        for name, kind in kinds
     }
-    result = Result(Table(columns, schema | {"status": _STATUS}), owners)
-    return _enforce_choices(result, chosen) if chosen and not axis else result
+    return schema | {"status": Column(Role.STATUS)}
+
+
+def _list_floats(kinds: Iterable[tuple[str, str]], axis: tuple[str, ...]) -> list[str]:
+    return [name for name, kind in kinds if kind == "f" and name not in axis]
 
 
 def _enforce_choices(result: Result, chosen: Chosen) -> Result:

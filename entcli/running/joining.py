@@ -1,5 +1,7 @@
 """Lining up the rows of several estimators, by sample and axis."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from entcli.errors import UsageError
@@ -7,19 +9,20 @@ from entcli.records.record import Array
 from entcli.records.schema import Role
 from entcli.records.table import Table, make_empty_column, row_groups
 from entcli.running.estimating import Result
+from entcli.running.steps import Step
 
 NOT_MEASURED = "not measured"
 
 
-def align_results(results: list[Result], commands: list[str]) -> list[Result]:
+def align_results(results: Sequence[Result], steps: list[Step]) -> Sequence[Result]:
     """The results on the same rows: every row that any of them has."""
     if len(results) == 1:
         return results
     axis = results[0].table.axis
-    for (table, _), command in zip(results, commands, strict=True):
+    for (table, _), step in zip(results, steps, strict=True):
         if table.axis != axis:
             raise UsageError(
-                f"{commands[0]} has rows by {', '.join(axis)} and {command} by "
+                f"{steps[0].name} has rows by {', '.join(axis)} and {step.name} by "
                 f"{', '.join(table.axis)}; run them separately"
             )
     owners = np.concatenate([result.owners for result in results])

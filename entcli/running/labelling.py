@@ -1,7 +1,6 @@
 """The labels that a run gives to the records of its source."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
 from entcli.errors import UsageError
@@ -35,22 +34,24 @@ class Labelling:
             self._sheet = read_label_sheet(settings.labels)
             for name in self._sheet.columns:
                 self._check("--labels", name)
+        of_sheet = self._sheet.columns.keys() - {self._sheet.key} if self._sheet else ()
+        self._added = {*self._given, *of_sheet} - {"record"}
 
-    def apply(self, batch: Batch, name: str, path: str | None, among_others: bool) -> Batch:
+    def apply(
+        self, batch: Batch, name: str, path: str | None = None, among_others: bool = False
+    ) -> Batch:
         """With a `record` name and perhaps a `file` first, unless it has its own."""
-        added = {
-            *self._given,
-            *(self._sheet.columns.keys() - {self._sheet.key} if self._sheet else ()),
-        }
-        if taken := added & batch.labels.keys() - {"record"}:
+        if self._added and (taken := self._added & batch.labels.keys()):
             raise UsageError(
                 f"the records already have the label {taken.pop()}; give yours another name"
             )
         first = {} if "record" in batch.labels else {"record": make_column(name, len(batch))}
         if among_others or self._names_every_file:
             first = {"file": make_column(path or name, len(batch))} | first
-        last = {key: make_column(value, len(batch)) for key, value in self._given.items()}
-        batch = replace(batch, labels=first | batch.labels | last)
+        labels = first | batch.labels
+        for key, value in self._given.items():
+            labels[key] = make_column(value, len(batch))
+        batch = batch.relabel(labels)
         return self._sheet.apply(batch, path) if self._sheet else batch
 
     def _parse(self, pair: str) -> tuple[str, Label]:

@@ -1,8 +1,9 @@
 """The middle of a run: samples, their resamples, and the estimators that make rows of both."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -56,27 +57,30 @@ class Measurement:
     jackknife: "Jackknife | None" = None
     # Whether a later stage needs all the rows at once.
     is_collected: bool = False
-    _samples_a_run: int = 1
+    _samples_a_run: int = field(default=1, init=False)
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Table]:
         """The table, in parts, as samples finish."""
         draws = range(self.resampling.count if self.resampling else 0)
         for part in self.gather(batches):
-            yield from map(self.summarise, self.measure(part, self.estimators, draws))
+            for rows in self.measure(part, self.estimators, draws):
+                yield self.summarise(rows)
 
     def gather(self, batches: Iterable[Batch]) -> Iterator[Part]:
         """The samples, in parts that can be measured each on its own."""
         records = map(self.resampling.prepare if self.resampling else Members.from_batch, batches)
         if self.shares_choices:
             return self._gather_with_choices(records, self.shares_choices)
-        return (Part(samples, {}) for samples in self.sampling(records))
+        return map(Part, self.sampling(records), repeat({}))
 
-    def measure(self, part: Part, estimators: list[Step], draws: range) -> Iterator[Rows]:
+    def measure(self, part: Part, estimators: list[Step], draws: range) -> Iterable[Rows]:
         """The rows of these draws of each sample and, with the first of them, its own rows."""
         has_one_row = not (self.resampling or self.jackknife or estimators[0].axis)
-        if has_one_row and self.span in (Span.RECORD, Span.POOL):
-            yield self._measure(part, estimators, draws)
-            return
+        if has_one_row and self.span is not Span.PAIRS:
+            return [self._measure(part, estimators, draws)]
+        return self._measure_in_runs(part, estimators, draws)
+
+    def _measure_in_runs(self, part: Part, estimators: list[Step], draws: range) -> Iterator[Rows]:
         first = 0
         with progress(estimators[0].name, len(part.samples)) as task:
             while first < len(part.samples):
@@ -102,7 +106,7 @@ class Measurement:
             own = list(samples.estimate(samples.members, estimators, part.choices))
         if self.jackknife and draws.start == 0:
             own = self.jackknife.add_intervals(samples, own, estimators)
-        rows = [tabulate(estimators, each) for each in own if draws.start == 0]
+        rows = list(map(tabulate, repeat(estimators), own)) if draws.start == 0 else []
         if resampling:
             from entcli.running.choices import read_choices
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, repeat
 from typing import Any
 
 from entcli.compute.progress import tracked
@@ -157,10 +158,10 @@ class Pipeline:
 
     def map_records(self, batches: Iterable[Batch], name: str) -> Iterator[Batch]:
         """Records that come from no file, labelled and passed through the mappings."""
-        labelled = (self.labelling.apply(x, name, None, False) for x in batches)
+        labelled = map(self.labelling.apply, batches, repeat(name))
         return self._map(labelled, self.mappings, NO_ORIGIN)
 
-    @property
+    @cached_property
     def _filters_records(self) -> bool:
         return self.gives_records and self.measurement is not None
 

@@ -3,11 +3,11 @@
 import math
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise, product
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Step:
         drawn_seed = int.from_bytes(os.urandom(4)) >> 1 if plugin.command.chance else 0
         return cls(plugin, [Variant(options | point, point) for point in points], drawn_seed)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.plugin.name
 
@@ -77,33 +77,34 @@ class Step:
 
     @property
     def estimator(self) -> Estimator:
-        return cast("Estimator", self.plugin.command)
+        return self.plugin.command  # type: ignore[return-value]
 
     @property
     def mapping(self) -> MappingCommand:
-        return cast("MappingCommand", self.plugin.command)
+        return self.plugin.command  # type: ignore[return-value]
 
-    @property
+    @cached_property
     def axis(self) -> tuple[str, ...]:
         """An estimator's axis. A summary has none."""
         return () if self.variants[0].options.get("summary") else self.estimator.axis
 
     @cached_property
-    def units(self) -> Mapping[str, str]:
-        return self.estimator.get_units(self.variants[0].options)
+    def units(self) -> tuple[tuple[str, str], ...]:
+        """Each column that has a unit, with that unit."""
+        return tuple(self.estimator.get_units(self.variants[0].options).items())
 
     def coerce_input(self, batch: Batch) -> Batch:
         """The batch as the kind of record that this step takes."""
         return convert_batch(batch, self.plugin.command.takes, self.name)
 
-    def find_free_name(self, name: str, *taken: Iterable[str]) -> str:
+    def find_free_name(self, name: str, taken: Container[str]) -> str:
         """The name of a column of this step's, with the command as a prefix if it is taken."""
-        while any(name in names for names in taken):
+        while name in taken:
             name = f"{self.name.replace('-', '_')}_{name}"
         return name
 
     def name_label(self, name: str, labels: Iterable[str]) -> str:
-        return self.find_free_name(name, labels, NOT_LABELS)
+        return self.find_free_name(name, {*labels, *NOT_LABELS})
 
     def read(self, file: Input | None, replicates: range | None = None) -> Iterator[Batch]:
         """A source's records. It is called at once, so that a bad value is refused early."""

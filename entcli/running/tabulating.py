@@ -1,14 +1,15 @@
 """From the estimators' results to one table, with labels, sizes and unique column names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from entcli.records.labels import Scope
 from entcli.records.record import Array
-from entcli.records.schema import LABELS, SIZE
+from entcli.records.schema import LABELS, SIZE, Schema
 from entcli.records.table import Table, concatenate
 from entcli.running.estimating import Result
 from entcli.running.joining import align_results
@@ -43,37 +44,47 @@ def concatenate_rows(parts: Sequence[Rows]) -> Rows:
 
 def tabulate(estimators: list[Step], estimates: Estimates) -> Rows:
     """A sample's rows at every point of the sweeps adjoin."""
-    sweeps = [
-        zip(step.variants, results, strict=True)
-        for step, results in zip(estimators, estimates.results, strict=True)
-    ]
+    sweeps = map(zip, map(attrgetter("variants"), estimators), estimates.results)
     return concatenate_rows([_tabulate_point(estimators, estimates, x) for x in product(*sweeps)])
 
 
 def _tabulate_point(
     estimators: list[Step], estimates: Estimates, point: Sequence[tuple[Variant, Result]]
 ) -> Rows:
-    results = align_results([result for _, result in point], [step.name for step in estimators])
+    results = align_results([result for _, result in point], estimators)
     first, owners = results[0]
-    axes = {name: first[name] for name in first.axis}
-    columns = {name: values[owners] for name, values in estimates.labels.items()}
-    schema = {name: LABELS[scope] for name, scope in estimates.scopes.items()}
-    for step, (variant, _) in zip(estimators, point, strict=True):
+    axis = first.axis if estimators[0].axis else ()
+    columns: dict[str, Array] = {}
+    schema: Schema = {}
+    for name, values in estimates.labels.items():
+        columns[name], schema[name] = values[owners], LABELS[estimates.scopes[name]]
+    for place, (variant, _) in enumerate(point):
         for option, value in variant.labels.items():
-            name = step.name_label(option, [*columns, *axes])
+            name = estimators[place].name_label(option, [*columns, *axis])
             columns[name], schema[name] = np.full(len(owners), value), LABELS[Scope.SWEEP]
-    columns |= {name: values[owners] for name, values in estimates.sizes.items()} | axes
-    schema |= dict.fromkeys(estimates.sizes, SIZE) | {name: first.schema[name] for name in axes}
-    for step, (table, _) in zip(estimators, results, strict=True):
-        titles = {}
-        for name in table:
-            if name not in axes:
-                titles[name] = step.find_free_name(name, columns)
-                columns[titles[name]] = table[name]
-        for name, title in titles.items():
-            schema[title] = column = table.schema[name]
-            if column.status and (column.of or column.status != titles["status"]):
-                schema[title] = column._replace(
-                    status=titles["status"], of=column.of and titles[column.of]
-                )
+    for name, values in estimates.sizes.items():
+        columns[name], schema[name] = values[owners], SIZE
+    for name in axis:
+        columns[name], schema[name] = first[name], first.schema[name]
+    for place, (table, _) in enumerate(results):
+        if axis or not columns.keys().isdisjoint(table):
+            table = _name_values(estimators[place], table, columns, axis)
+        columns |= table
+        schema |= table.schema
     return Rows(Table(columns, schema), estimates.samples[owners], estimates.draws[owners], {})
+
+
+def _name_values(step: Step, table: Table, taken: Iterable[str], axis: tuple[str, ...]) -> Table:
+    """The estimator's columns but its axis, with its name before any name that is taken."""
+    titles, used = {}, set(taken)
+    for name in table:
+        if name not in axis:
+            titles[name] = step.find_free_name(name, used)
+            used.add(titles[name])
+    renamed = Table({})
+    for name, title in titles.items():
+        column = table.schema[name]
+        if column.status and (column.of or column.status != titles["status"]):
+            column = column._replace(status=titles["status"], of=column.of and titles[column.of])
+        renamed[title], renamed.schema[title] = table[name], column
+    return renamed

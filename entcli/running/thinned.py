@@ -1,7 +1,5 @@
 """The positions of records from which values were dropped, when those records are measured."""
 
-from dataclasses import replace
-
 from entcli.records.batch import Batch
 from entcli.records.labels import Scope
 from entcli.records.places import PLACES, find_span
@@ -18,4 +16,4 @@ def label_span(batch: Batch) -> Batch:
 def forget_places(batch: Batch) -> Batch:
     if PLACES not in batch.labels:
         return batch
-    return replace(batch, labels={name: x for name, x in batch.labels.items() if name != PLACES})
+    return batch.relabel({name: x for name, x in batch.labels.items() if name != PLACES})

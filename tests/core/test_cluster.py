@@ -71,6 +71,7 @@ def files(tmp_path, monkeypatch):
         "apen a.fa",
         "window a.fa b.fa --size 300,800 then block --summary --mean",
         "window a.fa --size 400 then block --summary --mean --null 'shuffle --seed 2'",
+        "window a.fa c.fa --size 200 then block --summary --mean --mean-where 'gaps < 40' --ci 0.9",
         "block a.fa bad.fa c.fa --pool --by record --max-length 2",
         "block a.fa c.fa --where 'h_block < 1.99' --format records",
         "divergence a.fa c.fa --length 1,2",

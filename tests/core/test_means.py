@@ -96,3 +96,15 @@ def test_refusals(cli, options, words):
 
 def test_a_label_may_end_like_a_count(cli):
     assert cli("block --lengths 2 --mean --label visit_n=2", LAMBDA).column("visit_n") == ["2"]
+
+
+def test_an_option_of_tables_is_named_as_it_is_typed(cli):
+    assert cli("purine --mean-where 'L > 1'", LAMBDA).fails(2, "--mean-where needs an estimator")
+
+
+def test_spread_rows_keep_every_problem_of_their_curves():
+    table = entcli.run("sampen", [np.arange(50.0), np.arange(60.0)], wide=True)
+    table["status"][:] = "2 of 9 gaps; 1 of 9 constant", "ok"
+    assert table.spread("record")["status"].tolist() == [
+        "1 of 2 partly constant; 1 of 2 partly gaps"
+    ]

@@ -33,7 +33,7 @@ class Members(NamedTuple):
     @classmethod
     def from_batch(cls, batch: Batch, positions: Array | None = None) -> "Members":
         numbers = np.arange(len(batch))
-        draws = np.zeros(len(batch), np.int64)
+        draws = np.zeros(len(numbers), np.int64)
         return cls(
             forget_places(batch), numbers, draws, numbers if positions is None else positions
         )
@@ -86,5 +86,7 @@ def make_key(place: int, variant: Variant) -> Key:
 
 
 def select_choices(choices: Choices, place: int, variant: Variant, samples: Array) -> Chosen:
+    if not choices:
+        return {}
     chosen = choices.get(make_key(place, variant), {})
     return {name: values[samples] for name, values in chosen.items()}

@@ -8,6 +8,7 @@ from entcli.records.record import Array
 
 TOO_MANY_GAPS = "too many gaps"
 _SHARE_IN_WINDOWS = 0.5
+_OF_PARTS = frozenset([Scope.WINDOW, Scope.EPOCH])
 # A pause of more than so many usual steps is a break in the recording, and no weekend or jitter.
 _LONGEST_PAUSE = 10
 
@@ -16,11 +17,7 @@ def find_gap_limit(max_gaps: float | None, scopes: Scopes) -> float:
     """The share that may be missing from samples with these labels."""
     if max_gaps is not None:
         return max_gaps
-    return (
-        _SHARE_IN_WINDOWS
-        if Scope.WINDOW in scopes.values() or Scope.EPOCH in scopes.values()
-        else 1
-    )
+    return 1 if _OF_PARTS.isdisjoint(scopes.values()) else _SHARE_IN_WINDOWS
 
 
 def find_broken_windows(batch: Batch, limit: float) -> Array:

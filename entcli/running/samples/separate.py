@@ -1,6 +1,7 @@
 """Each record as a sample of its own."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from entcli.compute.progress import tracked
 from entcli.records.batch import Batch
@@ -19,9 +20,10 @@ class _Whole:
         self._converted: dict[str, Batch] = {}
 
     def coerce(self, step: Step, records: Array) -> Batch:
-        if step.name not in self._converted:
-            self._converted[step.name] = step.coerce_input(self._batch)
-        batch = self._converted[step.name]
+        if not isinstance(batch := self._batch, step.plugin.command.takes):
+            if step.name not in self._converted:
+                self._converted[step.name] = step.coerce_input(batch)
+            batch = self._converted[step.name]
         return batch if len(records) == len(batch) else batch.select(records)
 
 
@@ -46,7 +48,7 @@ class SeparateRecords(Samples):
     def estimate(
         self, members: Iterable[Members], estimators: list[Step], choices: Choices
     ) -> Iterator[Estimates]:
-        return (self._estimate(records, estimators, choices) for records in members)
+        return map(self._estimate, members, repeat(estimators), repeat(choices))
 
     def _estimate(self, records: Members, estimators: list[Step], choices: Choices) -> Estimates:
         batch, are_surrogates = records.batch, bool(records.draws[0])
@@ -55,8 +57,9 @@ class SeparateRecords(Samples):
         if (limit := find_gap_limit(self._max_gaps, scopes)) < 1 and records.draws[0] >= 0:
             is_void = sizes["gaps"] > limit * sizes["length"]
             is_void |= not are_surrogates and find_broken_windows(batch, limit)
-        results: list[list[Result]] = [[] for _ in estimators]
+        results: list[list[Result]] = []
         for place, step in enumerate(estimators):
+            results.append([])
             own = (
                 step.coerce_input(batch)
                 if are_surrogates
@@ -65,7 +68,7 @@ class SeparateRecords(Samples):
             for variant in tracked(step.variants, step.name):
                 chosen = select_choices(choices, place, variant, records.samples)
                 returned = measure_records(step, variant, own, chosen, are_surrogates)
-                result = make_result(step, returned, len(batch), chosen)
+                result = make_result(step, returned, len(records.samples), chosen)
                 if is_void is not None:
                     result = result.blank(is_void[result.owners], TOO_MANY_GAPS)
                 results[place].append(result)
@@ -73,4 +76,4 @@ class SeparateRecords(Samples):
 
 
 def separate_records(records: Iterable[Members], max_gaps: float | None) -> Iterator[Samples]:
-    return (SeparateRecords(each, max_gaps) for each in records)
+    return map(SeparateRecords, records, repeat(max_gaps))

@@ -1,7 +1,6 @@
 """One side of many pairs: its records, each prepared once for each estimator."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -48,7 +47,7 @@ class Side:
         return Side(self.members.select(which), self.joins[which])
 
     def with_labels(self, labels: dict[str, Array]) -> "Side":
-        return Side(self.members._replace(batch=replace(self.batch, labels=labels)), self.joins)
+        return Side(self.members._replace(batch=self.batch.relabel(labels)), self.joins)
 
     def coerce(self, step: Step) -> Batch:
         if step.name not in self._coerced:
@@ -90,4 +89,4 @@ def pool_file(records: Iterable[Members], grouping: Grouping) -> Iterator[Side]:
         kept = [x for x in scopes if x == "record" or x in grouping.keep(scopes)]
         first = whole.members.select(rows[:1])
         labels = {name: batch.labels[name] for name in kept}
-        yield Side(first._replace(batch=replace(batch, labels=labels)), np.array([len(rows) - 1]))
+        yield Side(first._replace(batch=batch.relabel(labels)), np.array([len(rows) - 1]))
