@@ -79,7 +79,7 @@ def evaluate_expression(text: str, option: str, variables: Mapping[str, Any]) ->
             return evaluator.eval(text, _parse(text))
     except NameNotDefined as error:
         known = ", ".join(list(variables)[:40])
-        cause = f"there is no {error.name} among {known}; if it is text, put it in quotes"
+        cause = f"it knows {known}, but not {error.name}; if that is text, put it in quotes"
     except _MixedKinds:
         cause = "it compares text with a number; put text in quotes, and numbers without them"
     except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):

@@ -241,7 +241,7 @@ def test_on_a_terminal_the_picture_takes_the_place_of_the_table():
         (f"block {LAMBDA} --plot --value nothing", 2, "h_block"),
         (f"block {LAMBDA} --label oops", 2, "group=control"),
         (f"block {LAMBDA} --label L=3", 2, "cannot set L"),
-        ("fibm --alpha 0.1,0.9 --label alpha=x", 2, "cannot set alpha"),
+        ("fibm --alpha 0.1,0.9 --label alpha=x", 2, "already have the label alpha"),
         (f"block {LAMBDA} --mean --label h_block_sd=x", 2, "cannot set h_block_sd"),
         (f"fasta {LAMBDA} --plot", 1, "symbols"),
         (f"block {LAMBDA} --lengths 1e5 --plot", 1, "nothing to draw"),

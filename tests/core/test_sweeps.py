@@ -83,7 +83,7 @@ def test_mean_says_how_many_had_no_value(rng):
     [
         ("-r 0.3:0.1:0.1", "rising"),
         ("-r 0:1:1e-9", "at most"),
-        ("-r 0:1:0.001 -m 1:999", "thin"),
+        ("-r 0:1:0.001 -m 1:999", "give fewer values"),
         ("-m 1,0", "at least"),
         ("-r 0.1:0.9", "first:last:step"),
     ],
