@@ -10,8 +10,8 @@ import numpy as np
 
 from entcli.api.arrays import convert_values, make_array
 from entcli.errors import DataError, UsageError
-from entcli.records.batch import Batch, gather_batches, make_column
-from entcli.records.labels import Scope, get_standard_scope
+from entcli.records.batch import Batch, gather_batches
+from entcli.records.labels import Scope, get_standard_scope, make_column
 from entcli.records.record import Array
 from entcli.running.steps import NOT_LABELS
 

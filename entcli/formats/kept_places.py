@@ -12,7 +12,8 @@ import numpy as np
 
 from entcli.errors import DataError
 from entcli.limits import require_memory
-from entcli.records.batch import Batch, SeriesBatch, SymbolBatch, make_column
+from entcli.records.batch import Batch, SeriesBatch, SymbolBatch
+from entcli.records.labels import make_column
 from entcli.records.places import PLACES, Places, find_span, list_places
 from entcli.records.record import Array
 

@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from entcli.records.labels import Label, Scope, Scopes, complete_scopes
+from entcli.records.labels import Label, Scope, Scopes, complete_scopes, make_column
 from entcli.records.places import find_places, restore_places
 from entcli.records.record import GAP, Array, Record, Series, Symbols, get_aligned_arrays
 from entcli.records.texts import Texts
@@ -19,7 +19,6 @@ _GATHERED_VALUES = 1 << 22
 _MANY = 1 << 12
 # Below this length, counting a record's gaps is quicker than asking whether it has any.
 _FEW_VALUES = 1 << 13
-_SCALARS = (int, float, np.generic, np.ndarray)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -245,18 +244,6 @@ class SeriesBatch(Batch):
     def is_gap(self, values: Array) -> Array:
         """Which of these values are NaN."""
         return np.isnan(values)
-
-
-def make_column(value: Any, size: int) -> Array:
-    """A label as an array. Text is held as objects, which keep any string whole."""
-    if isinstance(value, np.ndarray) and value.ndim:
-        return value.astype(object) if value.dtype.kind == "U" else value
-    if isinstance(value, str):
-        (column := np.empty(size, object)).fill(str(value))
-        return column
-    if isinstance(value, _SCALARS):
-        return np.full(size, value)
-    return np.array(value, object if any(isinstance(item, str) for item in value) else None)
 
 
 def gather_batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:

@@ -43,6 +43,7 @@ _STANDARD_SCOPES = {"file": Scope.FILE, "record": Scope.RECORD} | dict.fromkeys(
 )
 # These keep their meaning behind the name of a command, as in `shuffle_seed`.
 _STANDARD_ENDINGS = {"replicate": Scope.REPLICATE, "seed": Scope.SEED}
+_SCALARS = (int, float, np.generic, np.ndarray)
 ALWAYS_TEXT = ("record", "file")
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
 _FLOATS = re.compile(
@@ -58,6 +59,18 @@ def get_standard_scope(name: str) -> Scope:
 def complete_scopes(names: Iterable[str], stated: Scopes) -> dict[str, Scope]:
     """The scope of each of these labels."""
     return {name: stated.get(name) or get_standard_scope(name) for name in names}
+
+
+def make_column(value: Any, size: int) -> NDArray[Any]:
+    """A label as an array. Text is held as objects, which keep any string whole."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return value.astype(object) if value.dtype.kind == "U" else value
+    if isinstance(value, str):
+        (column := np.empty(size, object)).fill(str(value))
+        return column
+    if isinstance(value, _SCALARS):
+        return np.full(size, value)
+    return np.array(value, object if any(isinstance(item, str) for item in value) else None)
 
 
 def parse_label(name: str, cells: Sequence[str]) -> NDArray[Any]:

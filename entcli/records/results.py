@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from entcli.errors import EntcliError
-from entcli.records.batch import make_column
+from entcli.records.labels import make_column
 from entcli.records.record import Array
 
 Columns = dict[str, Any]

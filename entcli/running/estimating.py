@@ -8,7 +8,8 @@ import numpy as np
 
 from entcli.plugin.estimator import Estimator
 from entcli.plugin.inherited import Inherited
-from entcli.records.batch import Batch, make_column
+from entcli.records.batch import Batch
+from entcli.records.labels import make_column
 from entcli.records.record import Array
 from entcli.records.results import Columns, find_row_owners, stack_columns
 from entcli.records.schema import Column, Role, Schema

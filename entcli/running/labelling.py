@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, get_args
 
 from entcli.errors import UsageError
-from entcli.records.batch import Batch, make_column
-from entcli.records.labels import Label, Scope, get_standard_scope, parse_label
+from entcli.records.batch import Batch
+from entcli.records.labels import Label, Scope, get_standard_scope, make_column, parse_label
 from entcli.records.schema import Statistic
 from entcli.running.settings import Settings
 from entcli.running.steps import NOT_LABELS

@@ -126,7 +126,7 @@ def test_an_address_that_is_none(cli):
 
 
 def test_a_worker_is_killed_part_way(shell):
-    line = "fibm --alpha 0.1:0.9:0.1 -n 1e5 --replicates 8 --seed 1 then diff then sampen -m 3"
+    line = "fibm --alpha 0.1:0.9:0.1 -n 5e4 --replicates 8 --seed 1 then diff then sampen -m 3"
     with start_cluster() as cluster, Client(cluster) as client:
         victim, pid = next(iter(client.run(os.getpid).items()))
         command = [ENTCLI, *line.split(), "--scheduler", cluster.scheduler_address]
@@ -139,7 +139,7 @@ def test_a_worker_is_killed_part_way(shell):
 
 
 def test_a_scheduler_that_is_lost_costs_one_line():
-    line = "fibm --alpha 0.1:0.9:0.1 -n 1e5 --replicates 8 --seed 1 then diff then sampen -m 3"
+    line = "fibm --alpha 0.1:0.9:0.1 -n 5e4 --replicates 8 --seed 1 then diff then sampen -m 3"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with start_cluster() as cluster:
         command = [ENTCLI, *line.split(), "--scheduler", cluster.scheduler_address]

@@ -45,9 +45,10 @@ def test_no_writable_home(shell):
 
 
 def test_twenty_processes_on_an_empty_cache(shell, tmp_path):
-    line = f"seq 20 | xargs -P 20 -I N sh -c 'entcli purine {LAMBDA} | cksum' | uniq -c"
+    line = "seq 20 | xargs -P 20 -I N sh -c 'seq 50 | entcli numbers | cksum' | uniq -c"
     outcome = shell(line, ENTCLI_CACHE=tmp_path, ENTCLI_KERNELS="")
     assert (outcome.err, outcome.out.split()[0]) == ("", "20")
+    assert any(path.name.startswith("_copy-") for path in tmp_path.iterdir())
     # Every draft has been renamed.
     assert {path.suffix for path in tmp_path.iterdir()} == {""}
 

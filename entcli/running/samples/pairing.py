@@ -9,9 +9,9 @@ import numpy as np
 
 from entcli.errors import DataError, EntcliError
 from entcli.formats.access import name_after_file
-from entcli.records.batch import Batch, make_column
+from entcli.records.batch import Batch
 from entcli.records.combining import refuse_bases_among_others
-from entcli.records.labels import Scope
+from entcli.records.labels import Scope, make_column
 from entcli.records.record import Array
 from entcli.records.table import group_in_order, split_groups
 from entcli.running.grouping import WHOLE_FILE, Grouping
