@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -147,6 +148,9 @@ def test_a_scheduler_that_is_lost_costs_one_line():
             process.stdout.readline()
             cluster.sync(cluster.scheduler.close)
             _, errors = process.communicate()
+        # The workers would try for half a minute to say goodbye to the scheduler.
+        with dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}):
+            cluster.close()
     assert (process.returncode, errors.count("\n"), "was lost" in errors) == (1, 1, True)
 
 
