@@ -25,7 +25,7 @@ _OF_THE_SHELL = dict.fromkeys(["plot", "plot_file", "x", "value"], _DRAW) | {
 
 
 class Call(NamedTuple):
-    """`layout` says how an array lies, and `reading` has options for a source that is not named."""
+    """`layout` holds `axis` and `dims`, and `reading` the options of a source that is not named."""
 
     pipeline: Pipeline
     settings: Settings
@@ -59,12 +59,17 @@ class Call(NamedTuple):
         steps = [Step.from_options(plugin, options) for plugin, options in commands]
         return cls(Pipeline.from_steps(steps, settings, wants_records), settings, layout, reading)
 
+    def renew(self) -> Self:
+        """The same call, without what it has learnt of the size of earlier data."""
+        measurement = self.pipeline.measurement and replace(self.pipeline.measurement)
+        return self._replace(pipeline=replace(self.pipeline, measurement=measurement))
+
     def read_with(self, source: Plugin) -> Self:
         """The call with this source in front, which takes the options for reading."""
         parameters = source.command.parameters
         options = {_find_name(parameters, x) or x: value for x, value in self.reading.items()}
-        pipeline = replace(self.pipeline, source=(step := Step.from_options(source, options)))
-        return self._replace(pipeline=replace(pipeline, first=step), reading={})
+        step = Step.from_options(source, options)
+        return self._replace(pipeline=replace(self.pipeline, source=step, first=step), reading={})
 
 
 def _find_owners(

@@ -1,4 +1,4 @@
-"""Which way each kind of data takes into a pipeline: as files, through a source, or as records."""
+"""How each kind of data enters a pipeline: as files, through a source, or as records."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -105,10 +105,11 @@ def _is_one_row(data: Any) -> bool:
 def _run_through_source(call: Call, inputs: dict[str, Any]) -> Iterator[Any]:
     if "dims" in call.layout:
         raise UsageError("dims is for a plain array, and these data have names of their own")
+    items = iter(inputs.values())
     if not call.pipeline.source:
-        call = call.read_with(choose_source(next(iter(inputs.values()))))
+        call = call.read_with(choose_source(next(items)))
     source = call.pipeline.first.plugin
-    for item in inputs.values():
+    for item in items:
         if not accepts(source, item):
             kind = "arrays" if isinstance(item, Records) else f"this {type(item).__name__}"
             raise UsageError(f"{source.name} does not read {kind}; give it a path or a string")
@@ -130,8 +131,13 @@ def _prepare_for_text(call: Call, names: Sequence[str], opener: Opener) -> Call:
     for name in names:
         with errors_naming_file(name, None), opener(name) as file:
             if not file.path and not file.literal:
-                raise DataError("a pipe can be read but once; start the line with its source")
+                raise DataError(
+                    "a pipe can be read only once; start the line with its source, as in "
+                    "'numbers then ...'"
+                )
             sources.add(recognise(file, name, call.pipeline.first).plugin)
     if len(sources) > 1:
-        raise UsageError(f"{min(call.reading)} needs files of one kind; run the others apart")
+        raise UsageError(
+            f"{min(call.reading)} needs files of one kind; run each file format separately"
+        )
     return call.read_with(sources.pop())

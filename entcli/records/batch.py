@@ -1,21 +1,24 @@
 """Many records in one array, so that a million reads cost no more trips than one genome."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Self, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from entcli.records.labels import Label, Scope, Scopes, complete_scopes
-from entcli.records.places import find_places
+from entcli.records.labels import Label, Scope, Scopes, complete_scopes, make_column
+from entcli.records.places import find_places, restore_places
 from entcli.records.record import GAP, Array, Record, Series, Symbols, get_aligned_arrays
 from entcli.records.texts import Texts
 
 _GATHERED_VALUES = 1 << 22
-_SCALARS = (str, int, float, np.generic, np.ndarray)
+# Many short records are at least so many, and shorter than this on average.
+_MANY = 1 << 12
+# Below this length, counting a record's gaps is quicker than asking whether it has any.
+_FEW_VALUES = 1 << 13
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,14 +29,16 @@ class Batch(ABC):
 
     Attributes:
         values: The values of all the records.
-        starts: Where each record starts in `values`.
-        stops: Where each ends, with that place left out.
+        starts: The index in `values` at which each record starts.
+        stops: The index just after each record's end.
         labels: One array for each label, with an entry for each record.
         scopes: The scopes of those labels whose scope does not follow from their name.
-        pooled: Tells an estimator to count all the records together.
-        originals: Each record's text as its file had it, if the run wants those.
-        borders: For an estimator that `leaves_out`. Stretch j of record i lies between its places
-            `borders[i, j]` and `borders[i, j + 1]`.
+        pooled: Whether an estimator is to count all the records together, as for `--pool`.
+        originals: Each record's text as it was in its file, if the run needs that.
+        borders: For an estimator that `leaves_out`: stretch j of record i runs from its position
+            `borders[i, j]` to `borders[i, j + 1]`.
+        continues: Whether these are parts of records that continue in the next batch, as live data
+            do.
     """
 
     values: Array
@@ -44,12 +49,11 @@ class Batch(ABC):
     pooled: bool = False
     originals: Texts | None = None
     borders: Array | None = None
-    # Whether these are parts of records that go on in the next batch.
     continues: bool = False
 
     @classmethod
     def from_lengths(cls, values: Array, lengths: Any, **fields: Any) -> Self:
-        """A batch whose records follow one another in `values`."""
+        """Make a batch whose records have these lengths, and follow one another in `values`."""
         lengths = np.asarray(lengths, np.int64)
         stops = lengths.cumsum()
         fields.setdefault("labels", {})
@@ -57,8 +61,8 @@ class Batch(ABC):
 
     @classmethod
     def from_records(cls, records: list[Any]) -> Self:
-        """A batch of records of one kind, with the same labels and alphabet."""
-        return cast(Self, _gather(records))
+        """Make a batch of records of one kind, with the same label names and alphabet."""
+        return cast(Self, _gather(list(map(restore_places, records))))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -79,17 +83,25 @@ class Batch(ABC):
         """The number of values in each record, gaps included."""
         return self.stops - self.starts
 
+    @property
+    def has_many_short_records(self) -> bool:
+        """Whether it holds thousands of short records, as a batch of sequencing reads does."""
+        return len(self) >= _MANY and bool(self.lengths.mean() < _MANY)
+
     def find_extent(self) -> tuple[int, int]:
-        """The part of `values` that the records lie in."""
-        if len(self) == 1:
-            return int(self.starts[0]), int(self.stops[0])
+        """The start and the stop of the part of `values` that the records cover."""
+        if len(self.starts) == 1:
+            return self.starts.item(), self.stops.item()
         return int(self.starts.min()), int(self.stops.max())
 
     def count_gaps(self) -> Array:
         """The number of gaps in each record."""
         first, last = self.find_extent()
         covered = self.values[first:last]
-        gaps = np.zeros(len(self), np.int64)
+        gaps = np.zeros(len(self.starts), np.int64)
+        if last - first < _FEW_VALUES and len(gaps) == 1:
+            gaps[0] = len(self.is_gap(covered).nonzero()[0])
+            return gaps
         if not covered.size or not self.is_gap(covered.min()):
             return gaps
         # A stretch at a time, since half of a masked chromosome is gaps.
@@ -98,10 +110,15 @@ class Batch(ABC):
             gaps += places.searchsorted(self.stops) - places.searchsorted(self.starts)
         return gaps
 
+    def _replace(self, **fields: Any) -> Self:
+        """Like `dataclasses.replace`, which would take several times as long."""
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **fields)
+        return copy
+
     def select(self, which: slice | Array) -> Self:
         """Some of the records, sharing this batch's values."""
-        return replace(
-            self,
+        return self._replace(
             starts=np.ascontiguousarray(self.starts[which]),
             stops=np.ascontiguousarray(self.stops[which]),
             labels={name: column[which] for name, column in self.labels.items()},
@@ -110,8 +127,12 @@ class Batch(ABC):
         )
 
     def cut(self, start: Array, end: Array) -> Self:
-        """A part of each record, labelled with its place in the original and on its strand."""
-        parts = replace(self, starts=self.starts + start, stops=self.starts + end, originals=None)
+        """Cut each record down to its values from `start` to `end`.
+
+        The labels `start` and `end` give each part's position in the original record, also on the
+        reverse strand.
+        """
+        parts = self._replace(starts=self.starts + start, stops=self.starts + end, originals=None)
         if "strand" in self.labels:
             turned = [self.lengths - end, self.lengths - start]
             start, end = np.where(self.labels["strand"] == "-", turned, [start, end])
@@ -122,7 +143,7 @@ class Batch(ABC):
         first, last = self.find_extent()
         arrays = {"values": self.values} | get_aligned_arrays(self)
         aligned: dict[str, Any] = {name: array[first:last] for name, array in arrays.items()}
-        return replace(self, starts=self.starts - first, stops=self.stops - first, **aligned)
+        return self._replace(starts=self.starts - first, stops=self.stops - first, **aligned)
 
     def separate(self) -> Self:
         """The batch with its records end to end, so that they share no values."""
@@ -131,20 +152,24 @@ class Batch(ABC):
             name: self.concatenate_values(array) for name, array in arrays.items()
         }
         stops = self.lengths.cumsum()
-        return replace(self, starts=stops - self.lengths, stops=stops, **joined)
+        return self._replace(starts=stops - self.lengths, stops=stops, **joined)
 
     def with_labels(self, scope: Scope | None = None, /, **labels: Label | Array) -> Self:
         """The batch with further labels, each one value for all records or an array of them."""
         columns = {name: make_column(value, len(self)) for name, value in labels.items()}
         scopes = {**self.scopes, **dict.fromkeys(labels, scope)} if scope else self.scopes
-        return replace(self, labels=self.labels | columns, scopes=scopes)
+        return self._replace(labels=self.labels | columns, scopes=scopes)
+
+    def relabel(self, labels: dict[str, Array]) -> Self:
+        """The batch with these labels in place of its own."""
+        return self._replace(labels=labels)
 
     def get_scopes(self) -> dict[str, Scope]:
         """The scope of every label."""
         return complete_scopes(self.labels, self.scopes)
 
     def concatenate_values(self, array: Array) -> Array:
-        """Each record's part of an array that is aligned with `values`, end to end."""
+        """Join the records' parts of `values`, or of an array of its length, end to end."""
         if (self.starts[1:] == self.stops[:-1]).all():
             return array[self.starts[0] : self.stops[-1]]
         lengths = self.lengths
@@ -162,7 +187,10 @@ class Batch(ABC):
             yield equal, sliding_window_view(self.values, lengths[equal[0]])[self.starts[equal]]
 
     def cut_by_cost(self, cost: Array, budget: float) -> list[slice]:
-        """Runs of records whose costs add up to about `budget`; a dearer record stands alone."""
+        """Split the records into slices whose costs add up to about `budget` each.
+
+        A record that costs more than that gets a slice of its own.
+        """
         spent = np.cumsum(cost) // budget
         ends = np.append(np.diff(spent) > 0, True) | (cost >= budget)
         edges = [0, *(np.flatnonzero(ends) + 1).tolist()]
@@ -218,31 +246,27 @@ class SeriesBatch(Batch):
         return np.isnan(values)
 
 
-def make_column(value: Any, size: int) -> Array:
-    """A label as an array. Text is held as objects, which keep any string whole."""
-    if isinstance(value, np.ndarray) and value.ndim:
-        return value.astype(object) if value.dtype.kind == "U" else value
-    if isinstance(value, _SCALARS):
-        return np.full(size, value, object if isinstance(value, str) else None)
-    return np.array(value, object if any(isinstance(item, str) for item in value) else None)
-
-
 def gather_batches(items: Iterable[Record | Batch]) -> Iterator[Batch]:
     """Pass batches on, and gather neighbouring records that can share one."""
-    for layout, alike in groupby(items, _get_layout):
+    for layout, alike in groupby(map(restore_places, items), _get_layout):
         if layout is None:
             yield from (batch for batch in cast(Iterable[Batch], alike) if len(batch))
             continue
-        gathered: list[Any] = []
-        size = 0
-        for record in alike:
-            gathered.append(record)
-            size += len(record) + 1
-            if size >= _GATHERED_VALUES:
-                yield _gather(gathered)
-                gathered, size = [], 0
-        if gathered:
-            yield _gather(gathered)
+        yield from map(_gather, group_by_size(alike, lambda record: len(record) + 1))
+
+
+def group_by_size(items: Iterable[Any], find_size: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """Runs of items, each large enough to fill a batch. The last may be smaller."""
+    gathered: list[Any] = []
+    size = 0
+    for item in items:
+        gathered.append(item)
+        size += find_size(item)
+        if size >= _GATHERED_VALUES:
+            yield gathered
+            gathered, size = [], 0
+    if gathered:
+        yield gathered
 
 
 def _get_layout(item: Record | Batch) -> object:

@@ -13,16 +13,16 @@ Label = str | int | float
 
 
 class Scope(Enum):
-    """What a label tells apart. Pooling and averaging merge some scopes, and keep the others.
+    """What a label distinguishes. It decides which rows `--mean` and `--pool` combine.
 
     Attributes:
-        FILE: The inputs of a run.
+        FILE: The input files of a run.
         RECORD: The records of one input, such as its channels.
-        EPOCH: The trials in which all the records of an input were measured together.
+        EPOCH: The trials of an experiment, each of which covers all the records of an input.
         WINDOW: The parts of a record: windows or regions.
-        REPLICATE: The repeats of a random command.
+        REPLICATE: The realisations of a random command.
         SWEEP: The conditions of a run: values of a swept option, or labels that the user gave.
-        SEED: It says how to repeat a random result, and is nothing to read that result against.
+        SEED: A random seed. It says how to repeat a result, and is never used as an axis.
     """
 
     FILE = "file"
@@ -32,6 +32,8 @@ class Scope(Enum):
     REPLICATE = "replicate"
     SWEEP = "sweep"
     SEED = "seed"
+    # Each member is one object. Enum's own hash is written in Python, and is slow.
+    __hash__ = object.__hash__
 
 
 Scopes = Mapping[str, Scope]
@@ -41,6 +43,7 @@ _STANDARD_SCOPES = {"file": Scope.FILE, "record": Scope.RECORD} | dict.fromkeys(
 )
 # These keep their meaning behind the name of a command, as in `shuffle_seed`.
 _STANDARD_ENDINGS = {"replicate": Scope.REPLICATE, "seed": Scope.SEED}
+_SCALARS = (int, float, np.generic, np.ndarray)
 ALWAYS_TEXT = ("record", "file")
 _INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,18})\n)*+")
 _FLOATS = re.compile(
@@ -50,13 +53,24 @@ _FLOATS = re.compile(
 
 def get_standard_scope(name: str) -> Scope:
     """The scope of a label that states none, as those in saved text need not."""
-    ending = name.rpartition("_")[2]
-    return _STANDARD_SCOPES.get(name) or _STANDARD_ENDINGS.get(ending, Scope.SWEEP)
+    return _STANDARD_SCOPES.get(name) or _STANDARD_ENDINGS.get(name.rpartition("_")[2], Scope.SWEEP)
 
 
 def complete_scopes(names: Iterable[str], stated: Scopes) -> dict[str, Scope]:
     """The scope of each of these labels."""
     return {name: stated.get(name) or get_standard_scope(name) for name in names}
+
+
+def make_column(value: Any, size: int) -> NDArray[Any]:
+    """A label as an array. Text is held as objects, which keep any string whole."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return value.astype(object) if value.dtype.kind == "U" else value
+    if isinstance(value, str):
+        (column := np.empty(size, object)).fill(str(value))
+        return column
+    if isinstance(value, _SCALARS):
+        return np.full(size, value)
+    return np.array(value, object if any(isinstance(item, str) for item in value) else None)
 
 
 def parse_label(name: str, cells: Sequence[str]) -> NDArray[Any]:

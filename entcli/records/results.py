@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from entcli.errors import EntcliError
-from entcli.records.batch import make_column
+from entcli.records.labels import make_column
 from entcli.records.record import Array
 
 Columns = dict[str, Any]
@@ -18,11 +18,11 @@ Counts = TypeVar("Counts")
 
 @dataclass(frozen=True)
 class Tally(Generic[Counts]):
-    """An estimator's result in two steps, so that `--pool` can add up counts between them.
+    """An estimator's result in two steps, so that `--pool` can add up the counts of many records.
 
     Attributes:
         counts: Anything that adds up with `+`, such as an array of one shape for all records.
-        finish: Makes the columns from the counts of one record, or from their sum.
+        finish: Computes the columns from the counts of one record, or from their sum.
     """
 
     counts: Counts
@@ -44,17 +44,20 @@ def find_row_owners(columns: Columns, records: int) -> Array:
         return columns["record"]
     if records > 1:
         return np.arange(records)
-    return np.zeros(max(map(np.size, columns.values())), np.intp)
+    rows = 0
+    for values in columns.values():
+        rows = max(rows, values.size if isinstance(values, np.ndarray) else np.size(values))
+    return np.zeros(rows, np.intp)
 
 
 def statuses(*causes: tuple[Any, str]) -> Array:
     """Make a `status` column.
 
     Args:
-        *causes: Pairs of a mask over the rows and a word, such as `(lengths < 3, "too short")`.
+        *causes: Pairs of a mask over the rows and a status, such as `(lengths < 3, "too short")`.
 
     Returns:
-        For each row the word of the first cause that holds, or else `ok`.
+        For each row, the status of the first cause that applies to it, or else `ok`.
     """
     status = np.empty(causes[0][0].shape, object)
     status.fill("ok")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from entcli.records.batch import Batch
+from entcli.records.places import hide_places
 from entcli.records.preview import CUT, Preview, choose_shown, count_things
 from entcli.records.record import GAP, Record, Symbols
 
@@ -15,12 +16,12 @@ _MOST_SHOWN = 6
 
 
 class Records(Sequence[Any]):
-    """What a source or a mapping gives: a sequence of `Symbols` or `Series`.
+    """The result of a source or a mapping: a sequence of `Symbols` or `Series`.
 
     It can be indexed like a list, and passed on to `entcli.run` as data.
 
     Attributes:
-        batches: The batches in which the records stay until one is asked for.
+        batches: The same records as they are stored, many to an array.
     """
 
     def __init__(self, batches: Iterable[Batch]) -> None:
@@ -31,14 +32,14 @@ class Records(Sequence[Any]):
         return self._firsts[-1]
 
     def __iter__(self) -> Iterator[Any]:
-        return chain.from_iterable(self.batches)
+        return map(hide_places, chain.from_iterable(self.batches))
 
     def __getitem__(self, index: Any) -> Any:
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return list(map(self.__getitem__, chosen))
         number = bisect_right(self._firsts, chosen) - 1
-        return self.batches[number].record(chosen - self._firsts[number])
+        return hide_places(self.batches[number].record(chosen - self._firsts[number]))
 
     def __repr__(self) -> str:
         return self._preview().format_text()

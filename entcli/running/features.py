@@ -1,6 +1,5 @@
 """A wide table, which is also a matrix of features."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,15 +16,14 @@ from entcli.running.stages.statuses import merge_statuses
 
 # It comes with each window, but differs between the records that share that window.
 _OF_ONE_RECORD = ("record_sd",)
-_COUNTED = re.compile(r"^\d+ of \d+ ")
 
 
 class FeatureTable(Table):
-    """What `wide=True` gives: a `Table` that numpy and scikit-learn take as a matrix.
+    """The result of `wide=True`: a `Table` that numpy and scikit-learn accept as a matrix.
 
-    The matrix holds the main values alone, such as `sampen` at each scale. Labels, sizes, counts,
-    error bars and statuses stay in the table, for `table["event"]` and for pandas. Any index but
-    a name, as in `table[rows, :]`, goes to the matrix.
+    The matrix holds only the main values, such as `sampen` at each scale. Labels, sizes, counts,
+    error bars and statuses stay in the table, for `table["event"]` and for pandas. An index that is
+    not a column's name, as in `table[rows, :]`, applies to the matrix.
     """
 
     @property
@@ -50,7 +48,7 @@ class FeatureTable(Table):
         return super().__getitem__(key) if isinstance(key, str) else np.asarray(self)[key]
 
     def spread(self, *labels: str) -> "FeatureTable":
-        """Join the rows that differ only in these labels, which go into the names of the columns.
+        """Pivot the table: merge the rows that differ only in these labels into one wider row.
 
         `table.spread("record")` turns a row for each window of each channel into a row for each
         window, with columns such as `sampen_Fz`. `length` and `gaps` become the largest of the
@@ -60,7 +58,7 @@ class FeatureTable(Table):
             *labels: The names of the labels, such as `record` or a swept option.
 
         Returns:
-            A new table, with NaN wherever a row had no partner.
+            A new table, with NaN for any combination that had no row.
         """
         scopes = self.scopes
         if not labels or not scopes.keys() >= set(labels):
@@ -72,7 +70,9 @@ class FeatureTable(Table):
         rows, firsts = group_in_order([self[x] for x in scopes if x not in dropped], self.height)
         points, examples = group_in_order([self[name] for name in labels], self.height)
         if len(np.unique(rows * len(examples) + points)) < self.height:
-            raise DataError(f"two rows have one {labels[0]} and agree in all else; rename one")
+            raise DataError(
+                f"two rows have the same {labels[0]} and agree in all other labels; rename one"
+            )
         size = 8.0 * len(firsts) * len(examples) * len(self)
         require_memory(size, len(examples) * len(self), "columns", "ask for fewer")
         endings, wider = self._name_points(labels, examples), FeatureTable({})
@@ -104,10 +104,7 @@ class FeatureTable(Table):
 
 def _join_cells(values: Array, role: Role, rows: Array, firsts: Array) -> Array:
     if role is Role.STATUS:
-        # A status may count the points of a curve already, and is now to count rows.
-        plain = np.array([_COUNTED.sub("", status) for status in values.tolist()], object)
-        merged = merge_statuses(plain, rows, firsts)
-        return np.where(merged == plain[firsts], values[firsts], merged)
+        return merge_statuses(values, rows, firsts)
     joined = values[firsts]
     if role is Role.SIZE:
         np.maximum.at(joined, rows, values)

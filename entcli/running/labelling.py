@@ -1,12 +1,11 @@
 """The labels that a run gives to the records of its source."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
 from entcli.errors import UsageError
-from entcli.records.batch import Batch, make_column
-from entcli.records.labels import Label, Scope, get_standard_scope, parse_label
+from entcli.records.batch import Batch
+from entcli.records.labels import Label, Scope, get_standard_scope, make_column, parse_label
 from entcli.records.schema import Statistic
 from entcli.running.settings import Settings
 from entcli.running.steps import NOT_LABELS
@@ -35,28 +34,30 @@ class Labelling:
             self._sheet = read_label_sheet(settings.labels)
             for name in self._sheet.columns:
                 self._check("--labels", name)
+        of_sheet = self._sheet.columns.keys() - {self._sheet.key} if self._sheet else ()
+        self._added = {*self._given, *of_sheet} - {"record"}
 
-    def apply(self, batch: Batch, name: str, path: str | None, among_others: bool) -> Batch:
+    def apply(
+        self, batch: Batch, name: str, path: str | None = None, among_others: bool = False
+    ) -> Batch:
         """With a `record` name and perhaps a `file` first, unless it has its own."""
-        added = {
-            *self._given,
-            *(self._sheet.columns.keys() - {self._sheet.key} if self._sheet else ()),
-        }
-        if taken := added & batch.labels.keys() - {"record"}:
+        if self._added and (taken := self._added & batch.labels.keys()):
             raise UsageError(
-                f"a run cannot set {taken.pop()}, a label that the records have; use another word"
+                f"the records already have the label {taken.pop()}; give yours another name"
             )
         first = {} if "record" in batch.labels else {"record": make_column(name, len(batch))}
         if among_others or self._names_every_file:
             first = {"file": make_column(path or name, len(batch))} | first
-        last = {key: make_column(value, len(batch)) for key, value in self._given.items()}
-        batch = replace(batch, labels=first | batch.labels | last)
+        labels = first | batch.labels
+        for key, value in self._given.items():
+            labels[key] = make_column(value, len(batch))
+        batch = batch.relabel(labels)
         return self._sheet.apply(batch, path) if self._sheet else batch
 
     def _parse(self, pair: str) -> tuple[str, Label]:
         key, _, value = pair.partition("=")
         if not key.isidentifier() or not value:
-            raise UsageError(f"--label takes a word and its value, as group=control, not {pair!r}")
+            raise UsageError(f"--label takes a name and a value, as in group=control, not {pair!r}")
         self._check("--label", key)
         return key, parse_label(key, [value]).item()
 
@@ -64,5 +65,6 @@ class Labelling:
         is_taken = name in (*_TAKEN, *self._axes) or get_standard_scope(name) in _TAKEN_SCOPES
         if is_taken or (self._has_statistics and name.endswith(_STATISTICS)):
             raise UsageError(
-                f"{option} cannot set {name}, which has a meaning here; use another word"
+                f"{option} cannot set {name}, which entcli uses for a column of its own; choose "
+                "another name"
             )

@@ -1,9 +1,10 @@
 """Commands in a row: at most one source, then mappings, then estimators."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, repeat
 from typing import Any
 
 from entcli.compute.progress import tracked
@@ -18,12 +19,14 @@ from entcli.running.labelling import Labelling
 from entcli.running.liveness import find_obstacle, judge_liveness
 from entcli.running.measurement import Measurement
 from entcli.running.reading import Report, errors_naming_file, read_records
-from entcli.running.settings import TABLE_OPTIONS, Settings
+from entcli.running.settings import RUN_OPTIONS, TABLE_OPTIONS, Settings
 from entcli.running.stages import TableStage
 from entcli.running.steps import Step, check_sweep_size
 from entcli.running.thinned import label_span
 
 Opener = Callable[[str], AbstractContextManager[Input]]
+# In values. A second batch of this size is little memory.
+_MOST_PREFETCHED = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,8 @@ class Pipeline:
         sources, mappings, estimators = ([s for s in steps if s.kind == kind] for kind in KINDS)
         for name in () if estimators else TABLE_OPTIONS:
             if getattr(settings, name):
-                raise UsageError(f"--{name} belongs with an estimator")
+                flag = RUN_OPTIONS[name].flag
+                raise UsageError(f"{flag} needs an estimator; add one, as in `then sampen`")
         check_sweep_size(len(step.variants) for step in steps)
         measurement = build_measurement(estimators, settings) if estimators else None
         return cls(
@@ -136,8 +140,11 @@ class Pipeline:
             file.keeps_originals = self._filters_records and not self.mappings
             batches = read_records(file, path, self.source, self.first)
             labelled = (self.labelling.apply(x, file.name, path, among_others) for x in batches)
-            # Not from a pipe, where an end in error would have to wait for more input.
-            with prefetch(labelled, lambda x: bool(file.path) and _are_many_and_short(x)) as ready:
+            # A pipe is not read ahead, since an error would then have to wait for more input.
+            ahead = (
+                prefetch(labelled, _is_worth_prefetching) if file.path else nullcontext(labelled)
+            )
+            with ahead as ready:
                 if file.wants_parts:
                     yield self._follow(ready, liveness.steps)
                 else:
@@ -151,10 +158,10 @@ class Pipeline:
 
     def map_records(self, batches: Iterable[Batch], name: str) -> Iterator[Batch]:
         """Records that come from no file, labelled and passed through the mappings."""
-        labelled = (self.labelling.apply(x, name, None, False) for x in batches)
+        labelled = map(self.labelling.apply, batches, repeat(name))
         return self._map(labelled, self.mappings, NO_ORIGIN)
 
-    @property
+    @cached_property
     def _filters_records(self) -> bool:
         return self.gives_records and self.measurement is not None
 
@@ -178,6 +185,6 @@ class Pipeline:
         return self.measurement.run(batches) if self.measurement else batches
 
 
-def _are_many_and_short(batch: Batch) -> bool:
-    """Reading such records takes as long as measuring them, and one more batch is little memory."""
-    return len(batch) >= 1000 and len(batch.values) <= 1 << 24
+def _is_worth_prefetching(batch: Batch) -> bool:
+    """Reading short records takes as long as measuring them, so the two should overlap."""
+    return batch.has_many_short_records and len(batch.values) <= _MOST_PREFETCHED

@@ -1,6 +1,4 @@
-"""What becomes of the places of thinned records when they are measured."""
-
-from dataclasses import replace
+"""The positions of records from which values were dropped, when those records are measured."""
 
 from entcli.records.batch import Batch
 from entcli.records.labels import Scope
@@ -18,4 +16,4 @@ def label_span(batch: Batch) -> Batch:
 def forget_places(batch: Batch) -> Batch:
     if PLACES not in batch.labels:
         return batch
-    return replace(batch, labels={name: x for name, x in batch.labels.items() if name != PLACES})
+    return batch.relabel({name: x for name, x in batch.labels.items() if name != PLACES})

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -71,6 +72,7 @@ def files(tmp_path, monkeypatch):
         "apen a.fa",
         "window a.fa b.fa --size 300,800 then block --summary --mean",
         "window a.fa --size 400 then block --summary --mean --null 'shuffle --seed 2'",
+        "window a.fa c.fa --size 200 then block --summary --mean --mean-where 'gaps < 40' --ci 0.9",
         "block a.fa bad.fa c.fa --pool --by record --max-length 2",
         "block a.fa c.fa --where 'h_block < 1.99' --format records",
         "divergence a.fa c.fa --length 1,2",
@@ -125,7 +127,7 @@ def test_an_address_that_is_none(cli):
 
 
 def test_a_worker_is_killed_part_way(shell):
-    line = "fibm --alpha 0.1:0.9:0.1 -n 1e5 --replicates 8 --seed 1 then diff then sampen -m 3"
+    line = "fibm --alpha 0.1:0.9:0.1 -n 5e4 --replicates 8 --seed 1 then diff then sampen -m 3"
     with start_cluster() as cluster, Client(cluster) as client:
         victim, pid = next(iter(client.run(os.getpid).items()))
         command = [ENTCLI, *line.split(), "--scheduler", cluster.scheduler_address]
@@ -138,7 +140,7 @@ def test_a_worker_is_killed_part_way(shell):
 
 
 def test_a_scheduler_that_is_lost_costs_one_line():
-    line = "fibm --alpha 0.1:0.9:0.1 -n 1e5 --replicates 8 --seed 1 then diff then sampen -m 3"
+    line = "fibm --alpha 0.1:0.9:0.1 -n 5e4 --replicates 8 --seed 1 then diff then sampen -m 3"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with start_cluster() as cluster:
         command = [ENTCLI, *line.split(), "--scheduler", cluster.scheduler_address]
@@ -146,6 +148,9 @@ def test_a_scheduler_that_is_lost_costs_one_line():
             process.stdout.readline()
             cluster.sync(cluster.scheduler.close)
             _, errors = process.communicate()
+        # The workers would try for half a minute to say goodbye to the scheduler.
+        with dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}):
+            cluster.close()
     assert (process.returncode, errors.count("\n"), "was lost" in errors) == (1, 1, True)
 
 

@@ -1,7 +1,6 @@
 """One side of many pairs: its records, each prepared once for each estimator."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -48,7 +47,7 @@ class Side:
         return Side(self.members.select(which), self.joins[which])
 
     def with_labels(self, labels: dict[str, Array]) -> "Side":
-        return Side(self.members._replace(batch=replace(self.batch, labels=labels)), self.joins)
+        return Side(self.members._replace(batch=self.batch.relabel(labels)), self.joins)
 
     def coerce(self, step: Step) -> Batch:
         if step.name not in self._coerced:
@@ -73,8 +72,8 @@ def find_common_form(records: Batch, others: Batch) -> Form:
     are_words = {any(len(x) > 1 and not x[-1].isdigit() for x in each) for each in alphabets}
     if len(are_words) > 1 or (all(alphabets) and set(alphabets[0]).isdisjoint(alphabets[1])):
         raise DataError(
-            "its symbols are of another kind than those of --against, whose files are read as "
-            "they stand; put them through the same commands first, and save them with -o"
+            "its symbols are of another kind than those of --against, whose files skip the run's "
+            "mappings; put those files through the same commands first, and save them with -o"
         )
     return SymbolBatch, unite_alphabets(alphabets)
 
@@ -90,4 +89,4 @@ def pool_file(records: Iterable[Members], grouping: Grouping) -> Iterator[Side]:
         kept = [x for x in scopes if x == "record" or x in grouping.keep(scopes)]
         first = whole.members.select(rows[:1])
         labels = {name: batch.labels[name] for name in kept}
-        yield Side(first._replace(batch=replace(batch, labels=labels)), np.array([len(rows) - 1]))
+        yield Side(first._replace(batch=batch.relabel(labels)), np.array([len(rows) - 1]))
