@@ -14,8 +14,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from entcli.cli.extensions import find_compression
+from entcli.compute.progress import note
 from entcli.errors import EntcliError, UsageError, report_os_errors
 from entcli.formats.access import STANDARD_INPUT, opened
+from entcli.formats.pipes import has_live_input
 from entcli.running.display import hide_progress
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
@@ -36,17 +38,18 @@ def write(path: Path | None, texts: Iterable[bytes]) -> None:
 
 @contextmanager
 def guard_outputs(paths: Sequence[Path], inputs: Sequence[str]) -> Iterator[None]:
-    """Refuse to overwrite one of the inputs, and remove what a run that did not finish wrote."""
+    """Refuse to overwrite one of the inputs, and clear up after a run that did not finish."""
     for path, name in product(filter(os.path.isfile, paths), inputs):
         source = Path("/dev/stdin" if name == STANDARD_INPUT else name)
         if os.path.exists(source) and path.samefile(source):  # noqa: PTH110
             raise _make_overwrite_error(path)
+    has_live_input.clear()
     try:
         yield
     finally:
         for path in paths:
             with suppress(OSError):
-                _name_draft(path).unlink()
+                _clear_draft(path)
 
 
 def refuse_if_read(path: Path) -> None:
@@ -143,6 +146,16 @@ def _open_draft(path: Path) -> Iterator[BinaryIO]:
     if path.exists():
         shutil.copymode(path, _name_draft(path))
     _name_draft(path).replace(os.path.realpath(path))
+
+
+def _clear_draft(path: Path) -> None:
+    """Results from live data could not be computed again, so those are kept under another name."""
+    draft = _name_draft(path)
+    if has_live_input.is_set() and draft.stat().st_size:
+        kept = draft.rename(draft.with_name(f"unfinished-{os.getpid()}-{path.name}"))
+        note(f"the results so far are in {kept}")
+    else:
+        draft.unlink()
 
 
 def _make_overwrite_error(path: Path) -> UsageError:

@@ -84,7 +84,9 @@ class Output:
     @property
     def obstacle(self) -> str | None:
         """The option that needs all the results before it can show any, if one is given."""
-        if self.format in ("bed", *_OF_ONE_VALUE):
+        if self.format in ("bed", *_OF_ONE_VALUE) or (
+            self.format == "table" and not self._on_terminal
+        ):
             return f"--format {self.format}"
         return "--plot" if self.plot else None
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from entcli.compute.progress import COMPILING, Task, note, under_way
 
@@ -12,6 +13,13 @@ _WATCHED = 2
 _BUSY = 0.05
 
 
+class _Mark(NamedTuple):
+    """The seconds worked in all, and the amount of one task that was done by then."""
+
+    worked: float
+    done: float
+
+
 class Forecast:
     """Call `update` several times a second. The work may be `elsewhere`, as on a cluster."""
 
@@ -19,8 +27,9 @@ class Forecast:
         self._elsewhere = elsewhere
         self._last = time.monotonic(), time.process_time()
         self._worked = 0.0
-        # For each task, the seconds worked and the amount done when it was first seen.
-        self._starts: dict[Task, tuple[float, float]] = {}
+        # For each task, when it was first seen and when it last advanced. The time since then
+        # says nothing of its pace, as it may be in the middle of a large piece.
+        self._marks: dict[Task, tuple[_Mark, _Mark]] = {}
         self._has_told = False
 
     def update(self) -> None:
@@ -33,7 +42,7 @@ class Forecast:
     def observe(self, tasks: Sequence[Task], seconds: float) -> None:
         """Take account of so many more seconds of work, which have left the tasks as they are."""
         self._worked += seconds
-        self._starts = {x: self._starts.get(x, (self._worked, x.done)) for x in tasks}
+        self._marks = {task: self._mark(task) for task in tasks}
         remaining = 0.0
         for task in reversed(tasks):
             remaining = self._project(task, remaining)
@@ -41,12 +50,18 @@ class Forecast:
             self._has_told = True
             note(f"at this pace the work will take about {_format_duration(remaining)}")
 
+    def _mark(self, task: Task) -> tuple[_Mark, _Mark]:
+        now = _Mark(self._worked, task.done)
+        first, last = self._marks.get(task, (now, now))
+        return first, last if last.done == now.done else now
+
     def _project(self, task: Task, inner: float) -> float:
         """The seconds that a task still needs, given those of the work within it."""
         if task.total is None:
             return inner
-        start, done_before = self._starts[task]
-        seconds, done, left = self._worked - start, task.done - done_before, task.total - task.done
+        first, last = self._marks[task]
+        seconds, done = last.worked - first.worked, last.done - first.done
+        left = task.total - last.done
         if done <= 0:
             return inner * left if task.in_steps else inner
         return max(inner, left * seconds / done if seconds >= _WATCHED else 0)

@@ -115,5 +115,9 @@ class Kernel(Definition, Generic[Params, Result]):
 
 
 def kernel(function: Callable[Params, Result]) -> Kernel[Params, Result]:
-    """Declare a kernel."""
+    """Compile an inner loop to machine code with numba, on its first call, and save that code.
+
+    The function takes contiguous arrays and numbers, and returns one number or nothing. It releases
+    the GIL, so `parallel` can run it on several threads.
+    """
     return Kernel(function)

@@ -1,4 +1,4 @@
-"""What is under way, and how far along. The command line draws it; Python callers pay nothing."""
+"""What is under way, and how far along. Another thread reads this to draw bars and to forecast."""
 
 import logging
 import re

@@ -94,11 +94,10 @@ def _run_on_pool(
             future.cancel()
 
 
-def wait_for(future: Future[Result], meanwhile: Callable[[], None] = lambda: None) -> Result:
+def wait_for(future: Future[Result]) -> Result:
     # Once polars has put in its own signal handler, Ctrl-C no longer breaks an endless wait.
     while not future.done():
         wait([future], timeout=0.1)
-        meanwhile()
     return future.result()
 
 

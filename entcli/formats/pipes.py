@@ -3,6 +3,7 @@
 import io
 import math
 import select
+import threading
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,7 +16,12 @@ _GATHERING, _SILENCE = 0.1, 0.2
 _SLOW = 1e6
 # Seconds before a wait is worth a note.
 _LONG = 1.0
+# Seconds after which even a fast pipe is taken for live, since it may never end.
+_ENDLESS = 20.0
 _PIPE_SIZE = 1 << 20
+
+# Set once a run has met a slow pipe. What it reads from that cannot be had again.
+has_live_input = threading.Event()
 
 
 class Demand(NamedTuple):
@@ -31,7 +37,10 @@ class Demand(NamedTuple):
 
 
 class Pipe:
-    """It `is_slow` once it has paused or trickled. Then the user is told of any `obstacle`."""
+    """It `is_slow` once it has paused, trickled or gone on for long.
+
+    The user is then told of any `obstacle`.
+    """
 
     def __init__(self, stream: io.BufferedReader, demand: Demand) -> None:
         self.demand = demand
@@ -39,7 +48,7 @@ class Pipe:
         self.obstacle: str | None = None
         self._stream = stream
         self._opened = time.monotonic()
-        self._has_read = False
+        self._has_read = self._has_explained = False
 
     def read(self, size: int) -> bytes:
         """The next bytes, and those that follow them within a moment. Nothing only at the end."""
@@ -54,12 +63,15 @@ class Pipe:
             patience = min(deadline - time.monotonic(), _SILENCE)
             if not self._wait(max(patience, 0)):
                 self.is_slow |= gathered < _SLOW * _GATHERING
-                self._explain_wait()
                 break
             chunks.append(self._stream.read1(min(size - gathered, _PIPE_SIZE)))
             gathered += len(chunks[-1])
             self.has_ended = not chunks[-1]
             deadline = min(deadline, time.monotonic() + _GATHERING)
+        self.is_slow |= time.monotonic() > self._opened + _ENDLESS
+        if self.is_slow and not self.has_ended:
+            has_live_input.set()
+            self._explain_wait()
         return b"".join(chunks)
 
     def _wait(self, seconds: float) -> bool:
@@ -68,6 +80,6 @@ class Pipe:
         return is_first or bool(select.select([self._stream], [], [], seconds)[0])
 
     def _explain_wait(self) -> None:
-        if self.obstacle and self.is_slow and time.monotonic() > self._opened + _LONG:
+        if self.obstacle and not self._has_explained and time.monotonic() > self._opened + _LONG:
             note(f"{self.obstacle} needs the whole input, so there is no result until it ends")
-            self._opened = math.inf
+            self._has_explained = True

@@ -37,7 +37,14 @@ def build_measurement(steps: list[Step], settings: Settings) -> Measurement:
     shares_choices = group_for_mean(tuple(settings.by or ())) if settings.mean and chooses else None
     is_collected = settings.mean or settings.fdr or (settings.wide and not settings.where)
     return Measurement(
-        estimators, sampling, span, resampling, shares_choices, jackknife, is_collected
+        estimators,
+        sampling,
+        span,
+        resampling,
+        shares_choices,
+        jackknife,
+        is_collected,
+        settings.mean_where,
     )
 
 

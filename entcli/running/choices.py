@@ -1,16 +1,20 @@
 """The parameters that estimators take from the data, and that compared rows have to share."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from entcli.errors import UsageError
 from entcli.records.record import Array
 from entcli.records.schema import LABELS
 from entcli.records.table import Table, concatenate, split_groups
 from entcli.running.grouping import Grouping
 from entcli.running.samples.base import Choices, Estimates, Key, make_key
 from entcli.running.stages.mean import group_rows
+from entcli.running.stages.where import check_rows
 from entcli.running.steps import Step
+from entcli.running.tabulating import tabulate
 
 
 def read_choices(parts: Sequence[Estimates], estimators: list[Step]) -> Choices:
@@ -19,11 +23,15 @@ def read_choices(parts: Sequence[Estimates], estimators: list[Step]) -> Choices:
 
 
 def agree_on_choices(
-    parts: Sequence[Sequence[Estimates]], estimators: list[Step], grouping: Grouping
+    parts: Sequence[Sequence[Estimates]],
+    estimators: list[Step],
+    grouping: Grouping,
+    condition: str | None,
 ) -> list[Choices]:
     """For each part of a table, the choices that the samples of each mean are to share.
 
     The estimator says how to settle on one value, and only sound results have a say if any are.
+    Samples that fail the mean's `condition` have none.
     """
     labels = [
         Table(each.labels | each.sizes, {name: LABELS[x] for name, x in each.scopes.items()})
@@ -33,13 +41,15 @@ def agree_on_choices(
     groups = split_groups(group_rows(concatenate(labels), grouping)[0])
     edges = np.cumsum([sum(len(each.samples) for each in part) for part in parts])
     every, sound = ([_read_last_rows(x, estimators, ok) for x in parts] for ok in (False, True))
+    has_say = np.concatenate([_check_samples(x, estimators, condition) for p in parts for x in p])
     agreed: list[dict[Key, dict[str, Array]]] = [{} for _ in parts]
     for key, chosen in every[0].items():
         step = estimators[key[0]]
         for name in () if step.axis else chosen:
             common, votes = (np.concatenate([x[key][name] for x in own]) for own in (every, sound))
             for rows in groups:
-                cast = [x[~np.isnan(x)].tolist() for x in (votes[rows], common[rows])]
+                voters = rows[has_say[rows]]
+                cast = [x[~np.isnan(x)].tolist() for x in (votes[voters], common[voters])]
                 if any(cast):
                     common[rows] = step.estimator.chooses[name](cast[0] or cast[1])
             for choices, values in zip(agreed, np.split(common, edges[:-1]), strict=True):
@@ -54,6 +64,17 @@ def are_kept(wanted: Choices, made: Choices) -> bool:
         for key, chosen in wanted.items()
         for name, values in chosen.items()
     )
+
+
+def _check_samples(estimates: Estimates, estimators: list[Step], condition: str | None) -> Array:
+    """Whether each sample has a row that meets the condition, at the sample's own choice."""
+    if condition is not None:
+        rows = tabulate(estimators, estimates)
+        # It may name a column that comes later, such as a p-value. The mean reports any mistake.
+        with suppress(UsageError):
+            is_met = check_rows(rows.table, condition, "--mean-where")
+            return np.isin(estimates.samples, rows.samples[is_met])
+    return np.ones(len(estimates.samples), bool)
 
 
 def _read_last_rows(parts: Sequence[Estimates], estimators: list[Step], only_ok: bool) -> Choices:

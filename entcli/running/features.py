@@ -12,7 +12,7 @@ from entcli.records.preview import count_things
 from entcli.records.record import Array
 from entcli.records.schema import Role
 from entcli.records.table import Table, group_in_order, make_empty_column
-from entcli.running.stages.statuses import merge_statuses
+from entcli.running.stages.statuses import merge_side_by_side
 
 # It comes with each window, but differs between the records that share that window.
 _OF_ONE_RECORD = ("record_sd",)
@@ -85,7 +85,7 @@ class FeatureTable(Table):
                     wider[title := f"{name}_{ending}"] = own
                     wider.schema[title] = column._replace(of=column.of and f"{column.of}_{ending}")
             elif name not in dropped:
-                wider[name] = _join_cells(values, column.role, rows, firsts)
+                wider[name] = _join_cells(values, column.role, rows, points, firsts)
                 wider.schema[name] = column
         return wider
 
@@ -102,9 +102,9 @@ class FeatureTable(Table):
         return f"{super()._describe_size()}, {features}"
 
 
-def _join_cells(values: Array, role: Role, rows: Array, firsts: Array) -> Array:
+def _join_cells(values: Array, role: Role, rows: Array, points: Array, firsts: Array) -> Array:
     if role is Role.STATUS:
-        return merge_statuses(values, rows, firsts)
+        return merge_side_by_side(values, rows, points)
     joined = values[firsts]
     if role is Role.SIZE:
         np.maximum.at(joined, rows, values)

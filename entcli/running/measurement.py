@@ -57,6 +57,8 @@ class Measurement:
     jackknife: "Jackknife | None" = None
     # Whether a later stage needs all the rows at once.
     is_collected: bool = False
+    # The condition that a row must meet to be averaged, and so to have a say in the choice.
+    averaged_if: str | None = None
     _samples_a_run: int = field(default=1, init=False)
 
     def run(self, batches: Iterable[Batch]) -> Iterator[Table]:
@@ -127,7 +129,7 @@ class Measurement:
 
         kept, estimators = Spool(records), self.estimators
         free = [list(each.estimate(each.members, estimators, {})) for each in self.sampling(kept)]
-        agreed = agree_on_choices(free, estimators, grouping) if free else []
+        agreed = agree_on_choices(free, estimators, grouping, self.averaged_if) if free else []
         for samples, choices, own in zip(self.sampling(kept), agreed, free, strict=True):
             yield Part(samples, choices, own * are_kept(choices, read_choices(own, estimators)))
 

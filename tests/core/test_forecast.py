@@ -56,3 +56,11 @@ def test_a_long_run_says_so_in_python(caplog, monkeypatch, data):
     endless(data)
     (message,) = caplog.messages
     assert message.startswith("at this pace the work will take about")
+
+
+def test_a_large_piece_under_way_is_no_slow_pace(caplog):
+    task, forecast = Task("records", 3000, in_steps=True), Forecast()
+    for done in [0, 1, 33, *[33] * 150, 1057]:
+        task.done = done
+        forecast.observe([task], 0.1)
+    assert not caplog.messages

@@ -10,6 +10,7 @@ import time
 
 import pytest
 
+from entcli.formats import pipes
 from tests.core.test_live import BASES, BITS, NOISE, write_rows
 
 
@@ -83,6 +84,7 @@ def test_rows_reach_a_terminal_while_the_input_is_silent(sensor):
         ("entcli window --size 100 --record-sd then sampen", "--record-sd"),
         ("entcli window --size 100 | entcli sampen --mean", "--mean"),
         ("entcli window --size 100 then mean --null shuffle --fdr", "--fdr"),
+        ("entcli window --size 100 then mean --format table", "--format table"),
         ("entcli diff then window --size 100 then mean", "diff"),
         ("entcli numbers --flatten then window --size 100", "reading data in this form"),
     ],
@@ -91,3 +93,23 @@ def test_what_must_wait_says_so(sensor, line, obstacle):
     run = sensor(line)
     run.write(write_rows(NOISE[:300]))
     run.read_until(run.process.stderr, f"{obstacle} needs the whole input")
+
+
+def test_an_interrupted_run_keeps_the_rows_for_its_file(sensor, tmp_path):
+    run = sensor(f"exec entcli window --size 100 then mean -o {tmp_path}/rows.tsv")
+    while not any(draft.stat().st_size for draft in tmp_path.iterdir()):
+        run.write(write_rows(NOISE[:100]))
+        time.sleep(0.3)
+    run.process.terminate()
+    run.read_until(run.process.stderr, "the results so far are in")
+    (kept,) = tmp_path.iterdir()
+    assert kept.match("unfinished-*-rows.tsv")
+    assert "\t0\t100\t" in kept.read_text()
+
+
+def test_a_fast_pipe_that_goes_on_is_live(monkeypatch):
+    monkeypatch.setattr(pipes, "_ENDLESS", 0.2)
+    with subprocess.Popen(["yes", "1,2"], stdout=subprocess.PIPE) as endless:
+        pipe = pipes.Pipe(endless.stdout, None)
+        assert any(pipe.gather(1 << 20) and pipe.is_slow for _ in range(100_000))
+        endless.kill()

@@ -108,3 +108,21 @@ def test_spread_rows_keep_every_problem_of_their_curves():
     assert table.spread("record")["status"].tolist() == [
         "1 of 2 partly constant; 1 of 2 partly gaps"
     ]
+
+
+@pytest.mark.parametrize("estimator", ["dfa", "quantize --levels 2 then block"])
+def test_rows_that_are_left_out_have_no_say_in_a_shared_choice(rng, estimator):
+    values = rng.normal(size=3 * 1600 + 160)
+    line = f"window --size 1600 --partial then {estimator} --summary --mean"
+    chosen = entcli.run(line, values, mean_where="length == 1600")
+    for name, alone in entcli.run(line, values[:-160]).items():
+        assert chosen[name].tolist() == pytest.approx(alone.tolist()), name
+    (main, *_) = chosen.main
+    assert chosen[main] != entcli.run(line, values)[main]
+
+
+def test_a_window_that_is_not_measured_stays_in_its_mean(rng):
+    values = rng.normal(size=3000)
+    values[1000:1800] = np.nan
+    table = entcli.run("window --size 1000 then dfa --summary --mean", values)
+    assert (table["status"].tolist(), table["alpha_n"][0]) == (["1 of 3 too many gaps"], 2)

@@ -37,6 +37,13 @@ def test_long_and_wide_tables_are_cut():
     assert repr(entcli.Table({})) == "[0 rows, 0 columns]"
 
 
+def test_a_figure_shows_without_pyplot():
+    from IPython.core.formatters import DisplayFormatter
+
+    figure = entcli.plot(entcli.run("dfa", np.random.default_rng(0).normal(size=500)))
+    assert "image/png" in DisplayFormatter().format(figure)[0]
+
+
 def test_records_show_a_few_of_them():
     rows = read_cells(entcli.run("window --size 4", "ACNT" * 50)._repr_html_())
     assert rows[:2] == [

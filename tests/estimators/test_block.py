@@ -119,3 +119,9 @@ def test_an_orderly_sequence_goes_further():
 
 def test_one_symbol_has_no_entropy():
     assert str(entcli.run("block", "AAAA")["block_entropy"][0]) == "0.0"
+
+
+def test_a_long_record_in_the_batch_changes_no_digit_of_a_short_one(rng):
+    short, long = (rng.integers(0, 4, size) for size in (900, 20_000))
+    alone, among = (entcli.run("block", x, lengths=3) for x in ([short], [short, long]))
+    assert alone["block_entropy"][0] == among["block_entropy"][0]

@@ -36,6 +36,14 @@ _STYLE: dict[Any, Any] = {
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
+class _NotebookFigure(Figure):
+    """A plain figure shows in Jupyter only once pyplot has been used there."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(content := io.BytesIO(), format="png")
+        return content.getvalue()
+
+
 def render_figure(picture: Picture, kind: str) -> bytes:
     content = io.BytesIO()
     with mpl.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
@@ -48,7 +56,7 @@ def render_figure(picture: Picture, kind: str) -> bytes:
 
 @mpl.rc_context(_STYLE)
 def draw_figure(picture: Picture) -> Figure:
-    figure = Figure(layout="constrained")
+    figure = _NotebookFigure(layout="constrained")
     if picture.heat_maps:
         _draw_heat_maps(figure, picture)
     else:

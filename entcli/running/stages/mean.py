@@ -34,6 +34,9 @@ def average_rows(
     over = Scope.WINDOW if "start" in dropped else None
     # Values that were measured at different choices are never averaged.
     chosen = [table[name] for name in table if table.describe(name).is_chosen]
+    if chosen:
+        unchosen = group_rows(table, grouping)[0]
+        chosen = [_fill_within_groups(values, unchosen) for values in chosen]
     groups, firsts = group_rows(table, grouping, chosen)
     replicates = np.bincount(groups[is_used], minlength=len(firsts))
     means, errors = Table({}), MeanErrors(table, groups, level) if level else None
@@ -62,6 +65,14 @@ def average_rows(
             if column.is_main:
                 means.add_column(f"{name}_n", count, column.derive(name, "n"))
     yield means
+
+
+def _fill_within_groups(choices: Array, groups: Array) -> Array:
+    """A row that was not measured has made no choice, and is counted with those that have."""
+    is_known = ~np.isnan(choices)
+    of_groups = np.full(len(groups), np.nan)
+    of_groups[groups[is_known]] = choices[is_known]
+    return np.where(is_known, choices, of_groups[groups])
 
 
 def _merge_used(statuses: Array, groups: Array, is_used: Array, size: int) -> Array:

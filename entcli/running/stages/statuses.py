@@ -7,6 +7,7 @@ import numpy as np
 
 from entcli.records.record import Array
 from entcli.records.table import split_groups
+from entcli.running.joining import NOT_MEASURED
 
 _SEPARATOR = "; "
 _SHARE = re.compile(r"^\d+ of \d+ ")
@@ -20,6 +21,14 @@ def merge_statuses(column: Array, groups: Array, firsts: Array) -> Array:
         for group in mixed:
             status[group] = _count_problems(column[members[group]].tolist())
     return status
+
+
+def merge_side_by_side(column: Array, rows: Array, points: Array) -> Array:
+    """The same where each status goes to a point of a wide row. A point may get none."""
+    height, width = rows.max(initial=-1) + 1, points.max(initial=0) + 1
+    cells = np.full(height * width, NOT_MEASURED, object)
+    cells[rows * width + points] = column
+    return merge_statuses(cells, np.arange(height).repeat(width), width * np.arange(height))
 
 
 def _count_problems(statuses: list[str]) -> str:

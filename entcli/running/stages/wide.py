@@ -9,7 +9,7 @@ from entcli.records.namesakes import NamesakeCounter
 from entcli.records.record import Array
 from entcli.records.schema import Role, Schema
 from entcli.records.table import Table, collect, group_in_order, row_groups
-from entcli.running.stages.statuses import merge_statuses
+from entcli.running.stages.statuses import merge_side_by_side
 
 
 def spread_axis(tables: Iterable[Table]) -> Iterator[Table]:
@@ -42,7 +42,9 @@ def spread_axis(tables: Iterable[Table]) -> Iterator[Table]:
                 schema[f"{name}_{ending}"] = column._replace(of=origin)
         elif column.role is not Role.AXIS:
             is_status = column.role is Role.STATUS
-            columns[name] = merge_statuses(values, samples, firsts) if is_status else values[firsts]
+            columns[name] = (
+                merge_side_by_side(values, samples, points) if is_status else values[firsts]
+            )
             schema[name] = column
     yield Table(columns, schema)
 

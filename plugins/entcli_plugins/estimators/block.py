@@ -119,8 +119,10 @@ def block(
     def finish(sequences: PooledRecords) -> Columns:
         samples = sequences.samples()
         is_plain = correction == "none" and renyi is None and tsallis is None
-        are_whole = samples.borders is None
-        if asked is not None and is_plain and are_whole and can_slide(samples, asked[-1] + 1):
+        slides = np.zeros(len(samples), bool)
+        if asked is not None and is_plain and samples.borders is None:
+            slides = can_slide(samples, asked[-1] + 1)
+        if asked is not None and slides.all():
             steps, counted = asked, np.union1d(asked, asked + 1)
             plain, different, totals = slide_entropies(samples, counted)
             entropies = plain
@@ -128,6 +130,9 @@ def block(
             steps, counted, spectrum = _count_lengths(samples, asked)
             different, totals = spectrum.sum(1), spectrum.totals
             plain = estimate_entropy(spectrum, "none")
+            if slides.any():
+                # The last digits of a record's entropy must not depend on the others in its batch.
+                plain[slides] = slide_entropies(samples.select(slides), counted)[0]
             if is_plain:
                 entropies = plain
             elif renyi is not None:

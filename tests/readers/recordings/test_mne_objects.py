@@ -85,8 +85,9 @@ def test_annotations_on_another_clock(mne, raw):
     later = mne.Annotations([2], [1], ["a"], DATE + timedelta(seconds=3))
     if raw.info["meas_date"]:
         assert entcli.run("regions", raw, events=later)[0].labels["start_time"] == 3.5
-    for events in (mne.Annotations([2], [1], ["a"]), raw.annotations.to_data_frame()):
-        with pytest.raises(entcli.DataError, match=r"set_annotations|dates"):
+    frames = [raw.annotations.to_data_frame(time_format=x) for x in ("datetime", "timedelta", None)]
+    for events in (mne.Annotations([2], [1], ["a"]), *frames):
+        with pytest.raises(entcli.DataError, match=r"set_annotations|dates|cropped"):
             entcli.run("regions", raw, events=events)
 
 
@@ -147,3 +148,11 @@ def test_a_real_recording_is_as_its_edf(mne, tmp_path):
     ours, theirs = (entcli.run("mean", x) for x in (path, mne.io.read_raw_edf(path)))
     assert ours["record"].tolist() == theirs["record"].tolist()
     np.testing.assert_allclose(ours["mean"], theirs["mean"], atol=1e-9)
+
+
+def test_a_wide_row_that_lacks_a_channel_is_not_ok(epochs):
+    subjects = {"all": epochs, "fewer": epochs.copy().load_data().drop_channels("Cz")}
+    table = entcli.run("permutation", subjects, wide=True)
+    is_lacking = np.isnan(np.asarray(table)).any(axis=1)
+    assert set(table["status"][is_lacking]) == {"1 of 3 not measured"}
+    assert set(table["status"][~is_lacking]) == {"ok"}

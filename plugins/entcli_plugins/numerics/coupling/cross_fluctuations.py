@@ -6,14 +6,12 @@ from entcli import Array, SeriesBatch
 from entcli_plugins.numerics.coupling.box_products import average_residual_products
 from entcli_plugins.numerics.coupling.standardising import standardise
 from entcli_plugins.numerics.fluctuations.bridging import bridge_gaps
-from entcli_plugins.numerics.fluctuations.detrending import compute_fluctuations
+from entcli_plugins.numerics.fluctuations.detrending import VALUES_A_GAP, compute_fluctuations
 
 # Within these, squares neither overflow nor underflow.
 _SMALLEST, _LARGEST = 1e-100, 1e100
 # An F below this share of the largest value may be rounding, which `dfa` knows how to tell.
 _FAINT = 1e-6
-# As in `dfa`, a box needs this many values for each of its gaps.
-_VALUES_A_GAP = 4
 
 
 def compute_cross_fluctuations(pair: Array, sizes: Array, order: int) -> tuple[Array, Array, Array]:
@@ -62,7 +60,7 @@ def _correlate_across_gaps(records: SeriesBatch, is_gap: Array, sizes: Array, or
     for row, size in enumerate(sizes[sizes <= len(is_gap)].tolist()):
         covered = len(is_gap) // size * size
         gaps = gaps_before[size : covered + 1 : size] - gaps_before[1:covered:size]
-        is_used = _VALUES_A_GAP * gaps <= size
+        is_used = VALUES_A_GAP * gaps <= size
         are_all_used[row] = is_used.all()
         if not are_all_used[row]:
             kept = bridged[:, :covered].reshape(2, -1, size).compress(is_used, axis=1)

@@ -16,8 +16,9 @@ _LANES = 32
 _UNIT = 2.0**45
 
 
-def can_slide(records: SymbolBatch, length: int) -> bool:
-    return bool(_count_bits(records) * length <= _WORD_BITS and records.lengths.max() <= _LONGEST)
+def can_slide(records: SymbolBatch, length: int) -> Array:
+    """For each record, whether it and words of this length are short enough."""
+    return (records.lengths <= _LONGEST) & (_count_bits(records) * length <= _WORD_BITS)
 
 
 def slide_entropies(records: SymbolBatch, lengths: Array) -> Array:

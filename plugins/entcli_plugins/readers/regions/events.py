@@ -54,6 +54,17 @@ def read_events(file: Input) -> list[Event]:
     return _read_rows(_split_rows(file)) if annotations is None else annotations
 
 
+def _check_clock(columns: list[Any], recording: Any) -> None:
+    """MNE's own table of annotations counts from the start of the uncropped recording."""
+    if any(x.values.dtype.kind == "M" for x in columns):
+        raise DataError("the events have dates; pass the Annotations themselves")
+    if getattr(recording, "first_time", 0) and "description" in [x.name for x in columns]:
+        raise DataError(
+            "the onsets may count from before the recording was cropped; pass the Annotations "
+            "themselves, or if they count from its first sample, rename `description` to `label`"
+        )
+
+
 def convert_events(given: Any, recording: Any) -> list[Event]:
     """Events from a table or MNE's annotations, or if none are given, from the recording."""
     if identify_table(given):
@@ -61,8 +72,8 @@ def convert_events(given: Any, recording: Any) -> list[Event]:
         from entcli_plugins.readers.tables.memory.arrays import list_arrays
 
         columns = [x for x in list_arrays(given) if not x.is_index or _HEADING.fullmatch(x.name)]
-        if hasattr(recording, "ch_names") and any(x.values.dtype.kind == "M" for x in columns):
-            raise DataError("the events have dates; pass the Annotations themselves, or seconds")
+        if hasattr(recording, "ch_names"):
+            _check_clock(columns, recording)
         arrays = (x.values / _SECOND if x.values.dtype.kind == "m" else x.values for x in columns)
         cells = zip(*(make_column("", array).texts for array in arrays), strict=True)
         return _read_rows([[column.name for column in columns], *map(list, cells)])
