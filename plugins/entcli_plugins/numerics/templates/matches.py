@@ -6,17 +6,14 @@ coordinate. One that touches a gap has no matches, not even itself.
 
 from collections.abc import Callable
 from functools import cache
-from types import ModuleType
 
 import numpy as np
 
 from entcli import Array, kernel, require_memory
 from entcli_plugins.numerics.common.row_sorting import sort_rows
-from entcli_plugins.numerics.templates import triples
+from entcli_plugins.numerics.templates.methods import LONG_SERIES, choose_blocks
 from entcli_plugins.numerics.templates.ranks import extend, gather, is_too_coarse, rank
 from entcli_plugins.numerics.templates.shape import Templates
-
-LONG_SERIES = 8192
 
 
 def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Array, Array]:
@@ -46,15 +43,6 @@ def count_matches(rows: Array, tolerances: Array, shape: Templates) -> tuple[Arr
     count_rows = _make_row_counter(method.count_blocks)
     count_rows(*sort_rows(rows), tolerances, *options, *scratch, counts, coarse)
     return counts, coarse
-
-
-def choose_blocks(axes: int) -> ModuleType:
-    """The module whose `allocate_scratch` and `count_blocks` suit templates of so many values."""
-    if axes == 3:
-        return triples
-    from entcli_plugins.numerics.templates import blocks
-
-    return blocks
 
 
 @cache

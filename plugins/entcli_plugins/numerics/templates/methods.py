@@ -4,15 +4,18 @@ A row of blocks along the first axis has the least set-up, but its time grows as
 the tree cost more to build, and spare a box the points that are near it on the first axis alone.
 """
 
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 
 from entcli import Array, parallel, spans
-from entcli_plugins.numerics.templates.matches import LONG_SERIES, choose_blocks
+from entcli_plugins.numerics.templates import triples
 from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK, find_first_past, gather
 from entcli_plugins.numerics.templates.shape import Templates
 
+# Up to this length a series is counted in one kernel call, on one thread.
+LONG_SERIES = 8192
 # The blocks that a box must be spared to pay for the grid, or the tree. Blocks suit the CPU, and
 # are cheapest on three axes.
 _GRID_COST, _TREE_COST_ON_THREE_AXES, _TREE_COST = 12, 100, 7
@@ -26,6 +29,15 @@ class RankedSeries(NamedTuple):
 
     order: Array
     ranges: Array
+
+
+def choose_blocks(axes: int) -> ModuleType:
+    """The module whose `allocate_scratch` and `count_blocks` suit templates of so many values."""
+    if axes == 3:
+        return triples
+    from entcli_plugins.numerics.templates import blocks
+
+    return blocks
 
 
 def count_in_boxes(x: RankedSeries, y: RankedSeries, shape: Templates) -> Array:
