@@ -44,7 +44,8 @@ def explain_far_lags(parts: PairCounts, wholes: PairCounts, near: int, orders: A
         own = _scale(parts.select(slice(part, None, stretches)), near, is_sparse)[:, :last]
         for index, (constant, weight) in enumerate(weights):
             cells = own[:, : anchors[index]].reshape(len(own), -1)
-            errors[:, part, index] = constant + np.vecdot(weight, cells)
+            # Not BLAS, whose threads would cost more than the sum, and change its rounding.
+            errors[:, part, index] = constant + np.einsum("sc,sc->s", weight, cells)
         own -= tables
         strays[:, part] = np.einsum("srab,srab->sr", own, own).cumsum(axis=1)[:, anchors - 1]
     # A part's own predictor would gain a little by chance, the more the further the part strays.

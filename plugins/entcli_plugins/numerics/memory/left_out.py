@@ -22,6 +22,8 @@ _SLACK = 1.5
 _EXACT_COORDINATES, _EXACT_SHARE, _LEAST_EXACT = 96, 1 / 64, 12
 # A symbol that occurs less often than this differs too much between parts to share a predictor.
 _SCARCE = 200
+# Far lags that add fewer bits than this leave the prediction much as it was.
+_NOTABLE_BITS = 0.01
 
 
 def compute_weak_left_out(counts: PairCounts, orders: Array) -> Array:
@@ -54,7 +56,7 @@ def compute_left_out(counts: PairCounts, stretches: int, orders: Array) -> Array
         if len(done := alike[is_found]):
             low = _select_parts(counts, done, stretches).truncate(near)
             own = _solve(low, np.minimum(orders, near)).reshape(len(done), stretches, -1)
-            own[..., far] -= BITS * gains[is_found]
+            own[..., far] -= gains[is_found]
             h[done], is_left[done] = np.where(orders <= last, own, np.nan), False
     if len(left := np.flatnonzero(is_left)):
         own = _solve(_select_parts(counts, left, stretches), orders)
@@ -90,28 +92,37 @@ def _group_alike(wholes: PairCounts, highest: int) -> Iterator[tuple[Array, int]
 def _find_gains(
     parts: PairCounts, wholes: PairCounts, near: int, last: int, orders: Array
 ) -> tuple[Array, Array]:
-    """By whole, part and order, what lags past `near` explain; and the wholes where it holds."""
-    gains = np.zeros((len(wholes), len(parts) // len(wholes), len(orders)))
-    is_smooth = _is_smooth(MemoryEquation(wholes, _SLACK), near, last)
-    if len(orders) and is_smooth.any():
-        if (scarce := wholes.singles[0] < _SCARCE).any():
-            gains += explain_scarce_symbols(parts, wholes, scarce, near, orders)
-            # They are taken for the first of the others, which that hardly changes.
-            chosen = scarce | (np.arange(len(scarce)) == scarce.argmin())
-            kept = np.flatnonzero(~chosen | (np.arange(len(scarce)) == chosen.argmax()))
-            parts, wholes = (
-                x.merge(np.tile(chosen, (len(x), 1))).keep(kept) for x in (parts, wholes)
-            )
-        gains += explain_far_lags(parts, wholes, near, orders)
-    return gains, is_smooth & np.isfinite(gains).all(axis=(1, 2))
+    """By whole, part and order, the bits from lags past `near`; and the wholes where they hold."""
+    by_chance = BITS * MemoryEquation(wholes).noise[:, last - 1] * np.sqrt(2 / last)
+    holds = _is_below_limit(wholes, np.array([near]), 3 * by_chance)
+    if not (len(orders) and holds.any()):
+        return np.zeros((len(wholes), len(parts) // len(wholes), len(orders))), holds
+    gains = BITS * _explain(parts, wholes, near, orders)
+    holds &= np.isfinite(gains).all(axis=(1, 2))
+    # Repeats at far lags may bring the limit into play, which only a solution there can show.
+    doubtful = np.flatnonzero(holds & (gains.max(axis=(1, 2)) > _NOTABLE_BITS + 3 * by_chance))
+    if len(doubtful):
+        holds[doubtful] = _is_below_limit(wholes.select(doubtful), orders, by_chance[doubtful])
+    return gains, holds
 
 
-def _is_smooth(wholes: MemoryEquation, near: int, last: int) -> Array:
-    """For each, whether `h` follows the variance, with no limit near."""
-    curves = compute_entropy_curves(wholes.counts.truncate(near), False, _SLACK)
-    by_chance = BITS * wholes.noise[:, last - 1] * np.sqrt(2 / last)
-    bits = curves.h[:, 0] - curves.h[:, near] + 3 * by_chance
-    samples = np.arange(len(bits))
-    return (
-        curves.predictions[0][1].limit_information(bits, samples, np.full(len(bits), near)) == bits
-    )
+def _explain(parts: PairCounts, wholes: PairCounts, near: int, orders: Array) -> Array:
+    """By whole, part and order, the variance that the lags past `near` explain."""
+    scarce = wholes.singles[0] < _SCARCE
+    if not scarce.any():
+        return explain_far_lags(parts, wholes, near, orders)
+    gains = explain_scarce_symbols(parts, wholes, scarce, near, orders)
+    # They are then merged into the first of the common symbols, which that hardly changes.
+    chosen = scarce | (np.arange(len(scarce)) == scarce.argmin())
+    kept = np.flatnonzero(~chosen | (np.arange(len(scarce)) == chosen.argmax()))
+    parts, wholes = (x.merge(np.tile(chosen, (len(x), 1))).keep(kept) for x in (parts, wholes))
+    return gains + explain_far_lags(parts, wholes, near, orders)
+
+
+def _is_below_limit(wholes: PairCounts, orders: Array, margins: Array) -> Array:
+    """For each, whether `limit_information` would leave `h` alone, even if lower by its margin."""
+    curves = compute_entropy_curves(wholes.truncate(orders[-1]), False, _SLACK)
+    samples, lags = axes.repeat_rows(len(wholes), orders)
+    bits = curves.h[samples, 0] - curves.h[samples, lags] + margins[samples]
+    limited = curves.predictions[0][1].limit_information(bits, samples, lags)
+    return (limited == bits).reshape(len(wholes), -1).all(axis=1)
