@@ -12,7 +12,7 @@ from entcli import GAP, SymbolBatch, Symbols, code_type
 from entcli.plugin.registry import load
 from entcli.running.resampling.levels import Levels
 from entcli_plugins.numerics.compression.phrases import count_phrases, count_phrases_between
-from entcli_plugins.numerics.memory import far_lags
+from entcli_plugins.numerics.memory import left_out
 from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.words.left_out import count_words_left_out
@@ -99,23 +99,53 @@ def test_the_error_is_close_to_that_from_gaps(monkeypatch, command, options, tol
         assert fast[f"{name}_se"] == pytest.approx(slow[f"{name}_se"], rel=tolerance)
 
 
-@pytest.mark.parametrize("source", ["phage", "far memory", "many symbols"])
+def compute_both_errors(monkeypatch, records):
+    """The errors of `h`: with the shortcut for far lags, and from solving each part in full."""
+    monkeypatch.setattr(Levels, "find_widening", lambda _, samples, __: np.ones(len(samples)))
+    fast = entcli.run("correlator", records, ci=0.95)["h_se"]
+    monkeypatch.setattr(left_out, "_LEAST_EXACT", 10**9)
+    return fast, entcli.run("correlator", records, ci=0.95)["h_se"]
+
+
+def mark_phage(places):
+    """Phage λ with a fifth symbol at these places."""
+    codes = entcli.run("fasta", LAMBDA)[0].values.copy()
+    codes[places] = 4
+    return Symbols(codes, tuple("ACGTX"))
+
+
+@pytest.mark.parametrize("source", ["phage", "far memory", "many symbols", 1, 20, 150])
 def test_far_lags_are_close_to_solving_for_each_stretch(monkeypatch, source):
-    records = LAMBDA
+    """A number is how often a fifth symbol occurs in the phage."""
+    records, rng = LAMBDA, np.random.default_rng(1)
     if source == "far memory":
         records = entcli.run("chain", memory="0.1/r**1.1", order=700, n=50_000, seed=1)
     if source == "many symbols":
         shares = np.geomspace(1, 0.05, 12)
-        codes = np.random.default_rng(1).choice(12, 40_000, p=shares / shares.sum())
-        records = Symbols(codes, tuple("abcdefghijkl"))
-    monkeypatch.setattr(Levels, "find_widening", lambda _, samples, __: np.ones(len(samples)))
-    fast = entcli.run("correlator", records, ci=0.95)["h_se"]
-    monkeypatch.setattr(far_lags, "_STRONG", 0)
-    exact = entcli.run("correlator", records, ci=0.95)["h_se"]
+        records = Symbols(rng.choice(12, 40_000, p=shares / shares.sum()), tuple("abcdefghijkl"))
+    if isinstance(source, int):
+        records = mark_phage(rng.choice(48_000, source, replace=False))
+    fast, exact = compute_both_errors(monkeypatch, records)
     assert not np.array_equal(fast, exact)
-    assert fast[-1] == pytest.approx(exact[-1], rel=0.2)
+    # The exact error of a lone symbol comes largely from the one part that lacks it.
+    assert fast[-1] == pytest.approx(exact[-1], rel=0.3 if source == 1 else 0.2)
     # Between the orders that are solved, only the exact errors have chance ups and downs.
     assert fast == pytest.approx(exact, rel=0.35)
+
+
+def test_each_stretch_is_solved_if_a_rare_symbol_comes_in_a_clump(monkeypatch):
+    """The shortcut would give up to 2.7 times the error."""
+    places = 9000 + np.random.default_rng(1).choice(600, 30, replace=False)
+    fast, exact = compute_both_errors(monkeypatch, mark_phage(places))
+    assert np.array_equal(fast, exact, equal_nan=True)
+
+
+def test_each_stretch_is_solved_if_far_repeats_add_up_to_a_strong_prediction(monkeypatch):
+    """No one lag is strong, and the shortcut would give half the error."""
+    codes = np.random.default_rng(1).integers(4, size=30_000)
+    codes[5000:9000] = np.tile(codes[:40], 100)
+    fast, exact = compute_both_errors(monkeypatch, Symbols(codes, tuple("ACGT")))
+    assert np.array_equal(fast, exact)
 
 
 @pytest.mark.parametrize("command", ["block", "correlator", "lempel-ziv", "hybrid"])

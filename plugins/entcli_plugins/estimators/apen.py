@@ -6,6 +6,7 @@ from entcli import Columns, Option, SeriesBatch, estimator, statuses
 from entcli_plugins.numerics.templates.matches import compute_phi, count_matches
 from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
+    LENGTH_HELP,
     Absolute,
     Circular,
     Ddof,
@@ -18,17 +19,19 @@ from entcli_plugins.numerics.templates.tolerance import (
 @estimator(units={"apen": "nats"})
 def apen(
     records: SeriesBatch,
-    m: Annotated[int, Option("Template length.", min=1, max=MAX_M)] = 2,
+    m: Annotated[int, Option(LENGTH_HELP, min=1, max=MAX_M)] = 2,
     r: Relative = 0.2,
     tolerance: Absolute = None,
     ddof: Ddof = 0,
     delay: Delay = 1,
     circular: Circular = False,
 ) -> Columns:
-    """Approximate entropy: how often a match of m values fails at the next.
+    """Approximate entropy (ApEn): how irregular a time series is.
 
-    ApEn = Φ(m) − Φ(m + 1), where Φ is the mean logarithm of the share of templates that lie
-    within the tolerance of a template, itself included. It is exact, and can be negative.
+    It tells how often stretches of m values (templates) that look alike stop looking alike one step
+    later. It is low for a regular signal and high for noise. ApEn = Φ(m) − Φ(m + 1), where Φ is the
+    mean logarithm of the fraction of templates that lie within the tolerance of a template, itself
+    included. All matches are counted exactly. For a short series the result can be negative.
     From "Approximate entropy as a measure of system complexity".
 
     Example: seq 1000 | awk '{print sin($1 / 5)}' | entcli apen -m 2 -r 0.2

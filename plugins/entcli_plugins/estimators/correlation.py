@@ -42,20 +42,27 @@ def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any])
 )
 def correlation(
     records: SymbolBatch | SeriesBatch,
-    max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,
+    max_lag: Annotated[int, Option("Compute every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,
     lags: Annotated[
         list[int] | None,
-        Option("The lags, as 1,10,1e3 or 0:20.", min=0, max=MAX_LAG, excludes=("max_lag",)),
+        Option(
+            "Compute only these lags, such as 1,10,1e3 or 0:20.",
+            min=0,
+            max=MAX_LAG,
+            excludes=("max_lag",),
+        ),
     ] = None,
     values: Annotated[
-        str | None, Option("Give the symbols values, as AG=1,CT=-1, and correlate those.")
+        str | None,
+        Option("Replace the symbols by numbers, such as AG=1,CT=-1, and correlate those."),
     ] = None,
 ) -> Tally[Any]:
-    """Pair correlations C, and K = C(r) / C(0), of symbols or of a series.
+    """Autocorrelation: how strongly symbols or values that are a lag r apart go together.
 
-    For a series or two symbols, C is the autocovariance. For more symbols there is a row for each
-    pair: C_ab(r) is the covariance of finding a at one place and b at r places on. `chain` can
-    read the table, and make a sequence with the same correlations.
+    For a series or for two symbols, C is the autocovariance, and K = C(r) / C(0) the
+    autocorrelation. With more symbols there is a row for each pair of them: C_ab(r) is the
+    covariance between finding a at one position and b at r positions later. `chain` can read the
+    table and generate a sequence with the same correlations.
 
     Example: entcli purine examples/lambda_phage.fa then correlation --max-lag 10
     """
@@ -93,7 +100,7 @@ def _compute_tables(counts: PairCounts, lags: Array) -> Tables:
         counted = lags[lags <= counts.lags]
         found[:, : len(counted)] = np.concatenate([at_zero, counts.correlations()], 1)[:, counted]
     normalised = found / np.where(at_zero == 0, np.nan, at_zero)
-    return {"C": found, "K": normalised}, _judge(found[..., 0, 0], normalised[..., 0, 0])
+    return {"C": found, "K": normalised}, _find_statuses(found[..., 0, 0], normalised[..., 0, 0])
 
 
 def _tabulate_series(sums: LagSums, lags: Array) -> Columns:
@@ -102,11 +109,11 @@ def _tabulate_series(sums: LagSums, lags: Array) -> Columns:
     scaled, variances = covariances[samples, rows], covariances[samples, 0]
     normalised = scaled / np.where(variances > 0, variances, np.nan)
     found, is_lost = restore_scale(scaled, 2 * exponents[samples])
-    status = np.where(is_lost, "out of range", _judge(scaled, normalised))
+    status = np.where(is_lost, "out of range", _find_statuses(scaled, normalised))
     return {"record": samples, "lag": rows, "C": found, "K": normalised, "status": status}
 
 
-def _judge(found: Array, normalised: Array) -> Array:
+def _find_statuses(found: Array, normalised: Array) -> Array:
     return statuses((np.isnan(found), "too short"), (np.isnan(normalised), "constant"))
 
 
@@ -117,8 +124,10 @@ def _assign_values(records: SymbolBatch | SeriesBatch, rule: str) -> SeriesBatch
     try:
         numbers = [float(each) if isinstance(each, str) else np.nan for each in targets.values()]
     except ValueError:
-        raise UsageError(f"--values gives numbers, as AG=1,CT=-1, not {rule!r}") from None
+        raise UsageError(
+            f"--values needs a number for each symbol, as in AG=1,CT=-1, not {rule!r}"
+        ) from None
     if np.isinf(numbers).any():
-        raise UsageError(f"--values gives finite numbers, not {rule!r}")
+        raise UsageError(f"--values needs finite numbers, not {rule!r}")
     values = np.array([*numbers, np.nan])[records.concatenate_values(records.values)]
     return SeriesBatch.from_lengths(values, records.lengths, pooled=records.pooled)

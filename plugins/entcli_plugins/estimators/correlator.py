@@ -21,7 +21,7 @@ from entcli_plugins.numerics.memory.duplicates import Evidence, find_spoilt_rows
 from entcli_plugins.numerics.memory.equation import bound_estimable_order
 from entcli_plugins.numerics.memory.left_out import compute_left_out, compute_weak_left_out
 from entcli_plugins.numerics.memory.lengths import find_correlation_length, find_stationarity_length
-from entcli_plugins.numerics.pairs.counting import count_pairs
+from entcli_plugins.numerics.pairs.counting import make_pair_counter
 from entcli_plugins.numerics.pairs.counts import (
     MAX_LAG,
     MAX_SYMBOLS,
@@ -54,25 +54,37 @@ def correlator(
     max_lag: Annotated[
         int | None,
         Option(
-            "Log-spaced rows up to this L; by default as far as the sample carries, up to 1,000.",
+            "The largest L; the rows up to it are spaced logarithmically. By default 1,000, or "
+            "less if the record is too short for that or has over 64 symbols.",
             min=1,
             max=MAX_LAG,
         ),
     ] = None,
     lags: Annotated[
         list[int] | None,
-        Option("The rows, as 1,10,1e3 or 1:20.", min=0, max=MAX_LAG, excludes=("max_lag",)),
+        Option(
+            "Compute only these L, such as 1,10,1e3 or 1:20.",
+            min=0,
+            max=MAX_LAG,
+            excludes=("max_lag",),
+        ),
     ] = None,
-    weak: Annotated[bool, Option("Only the weak-correlation formula, which is faster.")] = False,
+    weak: Annotated[
+        bool, Option("Compute only `h_weak`, the weak-correlation formula, which is faster.")
+    ] = False,
     summary: bool = False,
     inherited: Inherited = NOTHING_INHERITED,
 ) -> Tally[Any]:
     """Entropy of a symbol given the L before it, from pair correlations.
 
-    `h` solves the memory equation of an additive Markov chain of order L. `h_weak` is the formula
-    of "Entropy and long-range correlations in random symbolic sequences", which holds only while
-    the correlations add up to little; `fluctuation` is its correction for the finite sample.
-    `h` lies above the entropy rate wherever words or repeats matter; `hybrid` estimates that.
+    Use it to see at which distances a genome or a text holds information: `h` falls wherever
+    looking further back helps to predict the next symbol. It is the conditional entropy of an
+    additive Markov chain of order L with the same correlations. Pairs do not show words or repeats,
+    so `h` lies above the entropy rate wherever those matter; `hybrid` estimates that rate.
+
+    `h_weak` is the simpler formula of "Entropy and long-range correlations in random symbolic
+    sequences", which holds only for weak correlations. `fluctuation` is its correction for the
+    finite length of the record.
 
     Example: entcli correlator examples/lambda_phage.fa --max-lag 100
     """
@@ -91,7 +103,6 @@ def correlator(
     else:
         reach = int(np.clip(bound_estimable_order(singles), 1, _choose_max_lag(sizes)).max())
     too_many = len(records.alphabet) > MAX_SYMBOLS
-
     reach = 0 if too_many else reach
 
     def finish(evidence: Evidence) -> Columns:
@@ -112,19 +123,16 @@ def correlator(
             columns["status"][columns["status"] != "ok"] = "too many symbols"
         return columns
 
-    def tally(group: SymbolBatch) -> Tally[Evidence]:
-        counts = count_pairs(group, singles if group is records else count_symbols(group), reach)
-        return Tally(gather_evidence(group, counts), finish)
-
     height = 0 if asked is None else len(asked)
     needed = require_lags(records, singles, reach, height, by_pair=False, solves=not weak)
-    return tally_in_groups(records, needed, tally)
+    count = make_pair_counter(records, singles, reach)
+    return tally_in_groups(records, needed, lambda x: Tally(gather_evidence(x, count(x)), finish))
 
 
 def _leave_out(
     records: SymbolBatch, stretches: int, asked: Array, weak: bool, summary: bool
 ) -> Tally[PairCounts]:
-    """The main columns without each stretch."""
+    """The main columns of each sample with each stretch left out in turn, for --ci."""
     singles, orders = count_symbols(records), asked[-1:] if summary else asked
     reach = 0 if len(records.alphabet) > MAX_SYMBOLS else int(orders[-1])
 
@@ -137,12 +145,9 @@ def _leave_out(
             columns["h_weak"] = compute_weak_left_out(counts, orders).ravel()
         return columns
 
-    def tally(group: SymbolBatch) -> Tally[PairCounts]:
-        own = singles if group is records else count_symbols(group)
-        return Tally(count_pairs(group, own, reach), finish)
-
     needed = require_lags(records, singles, reach, len(orders), by_pair=False, solves=not weak)
-    return tally_in_groups(records, needed, tally)
+    count = make_pair_counter(records, singles, reach)
+    return tally_in_groups(records, needed, lambda group: Tally(count(group), finish))
 
 
 def _choose_max_lag(sizes: Array) -> Array:
@@ -175,7 +180,7 @@ def _tabulate(
 def _summarise(
     evidence: Evidence, curves: Curves, lasts: Array, weak: bool, ceiling: float
 ) -> Columns:
-    """The numbers at the last L that was asked for and that the sample carries."""
+    """One row for each sample, at the largest L that was asked for and can be estimated."""
     name = "h_weak" if weak else "h"
     stationarity = find_stationarity_length(curves, lasts)
     lasts = np.minimum(lasts, curves.estimable_order)

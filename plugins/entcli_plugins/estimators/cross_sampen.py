@@ -9,6 +9,7 @@ from entcli_plugins.numerics.templates.ranks import is_too_coarse
 from entcli_plugins.numerics.templates.sample_entropy import compute_sample_entropies
 from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
+    LENGTH_HELP,
     Absolute,
     Ddof,
     Delay,
@@ -45,16 +46,18 @@ def _prepare(records: SeriesBatch, r: float, tolerance: float | None, ddof: int)
 def cross_sampen(
     x: Prepared,
     y: Prepared,
-    m: Annotated[int, Option("Template length.", min=1, max=MAX_M)] = 2,
+    m: Annotated[int, Option(LENGTH_HELP, min=1, max=MAX_M)] = 2,
     r: Relative = 0.2,
     tolerance: Absolute = None,
     ddof: Ddof = 0,
     delay: Delay = 1,
 ) -> Columns:
-    """Cross-sample entropy: how seldom the patterns that two series share go on alike.
+    """Cross-sample entropy: how little two time series follow the same patterns.
 
-    It is ln(matches_m / matches_m1), the pairs of a template from each series that are within the
-    tolerance at m values and at m + 1. Both series are standardised, unless you give --tolerance.
+    It is low if stretches of m values (templates) that look alike in the two series still do so one
+    step later. It is ln(matches_m / matches_m1), where these count the pairs of one template from
+    each series that match within the tolerance at length m and at length m + 1. Both series are
+    standardised first, unless you give --tolerance.
     From "Physiological time-series analysis using approximate entropy and sample entropy".
 
     Example: entcli cross-sampen examples/coupled.csv -m 2 -r 0.2

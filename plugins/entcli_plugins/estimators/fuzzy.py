@@ -5,6 +5,7 @@ import numpy as np
 from entcli import Columns, Option, SeriesBatch, estimator, statuses
 from entcli_plugins.numerics.templates.similarity import sum_similarities
 from entcli_plugins.numerics.templates.tolerance import (
+    LENGTH_HELP,
     Absolute,
     Ddof,
     Delay,
@@ -16,18 +17,21 @@ from entcli_plugins.numerics.templates.tolerance import (
 @estimator(units={"fuzzy": "nats"})
 def fuzzy(
     records: SeriesBatch,
-    m: Annotated[int, Option("Template length.", min=1, max=100)] = 2,
+    m: Annotated[int, Option(LENGTH_HELP, min=1, max=100)] = 2,
     r: Relative = 0.2,
     tolerance: Absolute = None,
     ddof: Ddof = 0,
     delay: Delay = 1,
-    power: Annotated[int, Option("The n of the similarity exp(−(d / r)^n).", min=1, max=10)] = 1,
+    power: Annotated[
+        int, Option("The exponent n in the similarity exp(−(d / tolerance)^n).", min=1, max=10)
+    ] = 1,
 ) -> Columns:
-    """Fuzzy entropy: sample entropy with a soft match.
+    """Fuzzy entropy (FuzzyEn): the irregularity of a time series, from graded matches.
 
-    Each template is measured from its own mean, and a pair at distance d counts for
-    exp(−(d / tolerance)^power), so the units of the series play no part. The time grows as
-    N log N at power 1 with m up to 2, and otherwise as N².
+    It is like sample entropy, but two templates at distance d count as exp(−(d / tolerance)^power)
+    of a match, instead of 1 or 0. So the units of the series do not affect the result. Each
+    template has its own mean subtracted first. For N values, the time grows as N log N at --power 1
+    with -m up to 2, and otherwise as N².
     From "Characterization of surface EMG signal based on fuzzy entropy".
 
     Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then fuzzy

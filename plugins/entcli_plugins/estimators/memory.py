@@ -21,7 +21,7 @@ from entcli_plugins.numerics.fluctuations.window_sums import WindowSums, sum_win
 from entcli_plugins.numerics.memory.equation import Coordinates
 from entcli_plugins.numerics.memory.function import solve_memory
 from entcli_plugins.numerics.memory.power_law import fit_tail
-from entcli_plugins.numerics.pairs.counting import count_pairs_or_refuse
+from entcli_plugins.numerics.pairs.counting import make_pair_counter
 from entcli_plugins.numerics.pairs.counts import (
     MAX_LAG,
     PairCounts,
@@ -57,32 +57,52 @@ def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any])
 )
 def memory(
     records: SymbolBatch,
-    order: Annotated[int, Option("The longest lag in the memory.", min=1, max=MAX_LAG)] = 1000,
+    order: Annotated[
+        int, Option("The order of the chain: the longest lag in its memory.", min=1, max=MAX_LAG)
+    ] = 1000,
     method: Annotated[
         Literal["exact", "weak", "variance"],
-        Option("Solve exactly, by the series for weak correlations, or from the variance D(L)."),
+        Option(
+            "exact solves the memory equation; weak sums a series that holds for weak "
+            "correlations; variance takes the correlations from the variance D(L) of window sums."
+        ),
     ] = "exact",
-    terms: Annotated[int, Option("Terms of the series, for --method weak.", min=1, max=100)] = 1,
+    terms: Annotated[
+        int, Option("How many terms of the series --method weak adds up.", min=1, max=100)
+    ] = 1,
     fit_from: Annotated[
-        int | None, Option("First lag of the summary's fit; by default 100, or order / 10.", min=1)
+        int | None,
+        Option("First lag that --summary fits; by default 100, or --order / 10 if less.", min=1),
     ] = None,
-    fit_to: Annotated[int | None, Option("Its last lag; by default 0.7 order.", min=1)] = None,
+    fit_to: Annotated[
+        int | None, Option("Last lag that --summary fits; by default 0.7 × --order.", min=1)
+    ] = None,
     summary: bool = False,
 ) -> Tally[Counts]:
-    """The memory function F of the additive Markov chain with these correlations.
+    """Memory function F: how much a symbol at each lag affects the next symbol.
 
-    For two symbols, P(1 | past) = ā + Σ F(r) (a(i − r) − ā). For more, there is a row for each
-    pair: F is what b, at that lag, adds to the probability of a. `chain` can read the table. The
-    summary is the power law F = amplitude × r^−exponent in the tail.
+    F defines the additive Markov chain that has the same pair correlations as the record. For two
+    symbols, P(1 | past) = ā + Σ F(r) (a(i − r) − ā), where ā is the frequency of 1. With more
+    symbols there is a row for each pair of them: F is what b, at that lag, adds to the probability
+    of a. `chain` can read the table and generate new sequences. --summary fits the power law
+    F = amplitude × r^−exponent to the long lags.
 
     Example: entcli purine examples/lambda_phage.fa then memory --order 10
     """
     first, last = fit_from or max(min(100, order // 10), 1), fit_to or max(int(0.7 * order), 1)
     if summary and not first <= last <= order:
-        raise UsageError(f"the fit from lag {first} to {last} must lie within --order {order}")
+        raise UsageError(
+            f"the fit from lag {first} to {last} must lie within --order {order}; "
+            "change --fit-from or --fit-to"
+        )
     if method == "variance" and len(records.alphabet) > 2:
-        raise DataError("--method variance is for two symbols; leave it out, or map them to two")
-    series_terms = terms if method == "weak" else None
+        raise DataError(
+            "--method variance is for two symbols; leave it out, or merge the symbols into "
+            "two with `recode`"
+        )
+    check_alphabet(records)
+    singles, series_terms = count_symbols(records), terms if method == "weak" else None
+    count = make_pair_counter(records, singles, order)
 
     def finish(counts: Counts) -> Columns:
         def solve(samples: Array, pairs: PairCounts) -> tuple[Array, Array]:
@@ -95,10 +115,8 @@ def memory(
 
     def tally(group: SymbolBatch) -> Tally[Counts]:
         windows = sum_windows(group, np.arange(1, order + 2)) if method == "variance" else None
-        return Tally(Counts(count_pairs_or_refuse(group, order), windows), finish)
+        return Tally(Counts(count(group), windows), finish)
 
-    check_alphabet(records)
-    singles = count_symbols(records)
     needed = require_lags(records, singles, order, order, by_pair=not summary, solves=True)
     return tally_in_groups(records, needed, tally)
 

@@ -12,6 +12,7 @@ from entcli_plugins.numerics.templates.sample_entropy import (
 )
 from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
+    LENGTH_HELP,
     Absolute,
     Ddof,
     Delay,
@@ -21,7 +22,7 @@ from entcli_plugins.numerics.templates.tolerance import (
 
 # Values that differ by less than this share of their size are far from zero.
 _NARROW = 1e-4
-# With fewer, matches are so rare that an error bar comes out too wide.
+# With fewer block means in a stretch, matches are so rare that an error bar is too wide.
 _MEANS_A_STRETCH = 25
 
 
@@ -36,22 +37,32 @@ def _find_trusted(rows: Columns, stretches: Stretches, options: dict[str, Any]) 
 )
 def multiscale(
     records: SeriesBatch,
-    max_scale: Annotated[int, Option("Every scale from 1 to this.", min=1, max=10_000)] = 20,
-    m: Annotated[int, Option("Template length.", min=1, max=MAX_M)] = 2,
+    max_scale: Annotated[
+        int, Option("Compute every scale from 1 to this.", min=1, max=10_000)
+    ] = 20,
+    m: Annotated[int, Option(LENGTH_HELP, min=1, max=MAX_M)] = 2,
     r: Relative = 0.2,
     tolerance: Absolute = None,
     ddof: Ddof = 0,
     delay: Delay = 1,
-    refined: Annotated[bool, Option("Refined composite: add the matches of every offset.")] = False,
+    refined: Annotated[
+        bool, Option("Refined composite MSE: add up the matches for every offset of the blocks.")
+    ] = False,
     rescale: Annotated[
-        bool, Option("Take the deviation anew at each scale.", excludes=("tolerance",))
+        bool,
+        Option(
+            "Recompute the standard deviation, and so the tolerance, at each scale.",
+            excludes=("tolerance",),
+        ),
     ] = False,
     summary: bool = False,
 ) -> Columns:
-    """Sample entropy of the means over blocks of 1, 2, ... values.
+    """Multiscale entropy (MSE): how irregular a time series is at each time scale.
 
-    The tolerance is that of scale 1 throughout. The summary is the complexity index, the sum over
-    the scales. From "Multiscale entropy analysis of complex physiologic time series".
+    At scale s, the series is averaged over blocks of s values (coarse-grained), and its sample
+    entropy is computed. Every scale uses the tolerance of scale 1, unless you give --rescale.
+    --summary gives the complexity index, which is the sum over all scales.
+    From "Multiscale entropy analysis of complex physiologic time series".
 
     Example: entcli fibm --alpha 0 -n 2e4 --seed 1 then diff then multiscale --max-scale 5
     """
@@ -59,7 +70,7 @@ def multiscale(
     counts = np.empty((3, len(records), max_scale), int)
     used, coarse = np.empty(counts.shape[1:]), np.empty(counts.shape[1:], bool)
 
-    def at_scale(indices: Array, rows: Array, usual: Array, scale: int) -> None:
+    def count_at_scale(indices: Array, rows: Array, usual: Array, scale: int) -> None:
         offsets = scale if refined else 1
         means = np.empty((offsets, len(rows), max(rows.shape[1] - offsets + 1, 0) // scale))
         _average_blocks(rows, scale, means)
@@ -73,7 +84,7 @@ def multiscale(
 
     for indices, rows in records.split_by_length():
         usual = compute_tolerances(records, indices, rows, r, tolerance, ddof)
-        work = partial(at_scale, indices, _remove_large_offsets(rows), usual)
+        work = partial(count_at_scale, indices, _remove_large_offsets(rows), usual)
         # The first scale is most of the work, and has all the threads; the others have one each.
         work(1)
         list(parallel(work, range(2, max_scale + 1), "scales"))

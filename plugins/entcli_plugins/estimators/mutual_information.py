@@ -29,20 +29,26 @@ def _find_trusted(rows: Columns, stretches: Stretches, _options: dict[str, Any])
 )
 def mutual_information(
     records: SymbolBatch | SeriesBatch,
-    max_lag: Annotated[int, Option("Every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,
+    max_lag: Annotated[int, Option("Compute every lag from 1 to this.", min=1, max=MAX_LAG)] = 100,
     lags: Annotated[
         list[int] | None,
-        Option("The lags, as 1,10,1e3 or 1:20.", min=1, max=MAX_LAG, excludes=("max_lag",)),
+        Option(
+            "Compute only these lags, such as 1,10,1e3 or 1:20.",
+            min=1,
+            max=MAX_LAG,
+            excludes=("max_lag",),
+        ),
     ] = None,
     k: Neighbours = 4,
     summary: bool = False,
 ) -> Tally[Any]:
-    """Mutual information of two symbols or values a lag apart, corrected for bias.
+    """Mutual information: how much a symbol or value tells about the one a lag later.
 
-    For symbols, `mi` is the plain estimate less `bias`, which is Miller and Madow's:
-    (m − 1)² / (2 n ln 2) for n pairs, if every pair of symbols occurs. A series is measured as in
-    `cross-information`. Without any dependence, `mi` scatters around zero. The summary is the lag
-    of the first minimum, which is the usual choice of --delay.
+    Unlike the autocorrelation, it also shows nonlinear dependence. `mi` is corrected for bias, so
+    it scatters around zero if there is no dependence. For symbols it is the plug-in estimate minus
+    `bias`, the Miller–Madow correction: (m − 1)² / (2 n ln 2) for n pairs of m symbols, if every
+    pair occurs. For a series it is estimated as in `cross-information`. --summary gives the lag of
+    the first minimum, which is the usual choice of --delay.
 
     Example: entcli mutual-information examples/lambda_phage.fa --max-lag 12
     """

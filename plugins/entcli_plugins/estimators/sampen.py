@@ -9,6 +9,7 @@ from entcli_plugins.numerics.templates.sample_entropy import (
 )
 from entcli_plugins.numerics.templates.shape import MAX_M, Templates
 from entcli_plugins.numerics.templates.tolerance import (
+    LENGTH_HELP,
     Absolute,
     Circular,
     Ddof,
@@ -21,18 +22,20 @@ from entcli_plugins.numerics.templates.tolerance import (
 @estimator(units={"sampen": "nats"})
 def sampen(
     records: SeriesBatch,
-    m: Annotated[int, Option("Template length.", min=0, max=MAX_M)] = 2,
+    m: Annotated[int, Option(LENGTH_HELP, min=0, max=MAX_M)] = 2,
     r: Relative = 0.2,
     tolerance: Absolute = None,
     ddof: Ddof = 0,
     delay: Delay = 1,
     circular: Circular = False,
 ) -> Columns:
-    """Sample entropy: approximate entropy without the self-matches.
+    """Sample entropy (SampEn): how irregular a time series is.
 
-    SampEn = ln(matches_m / matches_m1), the pairs of templates within the tolerance at m values
-    and at m + 1. From "Physiological time-series analysis using approximate entropy and sample
-    entropy".
+    It tells how often stretches of m values (templates) that look alike stop looking alike one step
+    later. It is low for a regular signal and high for noise. SampEn = ln(matches_m / matches_m1),
+    where these count the pairs of templates that match within the tolerance at length m and at
+    length m + 1. Unlike `apen`, it does not count a template as matching itself. From
+    "Physiological time-series analysis using approximate entropy and sample entropy".
 
     Example: entcli fibm --alpha 0 -n 2000 --seed 1 then diff then sampen -m 2 -r 0.2
     """

@@ -6,12 +6,19 @@ import numpy as np
 import pytest
 
 from entcli import describe_cpu
+from entcli.compute.threads import use_threads
 from entcli_plugins.numerics.pairs.methods import bit_planes, direct, transforms, words
 from tests import oracles
 from tests.data import ROOT
 from tests.samples import random_symbols
 
 METHODS = [direct, bit_planes, words, transforms]
+
+
+@pytest.fixture(scope="module")
+def long_record():
+    codes = random_symbols(np.random.default_rng(0), 2_300_001, 3, gaps=0.01).values
+    return codes, oracles.pair_counts(codes, 3, 66)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -25,10 +32,11 @@ def test_each_method_equals_brute_force(rng, method, gaps):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_pairs_that_cross_from_piece_to_piece(method):
-    codes = random_symbols(np.random.default_rng(0), 2_300_001, 3, gaps=0.01).values
-    assert np.array_equal(method.count(codes, 3, 66), direct.count(codes, 4, 66)[:, :3, :3])
-    assert np.array_equal(method.count(codes, 3, 2), oracles.pair_counts(codes, 3, 2))
+def test_pairs_that_cross_from_piece_to_piece_on_any_threads(method, long_record):
+    codes, expected = long_record
+    for threads, lags in (1, 66), (3, 66), (2, 2):
+        with use_threads(threads):
+            assert np.array_equal(method.count(codes, 3, lags), expected[:lags])
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -44,6 +52,7 @@ def test_lags_at_the_ends_of_rows_and_blocks(method, lags):
 def test_words_of_each_length_and_any_frequencies(monkeypatch, word, size, skew):
     rng = np.random.default_rng(size)
     monkeypatch.setattr(words, "_choose_word", lambda *_: (0, word))
+    monkeypatch.setattr(words, "_WORDS_A_PIECE", 40_000 // word)
     codes = random_symbols(rng, 70_000, size + 1, gaps=0.01).values.copy()
     codes[rng.random(len(codes)) < skew] = 0
     lags = 257 - word if size < 100 else 5

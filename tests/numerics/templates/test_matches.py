@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from entcli.compute.threads import use_threads
 from entcli_plugins.numerics.common.deviations import compute_deviations
 from entcli_plugins.numerics.templates import methods
 from entcli_plugins.numerics.templates.cross_matches import count_cross_matches, rank_series
@@ -47,9 +48,9 @@ def test_long_series_equal_brute_force(rng):
     assert_matches(values[None], 0.3, rng.integers(1, 5), rng.integers(1, 3), rng.random() < 0.5)
 
 
-@pytest.mark.parametrize("m", [1, 2, 4])
-def test_the_grid_and_the_tree_equal_brute_force(rng, monkeypatch, m):
-    choose_method(monkeypatch, "grid")
+@pytest.mark.parametrize(("method", "m"), [("grid", 1), ("grid", 2), ("tree", 2), ("tree", 4)])
+def test_the_grid_and_the_tree_equal_brute_force(rng, monkeypatch, method, m):
+    choose_method(monkeypatch, method)
     values = random_series(rng, rng.integers(8193, 9300), ties=rng.random() < 0.5, gaps=0.01)
     assert_matches(values[None], rng.choice([0.3, 2]), m, rng.integers(1, 3), rng.random() < 0.5)
 
@@ -57,14 +58,17 @@ def test_the_grid_and_the_tree_equal_brute_force(rng, monkeypatch, m):
 @pytest.mark.parametrize("whole", [False, True])
 @pytest.mark.parametrize("length", [2**15, 150_001])
 @pytest.mark.parametrize("least_m", [1, 3])
-def test_the_grid_and_the_tree_equal_the_blocks(rng, monkeypatch, length, whole, least_m):
+def test_the_grid_and_the_tree_equal_the_blocks_on_any_threads(
+    rng, monkeypatch, length, whole, least_m
+):
     values = random_series(rng, length, ties=rng.random() < 0.5, gaps=rng.choice([0, 0.1]))
     rows = (np.nancumsum(values) / 99 + 0 * values if rng.random() < 0.4 else values)[None]
     shape = Templates(least_m + rng.integers(2), rng.choice([1, 7]), rng.random() < 0.5, whole)
     counts = []
     for method in "blocks", "tree", "grid":
         choose_method(monkeypatch, method)
-        counts.append(count_matches(rows, np.array([0.4]), shape)[0])
+        with use_threads(int(rng.integers(1, 4))):
+            counts.append(count_matches(rows, np.array([0.4]), shape)[0])
     assert np.array_equal(counts[0], counts[1])
     assert np.array_equal(counts[0], counts[2])
 
@@ -93,7 +97,7 @@ def test_a_long_pair_that_lies_apart_has_no_matches(monkeypatch, method):
         assert list(found) == [0, 0, (9000 - m) ** 2]
 
 
-@pytest.mark.parametrize(("m", "delay", "circular"), [(1, 1, False), (3, 2, True), (45, 1, False)])
+@pytest.mark.parametrize(("m", "delay", "circular"), [(1, 1, False), (3, 2, True), (30, 1, False)])
 def test_series_in_which_only_equal_values_match(m, delay, circular):
     rng = np.random.default_rng(m)
     values = np.tile(rng.choice([0, 0.1, 5, 9, np.nan], 2100, p=[0.4, 0.3, 0.2, 0.095, 0.005]), 4)

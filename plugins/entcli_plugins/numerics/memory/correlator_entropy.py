@@ -29,8 +29,8 @@ class Curves:
     """Entropies in bits by sample and by L, from 0; NaN where they cannot be computed.
 
     `size` is the number of symbols that occur in each sample, and `estimable_order` the highest
-    order that it is long enough to estimate. `h` is weighed lag by lag; `look_up_h` has the last
-    word. Each of `predictions` comes with the samples that it is for.
+    order that it is long enough to estimate. `h` is a first estimate, made lag by lag, which
+    `look_up_h` corrects. Each of `predictions` comes with the samples that it is for.
     """
 
     h: Array
@@ -42,7 +42,7 @@ class Curves:
 
     @cached_property
     def noise_variance(self) -> Array:
-        """Of either curve by chance: each lag adds a χ² of k² degrees, as `fluctuation` does."""
+        """The sampling variance of either curve: each lag adds a χ² of k² degrees of freedom."""
         steps = np.diff(self.fluctuation, axis=1, prepend=0)
         return (2 * (steps / np.maximum(self.size - 1, 1)[:, np.newaxis]) ** 2).cumsum(axis=1)
 
@@ -65,14 +65,11 @@ def compute_entropy_curves(counts: PairCounts, weak_only: bool, slack: float = 1
     if weak_only or rare.sum(axis=1).max() < 2:
         return _compute_by_alphabet_size(counts, weak_only, slack)
     # Two rare symbols predict each other by mere chance, and the system is then all but singular.
-    curves, merged = (
-        _compute_by_alphabet_size(counts, True, slack),
-        _compute_by_alphabet_size(counts.merge(rare), False, slack),
-    )
+    curves = _compute_by_alphabet_size(counts, True, slack)
+    merged = _compute_by_alphabet_size(counts.merge(rare), False, slack)
     h = merged.h + (curves.h[:, :1] - merged.h[:, :1])
-    h[
-        (np.arange(counts.lags + 1) > curves.estimable_order[:, None]) & (curves.size[:, None] > 1)
-    ] = np.nan
+    is_too_high = np.arange(counts.lags + 1) > curves.estimable_order[:, np.newaxis]
+    h[is_too_high & (curves.size[:, np.newaxis] > 1)] = np.nan
     return replace(curves, h=h, predictions=merged.predictions)
 
 
@@ -96,7 +93,7 @@ def _compute_curves(equation: MemoryEquation, weak_only: bool) -> Curves:
     h0 = compute_entropy(counts.frequencies)[:, np.newaxis]
     h, h_weak, fluctuation = np.full((3, samples, lags + 1), np.nan)
     h[:, :1], h_weak[:, :1], fluctuation[:, 0] = h0, h0, 0
-    carried, predictions = equation.estimable_order, []
+    estimable, predictions = equation.estimable_order, []
     if lags:
         scaled = counts.correlations()
         scaled /= equation.coordinates.scales
@@ -106,12 +103,12 @@ def _compute_curves(equation: MemoryEquation, weak_only: bool) -> Curves:
         h_weak[:, 1:] = h0 - BITS * squares.cumsum(axis=1) + fluctuation[:, 1:]
         if k == 0:
             # One symbol has no entropy, however little of it there is.
-            h, carried = h_weak, np.maximum(carried, np.isfinite(h_weak[:, 1]))
-        elif not weak_only and (order := carried.max()):
+            h, estimable = h_weak, np.maximum(estimable, np.isfinite(h_weak[:, 1]))
+        elif not weak_only and (order := estimable.max()):
             information, prediction = _predict(equation, scaled[:, :order])
             h[:, 1 : order + 1] = h0 - information
             predictions.append((np.arange(samples), prediction))
-    return Curves(h, h_weak, fluctuation, np.full(samples, k + 1), carried, predictions)
+    return Curves(h, h_weak, fluctuation, np.full(samples, k + 1), estimable, predictions)
 
 
 def _predict(equation: MemoryEquation, scaled: Array) -> tuple[Array, Prediction]:
@@ -141,7 +138,7 @@ def count_sparse_excess(counts: PairCounts) -> Array:
 
 
 def _compute_mean_deviance(means: Array) -> Array:
-    """2 E[n ln(n / mean)] for counts n of Poisson's law."""
+    """2 E[n ln(n / mean)] for Poisson-distributed counts n."""
     chance, total = np.exp(-means), -means * np.log(means)
     for count in range(1, 7 * SPARSE):
         chance *= means / count

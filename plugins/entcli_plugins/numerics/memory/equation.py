@@ -15,7 +15,7 @@ from entcli_plugins.numerics.pairs.counts import PairCounts
 
 # An order can be estimated while the noise of its fitted parameters stays below this share of a
 # symbol's variance, and the sample has this many pairs for each cell of a table.
-MAX_NOISE = 0.1
+_MOST_NOISE = 0.1
 PAIRS_A_CELL = 10
 
 
@@ -51,7 +51,7 @@ class MemoryEquation:
     def estimable_order(self) -> Array:
         """The highest order that each sample is long enough for, among the lags counted."""
         enough = self.slack * self.counts.totals[:, :1] >= PAIRS_A_CELL * (self.k + 1) ** 2
-        return (enough & (self.noise <= self.slack * MAX_NOISE)).sum(axis=1)
+        return (enough & (self.noise <= self.slack * _MOST_NOISE)).sum(axis=1)
 
     @cached_property
     def coordinates(self) -> "Coordinates":
@@ -151,5 +151,5 @@ def sum_weak_series(correlations: Array, terms: int) -> Array:
 def bound_estimable_order(singles: Array) -> Array:
     """An upper bound of `MemoryEquation.estimable_order`, from the counts of single symbols."""
     size, total = (singles > 0).sum(axis=1), singles.sum(axis=1)
-    bound = 1.1 * MAX_NOISE * total / np.maximum(size - 1, 1)
+    bound = 1.1 * _MOST_NOISE * total / np.maximum(size - 1, 1)
     return np.where(total >= PAIRS_A_CELL * size**2, bound, 0).astype(np.int64)

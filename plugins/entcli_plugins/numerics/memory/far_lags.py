@@ -1,7 +1,8 @@
 """What the far lags explain in each part of a sample, without solving the part's own equation.
 
-A part is the sample without one stretch. A predictor is at an optimum, so that of the whole serves
-each part to first order. It is found at a few orders, and the gain is interpolated between those.
+A part is the sample without one stretch. The best predictor of the whole sample is at an optimum,
+so to first order it is also the best for each part. It is found at a few orders, the anchors, and
+the gain is interpolated between those.
 
 Gains are variances beyond chance, by whole, part and order. They are NaN where the method does not
 hold. The parts of one whole follow each other, and all wholes have the same symbols.

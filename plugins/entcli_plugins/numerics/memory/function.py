@@ -9,7 +9,7 @@ from entcli_plugins.numerics.memory.equation import MemoryEquation, sum_weak_ser
 from entcli_plugins.numerics.pairs.counts import PairCounts
 
 # Past this share of variance explained by chance alone, the system is all but singular.
-MOST_NOISE = 0.5
+_SINGULAR_NOISE = 0.5
 
 
 def solve_memory(
@@ -22,7 +22,7 @@ def solve_memory(
     samples, k = len(pairs.singles), max(pairs.singles.shape[1] - 1, 0)
     equation = MemoryEquation(pairs)
     has_order = pairs.lags == order and pairs.singles.size
-    solvable = equation.noise[:, -1] < MOST_NOISE if has_order else np.zeros(samples, bool)
+    solvable = equation.noise[:, -1] < _SINGULAR_NOISE if has_order else np.zeros(samples, bool)
     if not solvable.any():
         return np.full((samples, 1, k, k), np.nan), np.full(samples, "order too high", object)
     predictors = np.full((samples, order, k, k), np.nan)

@@ -12,6 +12,8 @@ _SINGULAR = 1e-10
 _MANY = 32
 # Entries of a row that are mixed at once. Rows end in as many zeros, so that none is left over.
 _TILE = 32
+# Where a step keeps its matrices: each for the forward prediction, and then for the backward one.
+_CROSS, _DIVISOR, _QUOTIENT = 0, 2, 4
 
 
 def take_steps(
@@ -28,7 +30,7 @@ def take_steps(
     if wants_filter:
         lattices[:, :k, 0, :k] = lattices[:, k:, -1, k:] = np.eye(k)
     if k < _MANY:
-        scratch = np.empty((5, k, k)), np.empty((k, _TILE))
+        scratch = np.empty((6, k, k)), np.empty((k, _TILE))
         _take_small_steps(flat, flat_lattices, covariances, *scratch, gains, errors)
     else:
         for own in zip(flat, flat_lattices, covariances, gains, errors, strict=True):
@@ -76,22 +78,18 @@ def _take_small_steps(
     """Backward rows are never moved for their delay: each step reads them at a new offset."""
     k, orders = covariances.shape[1], gains.shape[1]
     columns = 2 * k
-    cross, forward, backward = matrices[0], matrices[1], matrices[2]
-    turned, factor = matrices[3], matrices[4]
+    cross, forward, backward = matrices[_CROSS], matrices[_QUOTIENT], matrices[_QUOTIENT + 1]
     for sample in range(len(windows)):
         window, covariance = windows[sample], covariances[sample]
         for step in range(orders):
             left = orders - step
             for i in range(k):
                 for j in range(k):
-                    cross[i, j] = turned[j, i] = window[i, step * columns + j]
-                    factor[i, j] = window[k + i, j]
-            if not _divide(cross, factor, forward):
-                break
-            for i in range(k):
-                for j in range(k):
-                    factor[i, j] = covariance[i, j]
-            if not _divide(turned, factor, backward):
+                    matrices[_CROSS, i, j] = window[i, step * columns + j]
+                    matrices[_CROSS + 1, j, i] = window[i, step * columns + j]
+                    matrices[_DIVISOR, i, j] = window[k + i, j]
+                    matrices[_DIVISOR + 1, i, j] = covariance[i, j]
+            if not _divide(matrices):
                 break
             plain = weighted = 0.0
             for i in range(k):
@@ -102,35 +100,40 @@ def _take_small_steps(
                         covariance[i, j] -= forward[i, inner] * cross[j, inner]
                     errors[sample, step, i, j] = covariance[i, j]
             gains[sample, step, 0], gains[sample, step, 1] = plain, weighted
-            _mix(window, step * columns, 0, left * columns, forward, backward, spare)
-            if lattices.shape[2]:
-                offset, count = (left - 1) * columns, (step + 1) * columns
-                _mix(lattices[sample], 0, offset, count, forward, backward, spare)
+            # One call serves the window and then the lattice, since each call is compiled anew.
+            rows, ahead, behind, count = window, step, 0, left
+            for _ in range(2 if lattices.shape[2] else 1):
+                spans = ahead * columns, behind * columns, count * columns
+                _mix(rows, *spans, forward, backward, spare)
+                rows, ahead, behind, count = lattices[sample], 0, left - 1, step + 1
 
 
 @kernel
-def _divide(numerator: Array, matrix: Array, quotient: Array) -> bool:
-    """numerator × matrix⁻¹, by Cholesky's method in place. False if the matrix is singular."""
-    k = len(matrix)
-    for i in range(k):
-        for j in range(i + 1):
-            rest = matrix[i, j]
-            for inner in range(j):
-                rest -= matrix[i, inner] * matrix[j, inner]
-            if i == j and not rest > _SINGULAR:
-                return False
-            matrix[i, j] = np.sqrt(rest) if i == j else rest / matrix[j, j]
-    for row in range(k):
+def _divide(matrices: Array) -> bool:
+    """Both quotients cross × divisor⁻¹, by Cholesky's method in place. False if one is singular."""
+    k = matrices.shape[1]
+    for side in range(2):
+        numerator, matrix = matrices[_CROSS + side], matrices[_DIVISOR + side]
+        quotient = matrices[_QUOTIENT + side]
         for i in range(k):
-            rest = numerator[row, i]
-            for inner in range(i):
-                rest -= matrix[i, inner] * quotient[row, inner]
-            quotient[row, i] = rest / matrix[i, i]
-        for i in range(k - 1, -1, -1):
-            rest = quotient[row, i]
-            for inner in range(i + 1, k):
-                rest -= matrix[inner, i] * quotient[row, inner]
-            quotient[row, i] = rest / matrix[i, i]
+            for j in range(i + 1):
+                rest = matrix[i, j]
+                for inner in range(j):
+                    rest -= matrix[i, inner] * matrix[j, inner]
+                if i == j and not rest > _SINGULAR:
+                    return False
+                matrix[i, j] = np.sqrt(rest) if i == j else rest / matrix[j, j]
+        for row in range(k):
+            for i in range(k):
+                rest = numerator[row, i]
+                for inner in range(i):
+                    rest -= matrix[i, inner] * quotient[row, inner]
+                quotient[row, i] = rest / matrix[i, i]
+            for i in range(k - 1, -1, -1):
+                rest = quotient[row, i]
+                for inner in range(i + 1, k):
+                    rest -= matrix[inner, i] * quotient[row, inner]
+                quotient[row, i] = rest / matrix[i, i]
     return True
 
 

@@ -1,7 +1,9 @@
-"""The correlator entropy of samples without each of their stretches, for the price of about one.
+"""The correlator entropy of samples with each stretch left out in turn, for the jackknife.
 
-Low orders are solved for each of these parts. At high ones that would cost 20 plain runs, so
-`far_lags` estimates what those add, wherever the entropy follows the variance.
+Such a sample is a part, and the sample that it comes from is its whole. Low orders are solved for
+each part. At high ones that would cost 20 plain runs, so `far_lags` estimates what those add. That
+needs the information to be in proportion to the explained variance; where it is not, as in strong
+repeats, every part is solved in full.
 """
 
 from collections.abc import Iterator
@@ -36,7 +38,7 @@ def compute_left_out(counts: PairCounts, stretches: int, orders: Array) -> Array
     if counts.lags <= 2 * _LEAST_EXACT:
         return _solve(counts, orders)
     h = np.empty((len(counts) // stretches, stretches, len(orders)))
-    is_left = np.ones(len(h), bool)
+    is_unsolved = np.ones(len(h), bool)
     wholes, merged = counts.add_up(stretches), counts
     rare = find_rare(wholes.singles)
     if rare.sum(axis=1).max() > 1:
@@ -57,10 +59,10 @@ def compute_left_out(counts: PairCounts, stretches: int, orders: Array) -> Array
             low = _select_parts(counts, done, stretches).truncate(near)
             own = _solve(low, np.minimum(orders, near)).reshape(len(done), stretches, -1)
             own[..., far] -= gains[is_found]
-            h[done], is_left[done] = np.where(orders <= last, own, np.nan), False
-    if len(left := np.flatnonzero(is_left)):
-        own = _solve(_select_parts(counts, left, stretches), orders)
-        h[left] = own.reshape(len(left), stretches, -1)
+            h[done], is_unsolved[done] = np.where(orders <= last, own, np.nan), False
+    if len(rest := np.flatnonzero(is_unsolved)):
+        own = _solve(_select_parts(counts, rest, stretches), orders)
+        h[rest] = own.reshape(len(rest), stretches, -1)
     return h.reshape(len(counts), -1)
 
 

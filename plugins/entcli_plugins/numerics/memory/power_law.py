@@ -22,12 +22,12 @@ def fit_tail(memory: Array, noise: Array, first: int, last: int) -> Columns:
     edges = np.unique(np.geomspace(first, last + 1, count + 1).round().astype(int))
     widths, lags = np.diff(edges), np.arange(first, last + 1)
 
-    def binned(values: Array) -> Array:
+    def average_bins(values: Array) -> Array:
         return np.add.reduceat(values, edges[:-1] - first, axis=-1) / widths
 
-    means = binned(memory[:, first - 1 : last])
+    means = average_bins(memory[:, first - 1 : last])
     precision = widths / noise[:, np.newaxis] ** 2
-    centres = binned(np.log(lags))
+    centres = average_bins(np.log(lags))
     sign = np.sign((means * np.sqrt(widths)).sum(axis=1, keepdims=True))
     model = np.maximum(abs(means), precision**-0.5)
     with np.errstate(all="ignore"):

@@ -54,7 +54,7 @@ def sum_explained(correlations: Array, weights: Array, orders: Array) -> tuple[A
         own = np.s_[sample : sample + 1, : orders[sample]]
         with progress("solving the memory equation", orders[sample]) as task:
             run = _Halving(np.eye(k)[np.newaxis], gains[own][0], errors[own][0], task)
-            run.through(_make_window(correlations[own], weights[own])[0], False)
+            run.solve(_make_window(correlations[own], weights[own])[0], False)
     return gains.cumsum(axis=1), errors
 
 
@@ -80,7 +80,7 @@ class _Halving:
     errors: Array
     task: Task
 
-    def through(self, window: Array, wants_filter: bool) -> Array | None:
+    def solve(self, window: Array, wants_filter: bool) -> Array | None:
         """Take a run of orders. Return its matrix polynomial; None if unwanted or singular."""
         orders, k = len(window), window.shape[1] // 2
         if orders <= max(_PLAIN_PART // k, _PLAIN_ORDERS):
@@ -90,7 +90,7 @@ class _Halving:
             self.task.done += orders
             return None if np.isnan(gains[0, -1, 0]) or not wants_filter else lattice[0]
         half, size = orders // 2, find_fast_length(orders)
-        first = self.through(
+        first = self.solve(
             np.concatenate([window[:half, :, :k], window[-half:, :, k:]], axis=2), True
         )
         if first is None:
@@ -101,7 +101,7 @@ class _Halving:
         spectrum = _transform(delayed, size)
         del first, delayed
         rest = _multiply(spectrum, _transform(window, size), size)[half:orders]
-        second = self.through(rest, wants_filter)
+        second = self.solve(rest, wants_filter)
         return (
             None if second is None else _multiply(_transform(second, size), spectrum, size)[:orders]
         )

@@ -28,7 +28,7 @@ def solve(correlations: Array, targets: Array, tolerance: float = _TOLERANCE) ->
     smoothed = _transform(one_side * (1 - np.arange(1, lags) / lags), size // 2, 1 + _RIDGE)
     inverse = 1 / smoothed if k == 1 else np.linalg.inv(smoothed.T).T
 
-    def times(vectors: Array, spectrum: Array) -> Array:
+    def multiply(vectors: Array, spectrum: Array) -> Array:
         own = np.fft.rfft(vectors, 2 * (spectrum.shape[3] - 1))
         products = multiply_matrices(own.reshape(k, k, -1), spectrum.reshape(k, k, -1))
         return np.fft.irfft(products.reshape(own.shape))[..., :lags]
@@ -49,10 +49,10 @@ def solve(correlations: Array, targets: Array, tolerance: float = _TOLERANCE) ->
             if not active.any():
                 break
             task.done = 1 - np.log((left / enough)[active].max()) / np.log(tolerance**-2)
-            improved = times(residual, inverse)
+            improved = multiply(residual, inverse)
             gain = dot(residual, improved)
             direction = improved + np.where(active, gain / previous, 0) * direction
-            image = times(direction, matrix)
+            image = multiply(direction, matrix)
             curvature = dot(direction, image)
             failed |= active & ~((curvature > 0) & (gain > 0))
             step = np.where(active & ~failed, gain / curvature, 0)

@@ -1,5 +1,6 @@
 """Counting the pairs of a batch: by record or pooled, whole or without each stretch."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +13,18 @@ from entcli_plugins.numerics.symbols.stretches import count_without_each
 
 
 def count_pairs_or_refuse(records: SymbolBatch, lags: int) -> PairCounts:
-    """`count_pairs` for an estimator that cannot do without them."""
+    """`count_pairs`, or an error if the alphabet is too large for it."""
     check_alphabet(records)
     return count_pairs(records, count_symbols(records), lags)
+
+
+def make_pair_counter(
+    records: SymbolBatch, singles: Array, lags: int
+) -> Callable[[SymbolBatch], PairCounts]:
+    """`count_pairs` for any group of these records. Their `singles` serve if it has them all."""
+    return lambda group: count_pairs(
+        group, singles if group is records else count_symbols(group), lags
+    )
 
 
 def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
@@ -30,17 +40,11 @@ def count_pairs(records: SymbolBatch, singles: Array, lags: int) -> PairCounts:
         singles = count_without_each(records, 0, count_symbols)
     pairs = np.zeros((len(singles), lags, size, size), np.int64)
     if pairs.size:
-        own = renumber_symbols(records, symbols)
+        own = _renumber_symbols(records, symbols)
         if records.borders is None:
             owners = np.arange(len(own)) % samples
-            add_pairs(
-                own.values,
-                own.starts,
-                own.stops,
-                owners,
-                pairs,
-                known if samples == len(own) else None,
-            )
+            by_record = known if samples == len(own) else None
+            add_pairs(own.values, own.starts, own.stops, owners, pairs, by_record)
         else:
             _count_without_each(own, records.borders, pairs)
     return PairCounts(
@@ -70,7 +74,7 @@ def _count_without_each(records: SymbolBatch, borders: Array, pairs: Array) -> N
     np.subtract(by_stretch.sum(axis=1, keepdims=True), by_stretch, out=by_stretch)
 
 
-def renumber_symbols(records: SymbolBatch, symbols: Array) -> SymbolBatch:
+def _renumber_symbols(records: SymbolBatch, symbols: Array) -> SymbolBatch:
     """The records with codes 0, 1, ... for the symbols that occur, which keeps tables small."""
     if symbols[-1] == len(symbols) - 1:
         return records

@@ -74,7 +74,7 @@ class PairCounts:
             yield samples, PairCounts(symbols, singles, pairs.copy(), self.places[samples])
 
     def select(self, samples: slice | Array) -> "PairCounts":
-        """Some of the samples, in their order."""
+        """Some of the samples. An array of their indices must be in rising order."""
         if not isinstance(samples, slice) and len(samples) == len(self):
             return self
         arrays = self.symbols, self.singles, self.pairs, self.places
@@ -97,7 +97,7 @@ class PairCounts:
         return replace(self, pairs=self.pairs[:, :lags].copy(), places=self.places[:, : lags + 1])
 
     def add_up(self, parts: int) -> "PairCounts":
-        """The counts of wholes, each from `parts` samples in a row that lack a stretch in turn."""
+        """Undo leaving out: each run of `parts` samples, which lack a stretch each, gives one."""
         arrays = self.singles, self.pairs, self.places
         sums = (
             each.reshape(len(self) // parts, parts, *each.shape[1:]).sum(axis=1) // (parts - 1)
@@ -106,7 +106,7 @@ class PairCounts:
         return PairCounts(self.symbols[::parts], *sums)
 
     def merge(self, chosen: Array) -> "PairCounts":
-        """The counts with each sample's `chosen` symbols all taken for the first of them."""
+        """The counts with each sample's `chosen` symbols merged into the first of them."""
         size = chosen.shape[1]
         targets = np.where(chosen, chosen.argmax(axis=1, keepdims=True), np.arange(size))
         moves = (targets[:, np.newaxis] == np.arange(size)[:, np.newaxis]).astype(float)
@@ -134,15 +134,15 @@ class PairCounts:
 def check_alphabet(records: SymbolBatch) -> None:
     if len(records.alphabet) > MAX_SYMBOLS:
         raise DataError(
-            f"it has {len(records.alphabet):,} symbols, and this estimator takes {MAX_SYMBOLS:,}; "
-            "merge some with `recode` or `quantize`"
+            f"it has {len(records.alphabet):,} symbols, and this estimator takes at most "
+            f"{MAX_SYMBOLS:,}; merge some with `recode` or `quantize`"
         )
 
 
 def require_lags(
     records: SymbolBatch, singles: Array, lags: int, rows: int, by_pair: bool, solves: bool
 ) -> float:
-    """Refuse a job that one sample has no room for. Gives its bytes for each sample of the batch.
+    """Refuse a job if even one sample would not fit in memory. Returns the bytes for each.
 
     It counts to `lags`, perhaps `solves` the memory equation, and writes `rows`, or with `by_pair`
     that many for each pair of symbols.
@@ -150,7 +150,7 @@ def require_lags(
     # A table may go on past the end of the record; the counts do not.
     lags = max(min(lags, int(records.lengths.max())), rows)
 
-    def price(size: int) -> float:
+    def estimate_bytes(size: int) -> float:
         a_lag = _BYTES_A_LAG + _BYTES_A_PAIR * size**2 + solves * _BYTES_TO_SOLVE * (size - 1) ** 2
         cells = size**2 if by_pair and len(records.alphabet) > 2 else 1
         return a_lag * lags + BYTES_A_ROW * rows * cells
@@ -158,15 +158,16 @@ def require_lags(
     size = len(records.alphabet)
     if size > _SMALL_ALPHABET:
         size = int((singles > 0).sum(axis=1).max())
-    require_memory(price(size), lags, f"lags of {size} symbols", "ask for fewer")
-    return price(int(singles.any(axis=0).sum()))
+    require_memory(estimate_bytes(size), lags, f"lags of {size} symbols", "ask for fewer")
+    return estimate_bytes(int(singles.any(axis=0).sum()))
 
 
 @kernel
 def add_margins(table: Array, margins: Array) -> float:
     """Set the sums of the rows and of the columns, and return the sum of all."""
     total = 0.0
-    margins[:] = 0
+    for a in range(len(table)):
+        margins[0, a] = margins[1, a] = 0
     for a in range(len(table)):
         for b in range(len(table)):
             margins[0, a] += table[a, b]

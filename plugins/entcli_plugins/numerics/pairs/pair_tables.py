@@ -6,12 +6,8 @@ import numpy as np
 
 from entcli import Array, Columns, SymbolBatch, Tally, word_of
 from entcli_plugins.numerics.common.groups import tally_in_groups
-from entcli_plugins.numerics.pairs.counting import count_pairs
-from entcli_plugins.numerics.pairs.counts import (
-    PairCounts,
-    check_alphabet,
-    require_lags,
-)
+from entcli_plugins.numerics.pairs.counting import make_pair_counter
+from entcli_plugins.numerics.pairs.counts import PairCounts, check_alphabet, require_lags
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 
 # Arrays by sample, row of `lags` (perhaps only the first), a and b; and a status by sample and row.
@@ -28,13 +24,9 @@ def tally_pairs(
     """The counts up to `lags` and what is made of them, if `require_lags` finds room for it."""
     check_alphabet(records)
     singles = count_symbols(records)
-
-    def tally(group: SymbolBatch) -> Tally[PairCounts]:
-        own = singles if group is records else count_symbols(group)
-        return Tally(count_pairs(group, own, lags), finish)
-
     needed = require_lags(records, singles, lags, rows, by_pair, solves=False)
-    return tally_in_groups(records, needed, tally)
+    count = make_pair_counter(records, singles, lags)
+    return tally_in_groups(records, needed, lambda group: Tally(count(group), finish))
 
 
 def tabulate_pairs(
@@ -43,7 +35,7 @@ def tabulate_pairs(
     lags: Array,
     tables: Callable[[Array, PairCounts], Tables],
 ) -> Columns:
-    """Over two symbols there is one row a lag, that of the second symbol with itself."""
+    """With two symbols each lag has only one row, that of the second symbol with itself."""
     words = np.array(list(map(word_of, alphabet)) or [""], object)
     is_binary = len(alphabet) <= 2
     parts = []

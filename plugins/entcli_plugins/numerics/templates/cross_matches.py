@@ -59,7 +59,7 @@ def _find_ranges(
 
 @kernel
 def _find_ranks(order: Array, ranges: Array) -> None:
-    """Points need no range, but for a sign that they are no gap."""
+    """Points need no range, but its HIGH end must be above 0 to tell them from gaps."""
     for place in range(len(order)):
         ranges[U(order[place]), RANK], ranges[U(order[place]), HIGH] = place, 1
 

@@ -16,7 +16,7 @@ from entcli_plugins.numerics.templates.prefix_sets import (
 )
 from entcli_plugins.numerics.templates.ranks import HIGH, LOW, RANK
 
-# Smaller than the plain method's, so that the tables of half a slab stay in the second cache.
+# Smaller than a block of `triples`, so that the tables of half a slab stay in the second cache.
 FACE_BLOCK = 1024
 _WORDS = FACE_BLOCK // 64
 

@@ -47,7 +47,7 @@ def _only_equals_match(order: Array, ranges: Array) -> int:
 
 
 def _count_copies(order: Array, ranges: Array, shape: Templates, counts: Array) -> None:
-    """Then templates are words, and a sort counts them."""
+    """Where only equal values match, templates are words, and a sort counts their copies."""
     classes = np.r_[0, np.unique(ranges[order, HIGH])]
     letters = classes.searchsorted(ranges[:, HIGH])
     m, delay, places = shape.m, shape.delay, np.sort(order)

@@ -16,8 +16,8 @@ from entcli_plugins.numerics.templates.shape import Templates
 
 # Up to this length a series is counted in one kernel call, on one thread.
 LONG_SERIES = 8192
-# The blocks that a box must be spared to pay for the grid, or the tree. Blocks suit the CPU, and
-# are cheapest on three axes.
+# The grid or the tree is worth building if it saves the average box so many visits to blocks.
+# Blocks are sized to suit the CPU, and a visit is cheapest on three axes.
 _GRID_COST, _TREE_COST_ON_THREE_AXES, _TREE_COST = 12, 100, 7
 # Even a smooth series is spared this share, since a box then holds whole slabs.
 _LEAST_SPARED = 0.2

@@ -1,7 +1,7 @@
 """What counts as a template."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,14 +12,20 @@ MAX_M = 1000
 
 @dataclass(frozen=True)
 class Templates:
-    """With `whole`, only those are counted that exist at both lengths, as in sample entropy."""
+    """m values, `delay` apart. With `whole`, one counts only if its value m + 1 exists too."""
 
     m: int
     delay: int
     circular: bool = False
     whole: bool = False
 
-    @cached_property
+    @property
     def offsets(self) -> Array:
-        """The kernels want three coordinates or more, and taking one twice changes nothing."""
-        return np.array([0, 0, self.delay]) if self.m == 1 else np.arange(self.m + 1) * self.delay
+        """How far each value of a template of length m + 1 lies from its first."""
+        return _list_offsets(self.m, self.delay)
+
+
+@lru_cache
+def _list_offsets(m: int, delay: int) -> Array:
+    """The kernels want three coordinates or more, and taking one twice changes nothing."""
+    return np.array([0, 0, delay]) if m == 1 else np.arange(m + 1) * delay

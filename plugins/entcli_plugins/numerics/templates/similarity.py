@@ -1,6 +1,6 @@
 """The summed similarity of all pairs of templates, for fuzzy entropy.
 
-Where no sweep can find it, every pair is visited: N² time, linear memory.
+Where `similarity_sweeps` does not apply, every pair is visited: N² time, linear memory.
 """
 
 import math
@@ -41,17 +41,9 @@ def sum_similarities(rows: Array, tolerances: Array, m: int, delay: int, power: 
     lengths = [x[:, :1].copy() if x.shape[1] == 2 else x for x in lengths]
 
     def add(span: slice) -> Array:
-        sums = np.empty((2, len(rows)))
+        sums, scratch = np.empty((2, len(rows))), allocate_aligned(3, _TILE).view(float)
         for own, out in zip(lengths, sums, strict=True):
-            _add_pairs(
-                own,
-                templates,
-                span.start,
-                span.stop,
-                power,
-                allocate_aligned(3, _TILE).view(float),
-                out,
-            )
+            _add_pairs(own, templates, span.start, span.stop, power, scratch, out)
         return sums
 
     pieces = spans(count, _PAIRS_A_PIECE // max(count, 1))

@@ -7,19 +7,31 @@ import numpy as np
 from entcli import Array, Option, SeriesBatch
 from entcli_plugins.numerics.common.deviations import compute_deviations
 
-Relative = Annotated[float, Option("Tolerance, in standard deviations.", min=0)]
+LENGTH_HELP = "Template length, also called the embedding dimension."
+Relative = Annotated[float, Option("Tolerance for a match, in standard deviations.", min=0)]
 Absolute = Annotated[
-    float | None, Option("Tolerance, in the units of the series.", min=0, excludes=("r",))
+    float | None,
+    Option("Tolerance in the units of the series, instead of -r.", min=0, excludes=("r",)),
 ]
-Ddof = Annotated[int, Option("0: population deviation; 1: sample one.", min=0, max=1)]
-Delay = Annotated[int, Option("Distance between a template's values.", min=1, max=10**9)]
-Circular = Annotated[bool, Option("Let templates wrap round, as NIST's test does.")]
+Ddof = Annotated[
+    int,
+    Option("Standard deviation: 0 divides by N (population), 1 by N − 1 (sample).", min=0, max=1),
+]
+Delay = Annotated[
+    int, Option("Time delay: steps between the values of a template or pattern.", min=1, max=10**9)
+]
+Circular = Annotated[
+    bool, Option("Let templates wrap from the end to the start, as NIST's test does.")
+]
 
 
 def compute_tolerances(
     records: SeriesBatch, indices: Array, rows: Array, r: float, absolute: float | None, ddof: int
 ) -> Array:
-    """For some records, given also as rows. A window may carry its whole record's deviation."""
+    """Those of the records at `indices`, whose values are `rows`.
+
+    A window with the label `record_sd` uses that, the deviation of its whole record.
+    """
     if absolute is not None:
         return np.full(len(rows), absolute)
     if "record_sd" in records.labels:

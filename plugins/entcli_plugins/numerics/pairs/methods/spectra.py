@@ -73,16 +73,18 @@ def transform(
         store_vector(bytes_, 0, folded)
         for row in range(first, first + FINE_ROWS):
             for lane in range(0, ROW, STEP):
-                fold = load(_FOLDS, bytes_[row - first] * ROW + lane)
-                store(out, row * ROW + lane, _multiply(fold, _find_phase(coarse, fine, row, lane)))
+                fold = load_complex(_FOLDS, bytes_[row - first] * ROW + lane)
+                store_complex(
+                    out, row * ROW + lane, _multiply(fold, _find_phase(coarse, fine, row, lane))
+                )
     whole = longest = rows * ROW
     # Stages go two at a time, so an odd one comes first.
     if rows & 0x5555555555555555 == 0:
         longest //= 2
         for at in range(0, longest, STEP):
-            low, high = _add_and_subtract(load(out, at), load(out, at + longest))
-            store(out, at, low)
-            store(out, at + longest, high)
+            low, high = _add_and_subtract(load_complex(out, at), load_complex(out, at + longest))
+            store_complex(out, at, low)
+            store_complex(out, at + longest, high)
     for chunk in range(0, whole, _CHUNK):
         length = longest
         while length > ROW:
@@ -100,16 +102,18 @@ def invert(spectrum: Array, coarse: Array, fine: Array, roots: Array, out: Array
         for index in range(len(spectrum) // (2 * half)):
             root = roots[2 * index], -roots[2 * index + 1]
             for at in range(2 * index * half, (2 * index + 1) * half, STEP):
-                low, high = _add_and_subtract(load(spectrum, at), load(spectrum, at + half))
-                store(spectrum, at, low)
-                store(spectrum, at + half, _multiply(high, root))
+                low, high = _add_and_subtract(
+                    load_complex(spectrum, at), load_complex(spectrum, at + half)
+                )
+                store_complex(spectrum, at, low)
+                store_complex(spectrum, at + half, _multiply(high, root))
         half *= 2
     rows = len(spectrum) // ROW
     for row in range(rows):
         own = spectrum[row * ROW :]
         for lane in range(0, ROW, STEP):
             real, imaginary = _find_phase(coarse, fine, row, lane)
-            store(own, lane, _multiply(load(own, lane), (real, imaginary * -1.0)))
+            store_complex(own, lane, _multiply(load_complex(own, lane), (real, imaginary * -1.0)))
         parts = load_vector(_UNFOLD, 0, PARTS) * own[0]
         for index in range(1, ROW):
             parts += load_vector(_UNFOLD, index * PARTS, PARTS) * own[index]
@@ -127,30 +131,30 @@ def _split_in_four(values: Array, start: int, quarter: int, roots: Array, index:
     early = roots[4 * index], roots[4 * index + 1]
     late = roots[4 * index + 2], roots[4 * index + 3]
     for at in range(start, start + quarter, STEP):
-        a, b = load(values, at), load(values, at + quarter)
-        a, c = _add_and_subtract(a, _multiply(load(values, at + 2 * quarter), root))
-        b, d = _add_and_subtract(b, _multiply(load(values, at + 3 * quarter), root))
+        a, b = load_complex(values, at), load_complex(values, at + quarter)
+        a, c = _add_and_subtract(a, _multiply(load_complex(values, at + 2 * quarter), root))
+        b, d = _add_and_subtract(b, _multiply(load_complex(values, at + 3 * quarter), root))
         a, b = _add_and_subtract(a, _multiply(b, early))
         c, d = _add_and_subtract(c, _multiply(d, late))
-        store(values, at, a)
-        store(values, at + quarter, b)
-        store(values, at + 2 * quarter, c)
-        store(values, at + 3 * quarter, d)
+        store_complex(values, at, a)
+        store_complex(values, at + quarter, b)
+        store_complex(values, at + 2 * quarter, c)
+        store_complex(values, at + 3 * quarter, d)
 
 
 @kernel
 def _find_phase(coarse: Array, fine: Array, row: int, lane: int) -> Any:
     first, second = row // FINE_ROWS * ROW + lane, row % FINE_ROWS * ROW + lane
-    return _multiply(load(coarse, first), load(fine, second))
+    return _multiply(load_complex(coarse, first), load_complex(fine, second))
 
 
 @kernel
-def load(values: Array, at: int) -> Any:
+def load_complex(values: Array, at: int) -> Any:
     return load_vector(values, at, LANES), load_vector(values, at + LANES, LANES)
 
 
 @kernel
-def store(values: Array, at: int, z: Any) -> None:
+def store_complex(values: Array, at: int, z: Any) -> None:
     store_vector(values, at, z[0])
     store_vector(values, at + LANES, z[1])
 

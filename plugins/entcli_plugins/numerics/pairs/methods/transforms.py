@@ -16,9 +16,9 @@ from entcli_plugins.numerics.pairs.methods.spectra import (
     ROW,
     STEP,
     invert,
-    load,
+    load_complex,
     make_tables,
-    store,
+    store_complex,
     transform,
 )
 
@@ -108,14 +108,16 @@ def _add_products(ring: Array, before: int, both: Array, products: Array) -> Non
                     ring[(before + block + 1) % slots, first],
                 )
                 for at in range(0, _TILE, STEP):
-                    (a, b), (c, d) = load(new, start + at), load(old, start + at)
+                    (a, b), (c, d) = load_complex(new, start + at), load_complex(old, start + at)
                     signs = load_vector(_SIGNS, 0, LANES)
-                    store(both[block], at, (a - d * signs, b + c * signs))
+                    store_complex(both[block], at, (a - d * signs, b + c * signs))
             for second in range(size):
                 total = products[first * size + second]
                 for block in range(len(both)):
                     earlier, later = both[block], ring[(before + block + 1) % slots, second]
                     for at in range(0, _TILE, STEP):
-                        (a, b), (c, d) = load(earlier, at), load(later, start + at)
-                        real, imaginary = load(total, start + at)
-                        store(total, start + at, (real + a * c + b * d, imaginary + a * d - b * c))
+                        (a, b), (c, d) = load_complex(earlier, at), load_complex(later, start + at)
+                        real, imaginary = load_complex(total, start + at)
+                        store_complex(
+                            total, start + at, (real + a * c + b * d, imaginary + a * d - b * c)
+                        )

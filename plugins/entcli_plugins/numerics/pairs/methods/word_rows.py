@@ -7,6 +7,7 @@ from entcli_plugins.numerics.pairs.methods.carry_save import GROUP, ROW_BYTES
 
 # Symbols that are turned into words at once, in the nearest cache.
 CHUNK = 1024
+_BYTE_SHIFTS = np.arange(0, 64, 8, dtype=np.uint64)
 
 
 def sort_rows(codes: Array, size: int, word: int, stride: int) -> tuple[Array, Array, Array]:
@@ -47,8 +48,9 @@ def _spell_words(
             # These are the bytes of a plane, which takes a third of the time.
             for place in range(0, CHUNK, 64):
                 others = pack_bits(load_vector(own, place, 64) != 0)
-                for byte in range(8):
-                    digits[place // 8 + byte] = others >> np.uint64(8 * byte) & np.uint64(255)
+                shifts = load_vector(_BYTE_SHIFTS, 0, 8)
+                spread = (shifts & 0 | others) >> shifts & 255
+                store_vector(digits, place // 8, spread.astype(np.uint16))
         else:
             for place in range(CHUNK):
                 digits[place] = min(np.uint16(own[place]), np.uint16(size))

@@ -23,8 +23,9 @@ from entcli_plugins.numerics.pairs.methods.carry_save import (
 from entcli_plugins.numerics.pairs.methods.pieces import cut_evenly, sum_pieces, take_padded
 from entcli_plugins.numerics.pairs.methods.word_rows import CHUNK, sort_rows
 
-# A piece's plane has a byte for each word, and should fit the second cache.
-_WORDS_A_PIECE = 1 << 18
+# A piece's plane has a byte for each word, and should fit the second cache. Smaller pieces
+# would empty their counters more often.
+_WORDS_A_PIECE = 3 << 17
 _MOST_KINDS = 1 << 13
 
 
