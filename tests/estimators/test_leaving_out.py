@@ -17,7 +17,7 @@ from entcli_plugins.numerics.pairs.counting import count_pairs
 from entcli_plugins.numerics.symbols.frequencies import count_symbols
 from entcli_plugins.numerics.words.left_out import count_words_left_out
 from tests.benchmarks.known_processes import make_records
-from tests.data import LAMBDA
+from tests.data import LAMBDA, real
 
 
 def make_batch(rng, size, longest):
@@ -140,12 +140,20 @@ def test_each_stretch_is_solved_if_a_rare_symbol_comes_in_a_clump(monkeypatch):
     assert np.array_equal(fast, exact, equal_nan=True)
 
 
-def test_each_stretch_is_solved_if_far_repeats_add_up_to_a_strong_prediction(monkeypatch):
-    """No one lag is strong, and the shortcut would give half the error."""
+@pytest.mark.parametrize(("period", "copies"), [(40, 15), (40, 100), (171, 7)])
+def test_each_stretch_is_solved_if_a_few_hold_a_tandem_repeat(monkeypatch, period, copies):
+    """No one lag is strong, yet the shortcut would give half the error or less."""
     codes = np.random.default_rng(1).integers(4, size=30_000)
-    codes[5000:9000] = np.tile(codes[:40], 100)
+    codes[5000:][: period * copies] = np.tile(codes[:period], copies)
     fast, exact = compute_both_errors(monkeypatch, Symbols(codes, tuple("ACGT")))
-    assert np.array_equal(fast, exact)
+    assert np.array_equal(fast, exact, equal_nan=True)
+
+
+def test_each_stretch_is_solved_if_far_lags_bring_the_prediction_to_its_limit(monkeypatch):
+    """The shortcut would give over three times the error."""
+    text = entcli.run("text", real("kjv"))[0]
+    fast, exact = compute_both_errors(monkeypatch, Symbols(text.values[:15_000], text.alphabet))
+    assert np.array_equal(fast, exact, equal_nan=True)
 
 
 @pytest.mark.parametrize("command", ["block", "correlator", "lempel-ziv", "hybrid"])

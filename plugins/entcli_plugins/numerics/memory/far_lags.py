@@ -55,6 +55,7 @@ def explain_far_lags(parts: PairCounts, wholes: PairCounts, near: int, orders: A
     strays = strays[..., 1:] - strays[..., :1]
     errors[..., 1:] -= chance[..., 1:] * strays / _average(strays)
     errors /= 1 - noise
+    errors[_has_outlier(errors[..., 1:], strays)] = np.nan
     squares = np.einsum("srij,srij->sr", correlations, correlations).cumsum(axis=1)
     return _interpolate(errors[..., :1] - errors, squares[:, np.newaxis], anchors, orders)
 
@@ -81,6 +82,17 @@ def explain_scarce_symbols(
     among = _standardise(wholes)[0][:, : orders[-1], scarce][..., scarce]
     gains[~((among**2).sum(axis=(1, 3)).max(axis=1) < _CLUMPED)] = np.nan
     return gains
+
+
+def _has_outlier(errors: Array, strays: Array) -> Array:
+    """For each whole, whether a part is so unlike it that they cannot share a predictor.
+
+    That happens if one stretch holds a tandem repeat. What the first order misses is about the
+    part's squared distance from the whole beyond the usual, and must be within the standard error.
+    """
+    missed = strays.max(axis=1, keepdims=True) - _average(strays)
+    variances = errors.shape[1] * _average((errors - _average(errors)) ** 2)
+    return (missed**2 > variances).any(axis=(1, 2))
 
 
 def _choose_anchors(near: int, orders: Array) -> Array:
