@@ -82,7 +82,8 @@ def _count_bits(planes: Array, reach: int, end: int, shifted: Array, counts: Arr
         stop = min(start + _TILE, end)
         for second in range(size):
             for shift in range(0, min(lags + 1, 64), 4):
-                for row in range(4):
+                # With a constant here, the loop would be compiled four times over.
+                for row in range(len(shifted)):
                     _shift(planes[second, start : stop + 1], shift + row, shifted[row])
                 for lag in range(shift, lags + 1, 64):
                     for first in range(size):
