@@ -27,7 +27,8 @@ def sort_rows(codes: Array, size: int, word: int, stride: int) -> tuple[Array, A
     firsts = np.zeros(len(groups) + 1, np.int64)
     np.cumsum(GROUP * groups, out=firsts[1:])
     carries = int(groups.max()) + GROUP
-    rows = np.empty(firsts[-1] + carries, np.uint32)
+    # Filling all of it also brings it into the cache, which scattered writes do far more slowly.
+    rows = np.full(firsts[-1] + carries, copies * stride, np.uint32)
     rows[-carries:] = np.arange(0, carries * ROW_BYTES, ROW_BYTES)
     _list_rows(kinds[:words], copies, stride, firsts[:-1].astype(np.uint32), rows)
     return rows, firsts, tallies
@@ -76,5 +77,3 @@ def _list_rows(kinds: Array, copies: int, stride: int, ends: Array, rows: Array)
         first, second = ends[even], ends[odd] + (even == odd)
         rows[np.uint64(first)], rows[np.uint64(second)] = row, row + apart
         ends[even], ends[odd] = first + 1, second + 1
-    for end in ends:
-        rows[end : (end + GROUP - 1) // GROUP * GROUP] = copies * stride
