@@ -1,7 +1,8 @@
 """What the far lags explain in each part of a sample, without solving the part's own equation.
 
-A part is the sample without one stretch. A predictor is at an optimum, so that of the whole serves
-each part to first order. It is found at a few orders, and the gain is interpolated between those.
+A part is the sample without one stretch. The best predictor of the whole sample is at an optimum,
+so to first order it is also the best for each part. It is found at a few orders, the anchors, and
+the gain is interpolated between those.
 
 Gains are variances beyond chance, by whole, part and order. They are NaN where the method does not
 hold. The parts of one whole follow each other, and all wholes have the same symbols.
@@ -44,7 +45,8 @@ def explain_far_lags(parts: PairCounts, wholes: PairCounts, near: int, orders: A
         own = _scale(parts.select(slice(part, None, stretches)), near, is_sparse)[:, :last]
         for index, (constant, weight) in enumerate(weights):
             cells = own[:, : anchors[index]].reshape(len(own), -1)
-            errors[:, part, index] = constant + np.vecdot(weight, cells)
+            # Not BLAS, whose threads would cost more than the sum, and change its rounding.
+            errors[:, part, index] = constant + np.einsum("sc,sc->s", weight, cells)
         own -= tables
         strays[:, part] = np.einsum("srab,srab->sr", own, own).cumsum(axis=1)[:, anchors - 1]
     # A part's own predictor would gain a little by chance, the more the further the part strays.
@@ -53,6 +55,7 @@ def explain_far_lags(parts: PairCounts, wholes: PairCounts, near: int, orders: A
     strays = strays[..., 1:] - strays[..., :1]
     errors[..., 1:] -= chance[..., 1:] * strays / _average(strays)
     errors /= 1 - noise
+    errors[_has_outlier(errors[..., 1:], strays)] = np.nan
     squares = np.einsum("srij,srij->sr", correlations, correlations).cumsum(axis=1)
     return _interpolate(errors[..., :1] - errors, squares[:, np.newaxis], anchors, orders)
 
@@ -79,6 +82,17 @@ def explain_scarce_symbols(
     among = _standardise(wholes)[0][:, : orders[-1], scarce][..., scarce]
     gains[~((among**2).sum(axis=(1, 3)).max(axis=1) < _CLUMPED)] = np.nan
     return gains
+
+
+def _has_outlier(errors: Array, strays: Array) -> Array:
+    """For each whole, whether a part is so unlike it that they cannot share a predictor.
+
+    That happens if one stretch holds a tandem repeat. What the first order misses is about the
+    part's squared distance from the whole beyond the usual, and must be within the standard error.
+    """
+    missed = strays.max(axis=1, keepdims=True) - _average(strays)
+    variances = errors.shape[1] * _average((errors - _average(errors)) ** 2)
+    return (missed**2 > variances).any(axis=(1, 2))
 
 
 def _choose_anchors(near: int, orders: Array) -> Array:

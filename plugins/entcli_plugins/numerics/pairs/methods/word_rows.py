@@ -7,6 +7,7 @@ from entcli_plugins.numerics.pairs.methods.carry_save import GROUP, ROW_BYTES
 
 # Symbols that are turned into words at once, in the nearest cache.
 CHUNK = 1024
+_BYTE_SHIFTS = np.arange(0, 64, 8, dtype=np.uint64)
 
 
 def sort_rows(codes: Array, size: int, word: int, stride: int) -> tuple[Array, Array, Array]:
@@ -26,7 +27,8 @@ def sort_rows(codes: Array, size: int, word: int, stride: int) -> tuple[Array, A
     firsts = np.zeros(len(groups) + 1, np.int64)
     np.cumsum(GROUP * groups, out=firsts[1:])
     carries = int(groups.max()) + GROUP
-    rows = np.empty(firsts[-1] + carries, np.uint32)
+    # Filling all of it also brings it into the cache, which scattered writes do far more slowly.
+    rows = np.full(firsts[-1] + carries, copies * stride, np.uint32)
     rows[-carries:] = np.arange(0, carries * ROW_BYTES, ROW_BYTES)
     _list_rows(kinds[:words], copies, stride, firsts[:-1].astype(np.uint32), rows)
     return rows, firsts, tallies
@@ -47,8 +49,9 @@ def _spell_words(
             # These are the bytes of a plane, which takes a third of the time.
             for place in range(0, CHUNK, 64):
                 others = pack_bits(load_vector(own, place, 64) != 0)
-                for byte in range(8):
-                    digits[place // 8 + byte] = others >> np.uint64(8 * byte) & np.uint64(255)
+                shifts = load_vector(_BYTE_SHIFTS, 0, 8)
+                spread = (shifts & 0 | others) >> shifts & 255
+                store_vector(digits, place // 8, spread.astype(np.uint16))
         else:
             for place in range(CHUNK):
                 digits[place] = min(np.uint16(own[place]), np.uint16(size))
@@ -74,5 +77,3 @@ def _list_rows(kinds: Array, copies: int, stride: int, ends: Array, rows: Array)
         first, second = ends[even], ends[odd] + (even == odd)
         rows[np.uint64(first)], rows[np.uint64(second)] = row, row + apart
         ends[even], ends[odd] = first + 1, second + 1
-    for end in ends:
-        rows[end : (end + GROUP - 1) // GROUP * GROUP] = copies * stride
