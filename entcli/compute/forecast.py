@@ -27,17 +27,19 @@ class Forecast:
         self._elsewhere = elsewhere
         self._last = time.monotonic(), time.process_time()
         self._worked = 0.0
-        # For each task, when it was first seen and when it last advanced. The time since then
-        # says nothing of its pace, as it may be in the middle of a large piece.
-        self._marks: dict[Task, tuple[_Mark, _Mark]] = {}
-        self._has_told = False
+        # For each task, when it first and last advanced. Its first piece also pays for imports
+        # and the like, and since its last advance it may be in the middle of a large piece.
+        self._marks: dict[Task, tuple[_Mark | None, _Mark]] = {}
+        self._has_told = self._was_compiling = False
 
     def update(self) -> None:
         (wall, cpu), self._last = self._last, (time.monotonic(), time.process_time())
         seconds, tasks = self._last[0] - wall, list(under_way)
         is_busy = self._elsewhere or self._last[1] - cpu > _BUSY * seconds
-        if is_busy and not any(task.description == COMPILING for task in tasks):
+        is_compiling = any(task.description == COMPILING for task in tasks)
+        if is_busy and not (is_compiling or self._was_compiling):
             self.observe(tasks, seconds)
+        self._was_compiling = is_compiling
 
     def observe(self, tasks: Sequence[Task], seconds: float) -> None:
         """Take account of so many more seconds of work, which have left the tasks as they are."""
@@ -50,21 +52,20 @@ class Forecast:
             self._has_told = True
             note(f"at this pace the work will take about {_format_duration(remaining)}")
 
-    def _mark(self, task: Task) -> tuple[_Mark, _Mark]:
+    def _mark(self, task: Task) -> tuple[_Mark | None, _Mark]:
         now = _Mark(self._worked, task.done)
-        first, last = self._marks.get(task, (now, now))
-        return first, last if last.done == now.done else now
+        first, last = self._marks.get(task, (None, now))
+        return (first, last) if last.done == now.done else (first or now, now)
 
     def _project(self, task: Task, inner: float) -> float:
         """The seconds that a task still needs, given those of the work within it."""
         if task.total is None:
             return inner
         first, last = self._marks[task]
-        seconds, done = last.worked - first.worked, last.done - first.done
         left = task.total - last.done
-        if done <= 0:
-            return inner * left if task.in_steps else inner
-        return max(inner, left * seconds / done if seconds >= _WATCHED else 0)
+        if first is None or last.worked - first.worked < _WATCHED:
+            return inner * left if task.in_steps and last.done <= 1 else inner
+        return max(inner, left * (last.worked - first.worked) / (last.done - first.done))
 
 
 def _format_duration(seconds: float) -> str:

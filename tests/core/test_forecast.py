@@ -64,3 +64,11 @@ def test_a_large_piece_under_way_is_no_slow_pace(caplog):
         task.done = done
         forecast.observe([task], 0.1)
     assert not caplog.messages
+
+
+def test_a_slow_first_piece_is_no_slow_pace(caplog):
+    task, forecast = Task("paths", 9000), Forecast()
+    for done in [*[0] * 50, *range(1, 9000, 200)]:
+        task.done = done
+        forecast.observe([task], 0.1)
+    assert not caplog.messages
