@@ -16,7 +16,8 @@ import pytest
 from tests.data import ROOT
 
 FOLDER = ROOT / "build" / "arm"
-TRIPLE, CPU = "aarch64-unknown-linux-gnu", "neoverse-n1"
+# Newer CPUs have dot products, whose portable form LLVM cannot always translate back for x86-64.
+TRIPLE, CPU = "aarch64-unknown-linux-gnu", "cortex-a72"
 # numba's own reference counting comes ready compiled for this machine. Kernels never reach it.
 X86_DECREMENT = re.compile(r"@llvm\.x86\.atomic\.sub\.cc\.i64(\(.*i32)(?: immarg)?")
 # A NEON register with its lanes, as in v3.4s.
