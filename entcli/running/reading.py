@@ -23,7 +23,8 @@ def read_records(file: Input, path: str, source: Step | None, following: Step) -
 
 def read_unmapped_records(path: str, following: Step) -> list[Batch]:
     with errors_naming_file(path, None), open_input(path) as file:
-        return list(read_records(file, path, None, following))
+        source = None if is_stream(file) else recognise(file, path, following, is_reference=True)
+        return list(read_records(file, path, source, following))
 
 
 @contextmanager

@@ -13,8 +13,11 @@ from entcli.records.batch import SeriesBatch
 from entcli.running.steps import Step
 
 
-def recognise(file: Input, path: str, following: Step) -> Step:
-    """The source that is surest of this input, given the step that will take its records."""
+def recognise(file: Input, path: str, following: Step, is_reference: bool = False) -> Step:
+    """The source that is surest of this input, given the step that will take its records.
+
+    A reference, as `--against` names, cannot be given a source in the same line.
+    """
     wants_symbols = SeriesBatch not in following.plugin.command.takes
     verdicts = {x: _ask(x, file, wants_symbols) for x in list_file_sources(recognising=True)}
     refusals = {
@@ -34,8 +37,10 @@ def recognise(file: Input, path: str, following: Step) -> Step:
     if best <= Guess.POSSIBLE and refusals:
         raise next(iter(refusals.values()))
     argument = "" if path == STANDARD_INPUT else f" {shlex.quote(path)}"
-    commands = [f"`entcli {source.name}{argument} then {following.name}`" for source in surest]
-    raise DataError(f"cannot tell what it holds; type {' or '.join(commands)}")
+    ending = "> saved.txt" if is_reference else f"then {following.name}"
+    commands = " or ".join(f"`entcli {source.name}{argument} {ending}`" for source in surest)
+    then = ", and compare with that file" if is_reference else ""
+    raise DataError(f"cannot tell what it holds; type {commands}{then}")
 
 
 def _ask(source: Plugin, file: Input, wants_symbols: bool) -> Guess | DataError:

@@ -253,3 +253,11 @@ def test_a_matrix_of_correlations_is_whole(cli, tmp_path, rng):
     for shifted in ("--lags 5", "--lags 5 --wide"):
         rows = cli(f"cross-correlation {shifted} --format matrix", path).rows
         assert [row[row["record"]] for row in rows] == ["NA"] * 3
+
+
+def test_an_unknown_reference_is_to_be_saved_first(cli, saved):
+    line = f"symbols {(path := saved('xyzzy' * 40))} then divergence --against"
+    assert cli(f"{line} {path}").fails(1, f"`entcli symbols {path} > saved.txt`")
+    assert cli(f"{line} {saved(cli('symbols', path).out, 'saved.txt')}").column("distance") == [
+        "0.0"
+    ]
