@@ -11,8 +11,9 @@ from entcli.records.labels import Scope
 from entcli.records.preview import count_things
 from entcli.records.record import Array
 from entcli.records.schema import Role
-from entcli.records.table import Table, group_in_order, make_empty_column
+from entcli.records.table import Table, group_in_order
 from entcli.running.stages.statuses import merge_side_by_side
+from entcli.running.stages.wide import add_spread_columns
 
 # It comes with each window, but differs between the records that share that window.
 _OF_ONE_RECORD = ("record_sd",)
@@ -79,14 +80,10 @@ class FeatureTable(Table):
         for name, values in self.items():
             column = self.describe(name)
             if column.role in (Role.VALUE, Role.STATISTIC):
-                cells = make_empty_column(values, len(examples) * len(firsts))
-                cells[points * len(firsts) + rows] = values
-                for ending, own in zip(endings, np.split(cells, len(examples)), strict=True):
-                    wider[title := f"{name}_{ending}"] = own
-                    wider.schema[title] = column._replace(of=column.of and f"{column.of}_{ending}")
+                add_spread_columns(wider, self, name, rows, points, endings)
             elif name not in dropped:
-                wider[name] = _join_cells(values, column.role, rows, points, firsts)
-                wider.schema[name] = column
+                joined = _join_cells(values, column.role, rows, points, firsts)
+                wider.add_column(name, joined, column)
         return wider
 
     def _name_points(self, labels: Sequence[str], rows: Array) -> list[str]:

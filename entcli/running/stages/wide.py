@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from entcli.limits import require_memory
 from entcli.records.namesakes import NamesakeCounter
 from entcli.records.record import Array
-from entcli.records.schema import Role, Schema
-from entcli.records.table import Table, collect, group_in_order, row_groups
+from entcli.records.schema import Role
+from entcli.records.table import Table, collect, group_in_order, make_empty_column, row_groups
 from entcli.running.stages.statuses import merge_side_by_side
 
 
@@ -29,24 +27,30 @@ def spread_axis(tables: Iterable[Table]) -> Iterator[Table]:
         40.0 * len(firsts) * len(examples) * len(table), len(examples), "columns", "ask for fewer"
     )
     endings = _name_points(table, examples)
-    columns: dict[str, Array] = {}
-    schema: Schema = {}
+    wider = Table({})
     for name, values in table.items():
         column = table.describe(name)
         if column.role in (Role.VALUE, Role.STATISTIC) and values.dtype != object:
-            spread = np.full((len(examples), len(firsts)), np.nan)
-            spread[points, samples] = values
-            for ending, own in zip(endings, spread, strict=True):
-                origin = column.of and f"{column.of}_{ending}"
-                columns[f"{name}_{ending}"] = own
-                schema[f"{name}_{ending}"] = column._replace(of=origin)
+            add_spread_columns(wider, table, name, samples, points, endings)
+        elif column.role is Role.STATUS:
+            wider.add_column(name, merge_side_by_side(values, samples, points), column)
         elif column.role is not Role.AXIS:
-            is_status = column.role is Role.STATUS
-            columns[name] = (
-                merge_side_by_side(values, samples, points) if is_status else values[firsts]
-            )
-            schema[name] = column
-    yield Table(columns, schema)
+            wider.add_column(name, values[firsts], column)
+    yield wider
+
+
+def add_spread_columns(
+    wider: Table, table: Table, name: str, rows: Array, points: Array, endings: list[str]
+) -> None:
+    """Add a column for each point, with its ending. Value i goes to `rows[i]` of `points[i]`."""
+    column, height = table.describe(name), rows.max(initial=-1) + 1
+    cells = make_empty_column(table[name], len(endings) * height).reshape(len(endings), height)
+    cells[points, rows] = table[name]
+    for ending, own in zip(endings, cells, strict=True):
+        origin = column.of and f"{column.of}_{ending}"
+        # `add_column` copies the schema each time, and a table of k-mers has 65,536 points.
+        wider[title := f"{name}_{ending}"] = own
+        wider.schema[title] = column._replace(of=origin)
 
 
 def _name_points(table: Table, rows: Array) -> list[str]:

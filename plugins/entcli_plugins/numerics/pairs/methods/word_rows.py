@@ -10,7 +10,7 @@ CHUNK = 1024
 _BYTE_SHIFTS = np.arange(0, 64, 8, dtype=np.uint64)
 
 
-def sort_rows(codes: Array, size: int, word: int, stride: int) -> tuple[Array, Array, Array]:
+def sort_words(codes: Array, size: int, word: int, stride: int) -> tuple[Array, Array, Array]:
     """Where each word's row starts in copies of a plane that are `stride` bytes apart.
 
     Also gives, by kind of word, the first index in that list and the number of words. Each kind is

@@ -21,7 +21,7 @@ from entcli_plugins.numerics.pairs.methods.carry_save import (
     empty_counter,
 )
 from entcli_plugins.numerics.pairs.methods.pieces import cut_evenly, sum_pieces, take_padded
-from entcli_plugins.numerics.pairs.methods.word_rows import CHUNK, sort_rows
+from entcli_plugins.numerics.pairs.methods.word_rows import CHUNK, sort_words
 
 # A piece's plane has a byte for each word, and should fit the second cache. Smaller pieces
 # would empty their counters more often.
@@ -76,7 +76,7 @@ def _add_piece(codes: Array, length: int, word: int, width: int, counts: Array) 
     """
     size, copies, stride = len(counts), 8 // word, len(codes) // 8 - 8
     zeros = copies * stride
-    rows, firsts, tallies = sort_rows(codes[:length], size, word, stride)
+    rows, firsts, tallies = sort_words(codes[:length], size, word, stride)
     carries, room = zeros + width, (len(rows) - firsts[-1]) * ROW_BYTES
     bits = allocate_aligned(1, (carries + room) // 8)[0].view(np.uint8)
     bits[zeros:carries] = 0
